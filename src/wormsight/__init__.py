@@ -1,0 +1,1 @@
+"""From C. elegans micrographs to per-worm measurements and a figure."""

@@ -1,0 +1,107 @@
+"""A set of pixels, stored as a box so that its cost follows the worm's size and not the image's."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+Shape = tuple[int, int]  # height, width
+
+
+@dataclass(frozen=True, eq=False)
+class Mask:
+    top: int
+    left: int
+    pixels: np.ndarray  # bool, trimmed to the pixels that are set
+
+    @classmethod
+    def of(cls, pixels: np.ndarray, top: int = 0, left: int = 0) -> "Mask":
+        """The non-zero pixels of an array whose corner lies at (top, left) in the image."""
+        pixels = np.ascontiguousarray(pixels, dtype=bool)
+        x, y, width, height = cv2.boundingRect(pixels.view(np.uint8)) if pixels.size else (0, 0, 0, 0)
+        return cls(int(top + y), int(left + x), pixels[y : y + height, x : x + width].copy())
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.pixels.shape[0]
+
+    @property
+    def right(self) -> int:
+        return self.left + self.pixels.shape[1]
+
+    @property
+    def box(self) -> tuple[slice, slice]:
+        """`image[mask.box][mask.pixels]` are the mask's pixels."""
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @cached_property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.pixels))
+
+    def window(self, top: int, left: int, bottom: int, right: int) -> np.ndarray:
+        """The mask as seen through any box of the image."""
+        seen = np.zeros((bottom - top, right - left), bool)
+        y0, y1 = max(top, self.top), min(bottom, self.bottom)
+        x0, x1 = max(left, self.left), min(right, self.right)
+        if y0 < y1 and x0 < x1:
+            inside = self.pixels[y0 - self.top : y1 - self.top, x0 - self.left : x1 - self.left]
+            seen[y0 - top : y1 - top, x0 - left : x1 - left] = inside
+        return seen
+
+    def full(self, shape: Shape) -> np.ndarray:
+        return self.window(0, 0, *shape)
+
+    def contains(self, points: np.ndarray) -> np.ndarray:
+        """Whether each of the (n, 2) points lies on the mask."""
+        x, y = (np.rint(points).astype(int) - (self.left, self.top)).T
+        inside = (x >= 0) & (y >= 0) & (x < self.pixels.shape[1]) & (y < self.pixels.shape[0])
+        inside[inside] = self.pixels[y[inside], x[inside]]
+        return inside
+
+    def shared_area(self, other: "Mask") -> int:
+        top, bottom = max(self.top, other.top), min(self.bottom, other.bottom)
+        left, right = max(self.left, other.left), min(self.right, other.right)
+        if top >= bottom or left >= right:
+            return 0
+        box = top, left, bottom, right
+        return int(np.count_nonzero(self.window(*box) & other.window(*box)))
+
+    def iou(self, other: "Mask") -> float:
+        shared = self.shared_area(other)
+        return shared / max(self.area + other.area - shared, 1)
+
+
+def coverage(masks: Iterable[Mask], shape: Shape) -> np.ndarray:
+    """How many of the masks cover each pixel of the image."""
+    counts = np.zeros(shape, np.uint8)
+    for mask in masks:
+        counts[mask.box] += mask.pixels
+    return counts
+
+
+def neighbour_pairs(masks: list[Mask]) -> list[tuple[int, int]]:
+    """Index pairs (i < j) of the masks whose boxes meet: the only ones that can share pixels."""
+    top, left, bottom, right = np.array([(m.top, m.left, m.bottom, m.right) for m in masks]).reshape(-1, 4).T
+    return [
+        (int(i), j)
+        for j, mask in enumerate(masks)
+        for i in np.flatnonzero(
+            (top[:j] < mask.bottom)
+            & (bottom[:j] > mask.top)
+            & (left[:j] < mask.right)
+            & (right[:j] > mask.left)
+        )
+    ]
+
+
+def masks_of_labels(labels: np.ndarray) -> list[Mask]:
+    """One mask for each positive number in a label image, in rising order."""
+    from scipy.ndimage import find_objects
+
+    return [
+        Mask.of(labels[box] == number, box[0].start, box[1].start)
+        for number, box in enumerate(find_objects(labels), start=1)
+        if box is not None
+    ]

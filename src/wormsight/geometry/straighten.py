@@ -1,0 +1,19 @@
+"""Reading an image along and across a curve."""
+
+import cv2
+import numpy as np
+
+from wormsight.geometry.curves import normals
+
+
+def sample(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Bilinear values at two-dimensional arrays of positions. Beyond the image, its edge repeats."""
+    x, y = x.astype(np.float32, copy=False), y.astype(np.float32, copy=False)
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def straighten(image: np.ndarray, curve: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """One column for each point of the curve, one row for each offset along its normal (in pixels)."""
+    (x, y), (across_x, across_y) = curve.T.astype(np.float32), normals(curve).T.astype(np.float32)
+    rows = offsets.astype(np.float32)[:, None]
+    return sample(image, x + rows * across_x, y + rows * across_y)

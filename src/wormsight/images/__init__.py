@@ -1,0 +1,1 @@
+"""From files to fields: reading, channels, pairing and pixel size."""

@@ -1,0 +1,74 @@
+"""The flags that follow from the worms' geometry, whoever made them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wormsight.geometry.mask import Shape, neighbour_pairs
+from wormsight.geometry.taper import ADULT_TAPER, taper_at
+from wormsight.segment.settings import Limits
+from wormsight.worm import Flag, Worm
+
+# Only a decoder can tell these, so they stay until a person changes the worm.
+_DECODER_FLAGS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE})
+_OVERLAP_SHARE = 0.03  # neighbours in a raft share a sliver along their sides, which is no crossing
+_USUAL_RATIO = (6, 32)  # length / width
+_USUAL_AREA = (0.4, 2.0)  # relative to the image's median worm
+_TAPER_TOLERANCE = 0.2  # root mean square, as a share of the greatest width
+
+
+def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:
+    """All worms of one image, with their flags brought up to date."""
+    real = [worm for worm in worms if not worm.rejected]
+    overlapping = _overlapping(real)
+    typical_area = np.median([worm.mask.area for worm in real]) if len(real) >= 3 else None
+
+    def flags_of(worm: Worm) -> frozenset[Flag]:
+        applies = {
+            Flag.EDGE: limits.border is not None and _gap_to_edge(worm, shape) <= limits.border,
+            Flag.OVERLAP: worm in overlapping,
+            Flag.ODD_SHAPE: _has_odd_shape(worm),
+            Flag.ODD_SIZE: typical_area is not None and _outside(worm.mask.area / typical_area, *_USUAL_AREA),
+            Flag.UNSURE_HEAD: worm.midline is not None and not worm.head_is_sure,
+            Flag.LIMIT: _fails_limits(worm, limits),
+        }
+        from_decoder = worm.flags & _DECODER_FLAGS if worm.origin == "model" else frozenset()
+        return from_decoder | {flag for flag, holds in applies.items() if holds}
+
+    return [replace(worm, flags=flags_of(worm)) for worm in worms]
+
+
+def _overlapping(worms: list[Worm]) -> set[Worm]:
+    found = set()
+    for i, j in neighbour_pairs([worm.mask for worm in worms]):
+        shared = worms[i].mask.shared_area(worms[j].mask)
+        found |= {worm for worm in (worms[i], worms[j]) if shared > _OVERLAP_SHARE * worm.mask.area}
+    return found
+
+
+def _gap_to_edge(worm: Worm, shape: Shape) -> int:
+    mask = worm.mask
+    return min(mask.top, mask.left, shape[0] - mask.bottom, shape[1] - mask.right)
+
+
+def _has_odd_shape(worm: Worm) -> bool:
+    if worm.widths is None:
+        return False
+    deviation = worm.widths / worm.width - taper_at(ADULT_TAPER, len(worm.widths))
+    return (
+        _outside(worm.length / worm.width, *_USUAL_RATIO) or np.sqrt(np.mean(deviation**2)) > _TAPER_TOLERANCE
+    )
+
+
+def _fails_limits(worm: Worm, limits: Limits) -> bool:
+    length = worm.width if worm.midline is None else worm.length
+    return (
+        _outside(length, limits.min_length, limits.max_length)
+        or _outside(worm.width, limits.min_width, limits.max_width)
+        or _outside(length / worm.width, limits.min_ratio, limits.max_ratio)
+    )
+
+
+def _outside(value: float, low: float | None, high: float | None) -> bool:
+    return bool((low is not None and value < low) or (high is not None and value > high))

@@ -1,0 +1,18 @@
+"""One field through a model, to numbered and flagged worms."""
+
+from dataclasses import replace
+
+from wormsight.images.field import Field
+from wormsight.segment.flags import flagged
+from wormsight.segment.maps import Guidance
+from wormsight.segment.model import Model
+from wormsight.segment.settings import SegmentSettings
+from wormsight.worm import Worm
+
+
+def find_worms(field: Field, model: Model, settings: SegmentSettings) -> list[Worm]:
+    """Numbered from the top of the image down, with the rejected objects last."""
+    worms = model.decode(field, model.predict(field, settings.worm_width), Guidance())
+    worms.sort(key=lambda worm: (worm.rejected, worm.mask.top + worm.mask.bottom, worm.mask.left))
+    numbered = [replace(worm, number=number) for number, worm in enumerate(worms, start=1)]
+    return flagged(numbered, field.shape, settings.limits)

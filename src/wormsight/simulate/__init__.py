@@ -1,0 +1,1 @@
+"""Simulated micrographs with known worms, for the demo, for training and for tests."""
