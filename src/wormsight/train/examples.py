@@ -1,0 +1,56 @@
+"""The labelled images that training learns from, and their split."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.images.field import Field
+from wormsight.images.read import read_field
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.record import Record
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    record: Record
+    collection: int  # which results folder it came from
+
+    def read(self) -> Field:
+        return read_field(self.record.source)
+
+
+def reviewed_examples(folders: Sequence[Path]) -> list[Example]:
+    examples = []
+    for collection, folder in enumerate(folders):
+        reviewed = [record for record in ResultsFolder.open(folder).records() if record.reviewed]
+        if not reviewed:
+            raise WormsightError(
+                f"{folder}: no image is reviewed. Training uses only imported or reviewed images."
+            )
+        examples += [Example(record, collection) for record in reviewed]
+    if not any(example.record.real_worms for example in examples):
+        raise WormsightError("The reviewed images hold no worm to learn from.")
+    return examples
+
+
+def split(
+    examples: Sequence[Example], share: float, patterns: Sequence[str], seed: int
+) -> tuple[list[Example], list[Example]]:
+    """Training and validation images: those whose names match a pattern are set aside, or else a random share."""
+    if patterns:
+        matches = {p: [e for e in examples if fnmatchcase(e.record.source.name, p)] for p in patterns}
+        if unmatched := [pattern for pattern, found in matches.items() if not found]:
+            raise WormsightError(f"No reviewed image is called {unmatched[0]!r}, so it cannot be set aside.")
+        aside = {example for found in matches.values() for example in found}
+    else:
+        labelled = [example for example in examples if example.record.real_worms]
+        count = min(int(np.ceil(share * len(labelled))), len(labelled) - 1)
+        aside = {labelled[i] for i in np.random.default_rng(seed).permutation(len(labelled))[:count]}
+    training = [example for example in examples if example not in aside]
+    if not any(example.record.real_worms for example in training):
+        raise WormsightError("Every image with worms is set aside, so none is left to learn from.")
+    return training, [example for example in examples if example in aside]

@@ -1,0 +1,164 @@
+"""The one training loop, for every recipe."""
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+import torch
+from threadpoolctl import threadpool_limits
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from wormsight.errors import WormsightError
+from wormsight.train.recipe import Arrays, Batch, Lessons, Recipe
+from wormsight.train.settings import LoopSettings
+
+_REPORTS = 20  # log rows and checkpoints in a run
+_MOST_SECONDS_BETWEEN_REPORTS = 120
+_MOST_GRADIENT_NORM = 5.0
+
+LogRow = dict[str, float]
+
+
+@dataclass
+class Position:
+    step: int = 0
+    seconds: float = 0.0
+
+
+class Training:
+    def __init__(self, recipe: Recipe, settings: LoopSettings) -> None:
+        self.recipe, self.settings = recipe, settings
+        self.device = _device(settings.device)
+        self.half_type = _half_type(self.device) if settings.mixed_precision else None
+        recipe.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        if settings.compile:
+            recipe.network.compile()
+        self.optimizers = recipe.optimizers()
+        self.first_rates = [group["lr"] for group in self._groups()]
+        self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.half_type == torch.float16)
+        self.position = Position()
+        self.log: list[LogRow] = []
+
+    @property
+    def progress(self) -> float:
+        """From 0 to 1, by whichever of the limits on steps and time comes first."""
+        minutes = self.settings.minutes
+        steps = self.settings.steps or (np.inf if minutes else self.recipe.steps)
+        return min(1.0, max(self.position.step / steps, self.position.seconds / 60 / (minutes or np.inf)))
+
+    def run(self, on_report: Callable[[], None], on_step: Callable[[float], None]) -> None:
+        """Train to the end. `on_report` follows each new row of the log; `on_step` gets the progress."""
+        validation = self.recipe.lessons.validation()
+        started = time.monotonic() - self.position.seconds
+        recent: dict[str, list[torch.Tensor]] = defaultdict(list)
+        reported_progress, reported_seconds = self.progress, self.position.seconds
+        batches = iter(self._loader())
+        while self.progress < 1:
+            for name, value in self._step(next(batches)).items():
+                recent[name].append(value)
+            self.position = Position(self.position.step + 1, time.monotonic() - started)
+            on_step(self.progress)
+            if (
+                self.progress >= min(1, reported_progress + 1 / _REPORTS)
+                or self.position.seconds > reported_seconds + _MOST_SECONDS_BETWEEN_REPORTS
+            ):
+                self._report(recent, validation)
+                on_report()
+                recent.clear()
+                reported_progress, reported_seconds = self.progress, self.position.seconds
+
+    def state(self) -> dict:
+        return {
+            "network": self.recipe.network.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "scaler": self.scaler.state_dict(),
+            "position": vars(self.position),
+            "log": self.log,
+        }
+
+    def resume(self, state: dict) -> None:
+        self.recipe.network.load_state_dict(state["network"])
+        for optimizer, stored in zip(self.optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(stored)
+        if state["scaler"]:
+            self.scaler.load_state_dict(state["scaler"])
+        self.position, self.log = Position(**state["position"]), state["log"]
+
+    def _groups(self) -> list[dict]:
+        return [group for optimizer in self.optimizers for group in optimizer.param_groups]
+
+    def _loader(self) -> DataLoader:
+        on_gpu = self.device.type == "cuda"
+        workers = self.settings.workers
+        if workers is None:
+            workers = (os.cpu_count() or 1) - 1 if on_gpu else 0
+        stream = _Stream(self.recipe.lessons, (self.settings.seed, self.position.step))
+        return DataLoader(stream, batch_size=None, num_workers=workers, pin_memory=on_gpu)
+
+    def _measures(self, arrays: Arrays | Batch) -> dict[str, torch.Tensor]:
+        batch = {name: torch.as_tensor(x).to(self.device, non_blocking=True) for name, x in arrays.items()}
+        with torch.autocast(self.device.type, self.half_type, enabled=self.half_type is not None):
+            return self.recipe.measures(batch)
+
+    def _step(self, batches: list[Batch]) -> dict[str, torch.Tensor]:
+        factor = self.recipe.rate_factor(self.position.step, self.progress)
+        for group, rate in zip(self._groups(), self.first_rates, strict=True):
+            group["lr"] = rate * factor
+        network = self.recipe.network.train()
+        network.zero_grad()
+        for batch in batches:
+            measures = self._measures(batch)
+            self.scaler.scale(measures["loss"] / len(batches)).backward()
+        for optimizer in self.optimizers:
+            self.scaler.unscale_(optimizer)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), _MOST_GRADIENT_NORM)
+        for optimizer in self.optimizers:
+            self.scaler.step(optimizer)
+        self.scaler.update()
+        return {name: value.detach() for name, value in measures.items()}
+
+    @torch.no_grad()
+    def _report(self, recent: dict[str, list[torch.Tensor]], validation: list[Arrays]) -> None:
+        self.recipe.network.eval()
+        checks = [self._measures(batch) for batch in validation]
+        columns = recent | {
+            f"validation_{name}": [check[name] for check in checks] for name in recent if checks
+        }
+        means = {name: torch.stack(values).float().mean().item() for name, values in columns.items()}
+        if not np.isfinite(means["loss"]):
+            raise WormsightError("Training diverged: the loss is not a number. Try a lower learning rate.")
+        self.log.append({**vars(self.position), "learning_rate": self._groups()[0]["lr"], **means})
+
+
+class _Stream(IterableDataset):
+    def __init__(self, lessons: Lessons, seed: tuple[int, ...]) -> None:
+        self.lessons, self.seed = lessons, seed
+
+    def __iter__(self) -> Iterator[list[Arrays]]:
+        worker = get_worker_info()
+        if worker:
+            cv2.setNumThreads(0)
+            threadpool_limits(1)
+        return self.lessons.steps(np.random.default_rng([*self.seed, worker.id if worker else 0]))
+
+
+def _device(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise WormsightError(
+            "PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build of PyTorch."
+        )
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    torch.backends.cudnn.benchmark = True
+    return torch.device("cuda")
+
+
+def _half_type(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that this hardware computes faster than 32 bits, if there is one."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None

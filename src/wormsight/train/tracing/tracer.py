@@ -1,0 +1,49 @@
+"""The network that reads one worm from a strip of image straightened along a guide."""
+
+import torch
+from torch import nn
+
+from wormsight.segment.tracing.strip import ROWS
+from wormsight.train.layers import Residual, Rise, convolution
+
+_CONTEXT = 128
+
+
+class Tracer(nn.Module):
+    """Takes a strip's pixels (1, rows, columns) and its course (2, 1, columns); returns three things.
+
+    - At half the strip's size: the logit that the midline passes through a cell, its offset from the cell's
+      middle and the worm's width there, both in guide widths.
+    - For each of those columns, the logit that the worm reaches it.
+    - Two logits: how well all this matches a whole worm, and whether the head comes first.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = convolution(3, 32, 4, 2)
+        self.down1 = nn.Sequential(convolution(32, 48, 4, 2), Residual(48, 48))
+        self.down2 = nn.Sequential(convolution(48, 96, 2, 2, 0), Residual(96, 96))
+        # With the strip's height folded into channels, seeing the whole length is cheap.
+        self.fold = convolution(96, _CONTEXT, (ROWS // 8, 1), padding=0)
+        self.along = nn.Sequential(
+            *(Residual(_CONTEXT, _CONTEXT, size=(1, 3), dilation=(1, reach)) for reach in (1, 2, 4, 8, 1))
+        )
+        self.unfold = nn.Conv2d(_CONTEXT, 96 * ROWS // 8, 1)
+        self.mix = convolution(96, 96)
+        self.rise1, self.refine, self.rise0 = Rise(96, 48, 48), convolution(48, 48), Rise(48, 32, 16)
+        self.cells = nn.Conv2d(16, 4, 3, padding=1)
+        self.verdict = nn.Sequential(nn.Linear(2 * _CONTEXT, 64), nn.ReLU(), nn.Linear(64, 2))
+
+    def forward(self, pixels: torch.Tensor, course: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        half = self.stem(torch.cat([pixels, course.expand(-1, -1, ROWS, -1)], dim=1))
+        quarter = self.down1(half)
+        eighth = self.down2(quarter)
+        context = self.along(self.fold(eighth))
+        eighth = self.mix(eighth + self.unfold(context).reshape(eighth.shape))
+        features = self.rise0(self.refine(self.rise1(eighth, quarter)), half)
+        summary = torch.cat([context.mean(dim=(2, 3)), context.amax(dim=(2, 3))], dim=1)
+        # Sixteen bits are too coarse for sub-pixel offsets.
+        with torch.autocast(pixels.device.type, enabled=False):
+            cells = self.cells(features.float())
+            reached = (cells[:, 0].softmax(dim=1).detach() * cells[:, 3]).sum(dim=1)
+            return cells[:, :3], reached, self.verdict(summary.float())

@@ -1,0 +1,38 @@
+"""Networks to ONNX and back. The stored weights keep their names, so one file serves inference and training."""
+
+import logging
+import warnings
+from copy import deepcopy
+
+import onnx
+import torch
+from torch import nn
+
+from wormsight.errors import WormsightError
+
+
+def to_onnx(network: nn.Module, *examples: torch.Tensor, any_size: bool = False) -> bytes:
+    """With `any_size`, the last two axes of the one input may change."""
+    network = deepcopy(network).cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    shapes = ({2: torch.export.Dim.DYNAMIC, 3: torch.export.Dim.DYNAMIC},) if any_size else None
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        # Optimising would fold the normalisations into the convolutions; ONNX Runtime does that on loading.
+        program = torch.onnx.export(network, examples, dynamic_shapes=shapes, optimize=False, verbose=False)
+    assert program is not None
+    model = program.model_proto
+    # The exporter's notes hold stack traces, with the paths of the computer that trained.
+    graph = model.graph
+    for part in (graph, *graph.node, *graph.input, *graph.output, *graph.value_info, *graph.initializer):
+        del part.metadata_props[:]
+    return model.SerializeToString()
+
+
+def load_onnx(network: nn.Module, weights: bytes) -> None:
+    stored = {
+        tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
+        for tensor in onnx.load_from_string(weights).graph.initializer
+    }
+    missing = network.load_state_dict(stored, strict=False).missing_keys
+    if any(not name.endswith("num_batches_tracked") for name in missing):
+        raise WormsightError("The starting model's network does not fit this recipe.")
