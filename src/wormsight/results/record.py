@@ -1,10 +1,15 @@
 """All that is known about one image."""
 
+import zlib
 from dataclasses import dataclass
 
+import numpy as np
+
+from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
-from wormsight.images.field import FieldSource
+from wormsight.images.field import Field, FieldSource
 from wormsight.segment.maps import Guidance
+from wormsight.segment.settings import SegmentSettings
 from wormsight.worm import Worm
 
 
@@ -18,7 +23,45 @@ class Record:
     model: str | None = None  # the digest of the model that found the worms
     reviewed: bool = False  # imported, or accepted by a person
     complete: bool = True  # every worm in the image is in `worms`
+    settings: SegmentSettings = SegmentSettings()
+    checksums: tuple[str, ...] = ()  # of each channel's pixels; the results folder fills them in
+
+    @classmethod
+    def blank(cls, source: FieldSource, field: Field) -> "Record":
+        """For an image that no model has seen."""
+        return cls(source, field.shape, (), complete=False, checksums=checksums_of(field))
 
     @property
     def real_worms(self) -> list[Worm]:
         return [worm for worm in self.worms if not worm.rejected]
+
+    @property
+    def edited(self) -> bool:
+        """Whether it holds a person's work, reviewed or not."""
+        return (
+            self.model_worms is not None
+            or self.guidance != Guidance()
+            or any(w.origin != "model" or w.excluded or w.restored or w.note for w in self.worms)
+        )
+
+    def lies_on(self, checksums: tuple[str, ...]) -> bool:
+        """Whether a field with these checksums is the picture on which the worms were outlined."""
+        return not self.checksums or self.checksums[0] == checksums[0]
+
+    def read_field(self) -> Field:
+        """The image again, unless its file now holds another picture, on which the masks mean nothing."""
+        from wormsight.images.read import read_field
+
+        field = read_field(self.source)
+        if not self.lies_on(checksums_of(field)):
+            raise WormsightError(
+                f"{self.source.channels[0].path}: this image has changed since its worms were outlined."
+            )
+        return field
+
+
+def checksums_of(field: Field) -> tuple[str, ...]:
+    return tuple(
+        f"{zlib.crc32(np.ascontiguousarray(plane).data):08x}-{plane.shape[0]}x{plane.shape[1]}"
+        for plane in field.channels.values()
+    )

@@ -1,0 +1,1 @@
+"""How well predicted worms agree with true ones."""

@@ -1,0 +1,51 @@
+"""Rows as CSV text that a spreadsheet shows as it is and never runs as a formula."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def image_cell(name: str) -> str:
+    """`./` disarms a formula and leaves the same path."""
+    return f"./{name}" if name.startswith(_FORMULA_STARTS) else name
+
+
+def image_name(cell: str) -> str:
+    """The name in the results folder, from a table's `image` cell."""
+    return cell.removeprefix("./")
+
+
+def text_cell(text: str) -> str:
+    return f"'{text}" if text.lstrip("'").startswith(_FORMULA_STARTS) else text
+
+
+def cell_text(cell: str) -> str:
+    """The text as it was typed, from a table's cell or heading."""
+    return cell.removeprefix("'") if cell.lstrip("'").startswith(_FORMULA_STARTS) else cell
+
+
+def csv_text(rows: Iterable[Iterable[str]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    return text.getvalue()
+
+
+def header_text(columns: Sequence[str]) -> str:
+    return csv_text([map(text_cell, ["image", *columns])])
+
+
+def rows_text(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
+    """The rows of one image, each led by its `image` cell."""
+    image = image_cell(name)
+    return csv_text([image, *(_cell(row.get(column)) for column in columns)] for row in rows)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, str):
+        return text_cell(value)
+    return "" if value is None else str(value)

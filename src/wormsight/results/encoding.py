@@ -1,0 +1,74 @@
+"""A record as JSON. The dataclasses' field names are the stored format: add fields, never rename one."""
+
+import base64
+import os
+import zlib
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.results.record import Record
+from wormsight.results.summary import Summary
+
+T = TypeVar("T")
+
+
+class Head(msgspec.Struct):
+    """The part of a record's file that is quick to decode."""
+
+    summary: Summary
+
+
+class Stored(Head):
+    record: Record
+
+
+def encode(stored: Stored, folder: Path) -> bytes:
+    content = msgspec.json.encode(stored, enc_hook=partial(_to_plain, folder), order="deterministic")
+    # What cannot be read back, such as a NaN, must not replace what can.
+    msgspec.json.decode(content, type=Stored, dec_hook=partial(_from_plain, folder))
+    return content
+
+
+def read(path: Path, kind: type[T], folder: Path) -> T:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind, dec_hook=partial(_from_plain, folder))
+    except (msgspec.DecodeError, zlib.error) as error:
+        raise WormsightError(f"{path}: this file is damaged ({error}). Restore it, or delete it.") from error
+
+
+def real_path(path: Path) -> Path:
+    """Absolute. A link keeps its own name, since the suffix tells the format."""
+    return path.parent.resolve() / path.name
+
+
+def _to_plain(folder: Path, value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, np.ndarray):
+        data = (
+            zlib.compress(np.packbits(value).data, 1)
+            if value.dtype == bool
+            else value.astype("<f8").tobytes()
+        )
+        return {"shape": value.shape, "bits" if value.dtype == bool else "float64": data}
+    if isinstance(value, Path):
+        path = real_path(value)
+        relative = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
+        return {"relative": relative.as_posix(), "absolute": path.as_posix()}
+    raise NotImplementedError(type(value))
+
+
+def _from_plain(folder: Path, kind: type, value: Any) -> Any:
+    if kind is Path:
+        # The first holds if the whole experiment was moved, the second if only the results were.
+        relative, absolute = Path(os.path.normpath(folder / value["relative"])), Path(value["absolute"])
+        return absolute if not relative.exists() and absolute.exists() else relative
+    if "bits" in value:
+        bits = np.frombuffer(zlib.decompress(base64.b64decode(value["bits"])), np.uint8)
+        return np.unpackbits(bits, count=int(np.prod(value["shape"]))).reshape(value["shape"]).view(bool)
+    return np.frombuffer(base64.b64decode(value["float64"]), "<f8").reshape(value["shape"]).copy()

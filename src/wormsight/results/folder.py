@@ -1,0 +1,157 @@
+"""The results folder: the one place that holds the state. docs/results.md describes its files."""
+
+import threading
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from wormsight.atomic import write_atomically
+from wormsight.errors import WormsightError
+from wormsight.images.field import Field
+from wormsight.results import tables
+from wormsight.results.derived import Derived, Layout, Rows, derive
+from wormsight.results.manifest import FORMAT_VERSION, MANIFEST, Manifest, Notice
+from wormsight.results.naming import flat_name, picture_path
+from wormsight.results.record import Record, checksums_of
+from wormsight.results.store import RecordStore
+from wormsight.results.summary import Summary
+
+L = TypeVar("L", bound=Layout)
+_NOT_SEGMENTED = Notice("not segmented")
+_NOT_MEASURED = "not measured"
+_OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
+
+
+class ResultsFolder(RecordStore):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self._table_mutex = threading.Lock()  # apart, so that saving an edit never waits for the tables
+
+    @classmethod
+    def open(cls, path: Path | str) -> "ResultsFolder":
+        Manifest.read(Path(path))
+        return cls(Path(path))
+
+    @classmethod
+    def create(cls, path: Path | str) -> "ResultsFolder":
+        """Open the results folder at `path`, making it first if there is none."""
+        path = Path(path)
+        if path.is_file():
+            raise WormsightError(f"{path} is a file; results need a folder.")
+        if not (path / MANIFEST).exists():
+            taken = [name for name in _OWN_FILES if (path / name).exists()]
+            if taken and not (path / "records").is_dir():
+                raise WormsightError(
+                    f"{path} is no results folder, and its {taken[0]} would be overwritten. Choose another."
+                )
+            Manifest(FORMAT_VERSION).write(path)
+        return cls.open(path)
+
+    def overlay_path(self, name: str) -> Path:
+        return picture_path(self.path / "overlays", name, ".jpg")
+
+    def save(self, record: Record, field: Field | None = None) -> Summary:
+        """Store a record durably and, given its field, its measurements and overlay.
+
+        Without the field it takes a few milliseconds, and `refresh` or `write_tables` does the rest.
+        """
+        if field is None:
+            return self._write(record)
+        with self.writing():
+            summary = self._write(replace(record, checksums=checksums_of(field)))
+            self._write_derived(summary, derive(record, field, self.manifest.profile_bins))
+        return summary
+
+    def commit(self, record: Record, derived: Derived, stamp: str, replaces: Summary | None) -> bool:
+        """Store the outcome of background work, unless a person has changed the image meanwhile."""
+        with self.writing(), self._mutex:
+            current = self.summary(record.source.name)
+            if current is not None and current.protected and current != replaces:
+                return False
+            self._write_derived(self._write(record, stamp), derived)
+        return True
+
+    def refresh(self, name: str, field: Field | None = None) -> None:
+        """Measure one record again and redraw its overlay."""
+        stored = self._read(name)
+        derived = derive(stored.record, field or stored.record.read_field(), self.manifest.profile_bins)
+        self._write_derived(stored.summary, derived)
+
+    def is_derived(self, summary: Summary) -> bool:
+        """Whether the stored measurements and overlay show this revision."""
+        return self._rows(summary, Layout) is not None and self.overlay_path(summary.name).exists()
+
+    def left_out(self) -> dict[str, str]:
+        """The images whose worms are in no table, by name, with the reason."""
+        notices = self.manifest.notices
+        found = {name: _notice(summary, notices) for name, summary in self.index().items()}
+        return {name: notice.text for name, notice in found.items() if not notice.in_tables}
+
+    def tables_are_current(self) -> bool:
+        """False after any change to a record or to a table's file, and after a run that was killed."""
+        with suppress(FileNotFoundError):
+            return self._seal_path.read_bytes() == self._seal()
+        return False
+
+    def write_tables(self, measure: bool = True) -> list[str]:
+        """Write worms.csv, profiles.csv and images.csv from the stored measurements.
+
+        Records that lack them are measured first. Returns a "path: cause" for each that could not be.
+        """
+        with self.writing(), self._table_mutex:
+            problems = self._measure_the_rest() if measure else []
+            changes, manifest = self._changes, self.manifest
+            images = {name: tables.Image(name, None, None, _NOT_SEGMENTED.text) for name in manifest.expected}
+            for name, summary in self.index().items():
+                notice = _notice(summary, manifest.notices)
+                layout = self._rows(summary, Layout) if notice.in_tables else None
+                status = _NOT_MEASURED if notice.in_tables and layout is None else notice.text
+                images[name] = tables.Image(name, summary, layout, status)
+            listed = [images[name] for name in sorted(images)]
+            tables.write_tables(self.path, listed, lambda summary: self._rows(summary, Rows))
+            with self._mutex:
+                if changes == self._changes and all(image.status != _NOT_MEASURED for image in listed):
+                    write_atomically(self._seal_path, self._seal())
+        return problems
+
+    def _measure_the_rest(self) -> list[str]:
+        problems = []
+        for name, summary in self.index().items():
+            if _notice(summary, self.manifest.notices).in_tables and not self.is_derived(summary):
+                try:
+                    self.refresh(name)
+                except WormsightError as error:
+                    problems.append(str(error))
+        return problems
+
+    def _seal(self) -> bytes:
+        files = [(self.path / name).stat() for name in tables.FILES]
+        records = sum(1 for _ in self._record_paths())
+        return msgspec.json.encode([records, *((file.st_size, file.st_mtime_ns) for file in files)])
+
+    def _rows_path(self, name: str) -> Path:
+        return self.path / "measurements" / f"{flat_name(name)}.json"
+
+    def _rows(self, summary: Summary, kind: type[L]) -> L | None:
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            rows = msgspec.json.decode(self._rows_path(summary.name).read_bytes(), type=kind)
+            if (rows.revision, rows.profile_bins) == (summary.revision, self.manifest.profile_bins):
+                return rows
+        return None
+
+    def _write_derived(self, summary: Summary, derived: Derived) -> None:
+        rows = msgspec.json.encode(msgspec.structs.replace(derived.rows, revision=summary.revision))
+        with self._changing():
+            if self.summary(summary.name) == summary:
+                # The rows come last, and so vouch for the overlay.
+                write_atomically(self.overlay_path(summary.name), derived.overlay)
+                write_atomically(self._rows_path(summary.name), rows)
+
+
+def _notice(summary: Summary, notices: dict[str, Notice]) -> Notice:
+    if summary.blank:
+        return _NOT_SEGMENTED
+    return notices.get(summary.revision, Notice("", in_tables=True))

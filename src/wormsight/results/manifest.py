@@ -1,0 +1,50 @@
+"""The file that makes a folder a results folder: its format, and what its last batch run used and found."""
+
+from pathlib import Path
+
+import msgspec
+
+from wormsight.atomic import write_atomically
+from wormsight.errors import WormsightError
+from wormsight.measure.profile import DEFAULT_BINS
+from wormsight.results import encoding
+from wormsight.segment.settings import SegmentSettings
+
+FORMAT_VERSION = 1
+MANIFEST = "wormsight.json"
+
+
+class Notice(msgspec.Struct, frozen=True):
+    """Something amiss with one revision of a record, shown in images.csv."""
+
+    text: str
+    in_tables: bool = False
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+class Manifest(_Version):
+    software: str | None = None  # the version of wormsight
+    model: str | None = None  # its digest
+    settings: SegmentSettings = SegmentSettings()
+    profile_bins: int = DEFAULT_BINS
+    expected: tuple[str, ...] = ()  # the images that it was given, so that a broken run shows its gaps
+    notices: dict[str, Notice] = {}  # by revision, so that saving a record ends its notice
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        if not (folder / MANIFEST).is_file():
+            cause = (
+                "not a results folder; `segment` or `import` makes one"
+                if folder.exists()
+                else "no such folder"
+            )
+            raise WormsightError(f"{folder}: {cause}.")
+        if encoding.read(folder / MANIFEST, _Version, folder).format_version > FORMAT_VERSION:
+            raise WormsightError(f"{folder}: these results need a newer version of wormsight.")
+        return encoding.read(folder / MANIFEST, cls, folder)
+
+    def write(self, folder: Path) -> None:
+        write_atomically(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(self)))

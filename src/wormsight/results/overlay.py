@@ -1,0 +1,108 @@
+"""The picture by which people judge a segmentation: outlines, numbers and heads on the image."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from wormsight.worm import Worm
+
+Colour = tuple[int, int, int]  # blue, green, red
+
+# Okabe and Ito's colours, brightened, without the reds: those mark excluded worms.
+_COLOURS = ((255, 200, 70), (60, 235, 250), (140, 215, 0), (225, 150, 255), (255, 130, 40), (0, 175, 255))
+_EXCLUDED = (50, 50, 255)
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_SIDES = (1000, 1600)  # the picture's longer side, where its worms allow
+_LONGEST_SIDE = 6000
+_LEGIBLE_WIDTH = 10  # of a worm in the picture
+_SUBPIXEL_BITS = 3
+_DASH = 8  # outline points
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def overlay_jpeg(image: np.ndarray, worms: Sequence[Worm]) -> bytes:
+    return cv2.imencode(".jpg", overlay(image, worms), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def overlay(image: np.ndarray, worms: Sequence[Worm]) -> np.ndarray:
+    """Blue, green and red planes. A head is a dot, or a ring if unsure; excluded worms are dashed in red."""
+    worms = [worm for worm in worms if not worm.rejected]
+    scale = picture_scale(image.shape, worms)
+    picture = backdrop(image, scale)
+    colours = [_COLOURS[worm.number % len(_COLOURS)] if worm.included else _EXCLUDED for worm in worms]
+    for worm, colour in zip(worms, colours, strict=True):
+        _outline(picture, worm, scale, colour)
+    for index, (worm, colour) in enumerate(zip(worms, colours, strict=True)):
+        _mark_head(picture, worm, scale, colour)
+        _label(picture, worm, scale, colour, along=(0.5, 0.38, 0.62)[index % 3])
+    return picture
+
+
+def picture_scale(shape: tuple[int, ...], worms: Sequence[Worm]) -> float:
+    side = max(shape)
+    scale = float(np.clip(side, *_SIDES)) / side
+    if worms and scale < 1:
+        legible = _LEGIBLE_WIDTH / max(float(np.median([worm.width for worm in worms])), 1)
+        scale = max(scale, min(legible, 1, _LONGEST_SIDE / side))
+    return scale
+
+
+def backdrop(image: np.ndarray, scale: float) -> np.ndarray:
+    """The image in grey, stretched so that dim worms show beside bright ones and hot pixels."""
+    size = max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1)
+    if image.dtype not in (np.uint8, np.uint16):
+        image = np.nan_to_num(image.astype(np.float32), copy=False, posinf=0, neginf=0)
+    if scale < 1:
+        image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    step = max(round(np.sqrt(image.size) / 250), 1)
+    low, middle, high = np.percentile(image[::step, ::step], (0.1, 50, 99.9))
+    grey = cv2.addWeighted(image, (gain := 255 / (high - low or 1)), image, 0, -low * gain, dtype=cv2.CV_8U)
+    if middle - low < (high - low) / 4:  # mostly dark: fluorescence
+        grey = cv2.LUT(grey, (255 * np.linspace(0, 1, 256) ** 0.6).astype(np.uint8))
+    if scale > 1:
+        grey = cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR)
+    return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
+def _placed(points: np.ndarray, scale: float, bits: int = 0) -> np.ndarray:
+    return np.rint(((points + 0.5) * scale - 0.5) * 2**bits).astype(np.int32)
+
+
+def _outline(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> None:
+    mask = worm.mask
+    if not mask.area:
+        return
+    pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
+    contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))
+    thickness = 2 if worm.width * scale >= 20 else 1
+    for contour in contours:
+        points = contour[:, 0].astype(np.float32)
+        points = (np.roll(points, 1, axis=0) + points + np.roll(points, -1, axis=0)) / 3
+        line = _placed(points[:: max(round(4 / scale), 1)], scale, _SUBPIXEL_BITS)
+        lines = (
+            [line] if worm.included else [line[i : i + _DASH // 2] for i in range(0, len(line), _DASH - 3)]
+        )
+        cv2.polylines(picture, lines, worm.included, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def _mark_head(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> None:
+    if worm.midline is None:
+        return
+    centre = _placed(worm.midline[0], scale).tolist()
+    radius = int(np.clip(worm.width * scale / 4, 4, 7))
+    cv2.circle(picture, centre, radius + 1, _BLACK, cv2.FILLED, cv2.LINE_AA)
+    cv2.circle(picture, centre, radius, colour, cv2.FILLED if worm.head_is_sure else 1, cv2.LINE_AA)
+
+
+def _label(picture: np.ndarray, worm: Worm, scale: float, colour: Colour, along: float) -> None:
+    """On the worm itself, at staggered places: in a raft there is no room beside it."""
+    mask = worm.mask
+    middle = np.array([mask.left + mask.right, mask.top + mask.bottom]) / 2
+    x, y = _placed(middle if worm.midline is None else worm.midline[int(along * len(worm.midline))], scale)
+    text, size = str(worm.number), float(np.clip(worm.width * scale / 60, 0.42, 0.65))
+    (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
+    left = int(np.clip(x - width // 2, 2, picture.shape[1] - width - 2))
+    base = int(np.clip(y + height // 2, height + 2, picture.shape[0] - 3))
+    cv2.rectangle(picture, (left - 2, base - height - 1), (left + width + 1, base + 3), _BLACK, cv2.FILLED)
+    cv2.putText(picture, text, (left, base), _FONT, size, colour if worm.included else _WHITE, 1, cv2.LINE_AA)
