@@ -1,0 +1,1 @@
+"""The filters of Trainable Weka Segmentation. Each takes an 8-bit image and gives planes of its size."""
