@@ -9,9 +9,10 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
-from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
+
+_MOST_SET_ASIDE = 24  # more would cost minutes of scoring and tell little more
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +21,7 @@ class Example:
     collection: int  # which results folder it came from
 
     def read(self) -> Field:
-        return read_field(self.record.source)
+        return self.record.read_field()
 
 
 def reviewed_examples(folders: Sequence[Path]) -> list[Example]:
@@ -48,7 +49,7 @@ def split(
         aside = {example for found in matches.values() for example in found}
     else:
         labelled = [example for example in examples if example.record.real_worms]
-        count = min(int(np.ceil(share * len(labelled))), len(labelled) - 1)
+        count = min(max(round(share * len(labelled)), int(share > 0)), len(labelled) - 1, _MOST_SET_ASIDE)
         aside = {labelled[i] for i in np.random.default_rng(seed).permutation(len(labelled))[:count]}
     training = [example for example in examples if example not in aside]
     if not any(example.record.real_worms for example in training):

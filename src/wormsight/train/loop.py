@@ -1,22 +1,20 @@
 """The one training loop, for every recipe."""
 
-import os
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
-from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from wormsight.errors import WormsightError
-from wormsight.train.recipe import Arrays, Batch, Lessons, Recipe
+from wormsight.train.hardware import device_named, half_type_of, stream_of
+from wormsight.train.recipe import Arrays, Batch, Recipe
 from wormsight.train.settings import LoopSettings
 
-_REPORTS = 20  # log rows and checkpoints in a run
+_REPORTS = 20  # log rows in a run
 _MOST_SECONDS_BETWEEN_REPORTS = 120
 _MOST_GRADIENT_NORM = 5.0
 
@@ -32,11 +30,13 @@ class Position:
 class Training:
     def __init__(self, recipe: Recipe, settings: LoopSettings) -> None:
         self.recipe, self.settings = recipe, settings
-        self.device = _device(settings.device)
-        self.half_type = _half_type(self.device) if settings.mixed_precision else None
+        self.device = device_named(settings.device)
+        self.half_type = half_type_of(self.device) if settings.mixed_precision else None
         recipe.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         if settings.compile:
-            recipe.network.compile()
+            holds_several = isinstance(recipe.network, torch.nn.ModuleDict | torch.nn.ModuleList)
+            for network in recipe.network.children() if holds_several else [recipe.network]:
+                network.compile()
         self.optimizers = recipe.optimizers()
         self.first_rates = [group["lr"] for group in self._groups()]
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=self.half_type == torch.float16)
@@ -56,20 +56,20 @@ class Training:
         started = time.monotonic() - self.position.seconds
         recent: dict[str, list[torch.Tensor]] = defaultdict(list)
         reported_progress, reported_seconds = self.progress, self.position.seconds
-        batches = iter(self._loader())
-        while self.progress < 1:
-            for name, value in self._step(next(batches)).items():
-                recent[name].append(value)
-            self.position = Position(self.position.step + 1, time.monotonic() - started)
-            on_step(self.progress)
-            if (
-                self.progress >= min(1, reported_progress + 1 / _REPORTS)
-                or self.position.seconds > reported_seconds + _MOST_SECONDS_BETWEEN_REPORTS
-            ):
-                self._report(recent, validation)
-                on_report()
-                recent.clear()
-                reported_progress, reported_seconds = self.progress, self.position.seconds
+        seed = self.settings.seed, self.position.step
+        with closing(stream_of(self.recipe.lessons, seed, self.device, self.settings.workers)) as stream:
+            while self.progress < 1:
+                self._step(next(stream), recent)
+                self.position = Position(self.position.step + 1, time.monotonic() - started)
+                if (
+                    self.progress >= min(1, reported_progress + 1 / _REPORTS)
+                    or self.position.seconds > reported_seconds + _MOST_SECONDS_BETWEEN_REPORTS
+                ):
+                    self._report(recent, validation)
+                    on_report()
+                    recent.clear()
+                    reported_progress, reported_seconds = self.progress, self.position.seconds
+                on_step(self.progress)
 
     def state(self) -> dict:
         return {
@@ -91,20 +91,12 @@ class Training:
     def _groups(self) -> list[dict]:
         return [group for optimizer in self.optimizers for group in optimizer.param_groups]
 
-    def _loader(self) -> DataLoader:
-        on_gpu = self.device.type == "cuda"
-        workers = self.settings.workers
-        if workers is None:
-            workers = (os.cpu_count() or 1) - 1 if on_gpu else 0
-        stream = _Stream(self.recipe.lessons, (self.settings.seed, self.position.step))
-        return DataLoader(stream, batch_size=None, num_workers=workers, pin_memory=on_gpu)
-
     def _measures(self, arrays: Arrays | Batch) -> dict[str, torch.Tensor]:
         batch = {name: torch.as_tensor(x).to(self.device, non_blocking=True) for name, x in arrays.items()}
         with torch.autocast(self.device.type, self.half_type, enabled=self.half_type is not None):
             return self.recipe.measures(batch)
 
-    def _step(self, batches: list[Batch]) -> dict[str, torch.Tensor]:
+    def _step(self, batches: list[Batch], recent: dict[str, list[torch.Tensor]]) -> None:
         factor = self.recipe.rate_factor(self.position.step, self.progress)
         for group, rate in zip(self._groups(), self.first_rates, strict=True):
             group["lr"] = rate * factor
@@ -113,52 +105,24 @@ class Training:
         for batch in batches:
             measures = self._measures(batch)
             self.scaler.scale(measures["loss"] / len(batches)).backward()
+            for name, value in measures.items():
+                recent[name].append(value.detach())
         for optimizer in self.optimizers:
             self.scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(network.parameters(), _MOST_GRADIENT_NORM)
         for optimizer in self.optimizers:
             self.scaler.step(optimizer)
         self.scaler.update()
-        return {name: value.detach() for name, value in measures.items()}
 
     @torch.no_grad()
     def _report(self, recent: dict[str, list[torch.Tensor]], validation: list[Arrays]) -> None:
         self.recipe.network.eval()
         checks = [self._measures(batch) for batch in validation]
-        columns = recent | {
-            f"validation_{name}": [check[name] for check in checks] for name in recent if checks
-        }
+        columns = defaultdict(list, recent)
+        for check in checks:
+            for name, value in check.items():
+                columns[f"validation_{name}"].append(value)
         means = {name: torch.stack(values).float().mean().item() for name, values in columns.items()}
         if not np.isfinite(means["loss"]):
             raise WormsightError("Training diverged: the loss is not a number. Try a lower learning rate.")
         self.log.append({**vars(self.position), "learning_rate": self._groups()[0]["lr"], **means})
-
-
-class _Stream(IterableDataset):
-    def __init__(self, lessons: Lessons, seed: tuple[int, ...]) -> None:
-        self.lessons, self.seed = lessons, seed
-
-    def __iter__(self) -> Iterator[list[Arrays]]:
-        worker = get_worker_info()
-        if worker:
-            cv2.setNumThreads(0)
-            threadpool_limits(1)
-        return self.lessons.steps(np.random.default_rng([*self.seed, worker.id if worker else 0]))
-
-
-def _device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise WormsightError(
-            "PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build of PyTorch."
-        )
-    if name == "cpu" or not torch.cuda.is_available():
-        return torch.device("cpu")
-    torch.backends.cudnn.benchmark = True
-    return torch.device("cuda")
-
-
-def _half_type(device: torch.device) -> torch.dtype | None:
-    """The 16-bit type that this hardware computes faster than 32 bits, if there is one."""
-    if device.type == "cuda":
-        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None

@@ -1,8 +1,12 @@
 """Training settings, as a TOML file holds them. No torch here: the command line reads these first."""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta, Struct
+
+from wormsight.errors import WormsightError
 
 Count = Annotated[int, Meta(gt=0)]
 Positive = Annotated[float, Meta(gt=0)]
@@ -37,8 +41,33 @@ class TracingSettings(Table, frozen=True):
     folder_weights: tuple[Positive, ...] = ()  # how often each results folder is drawn; equal by default
 
 
+class RoundSettings(Table, frozen=True):
+    learning_rate: Positive = 2e-3
+    batch: Count = 8
+
+
+class PaperSettings(Table, frozen=True):
+    learning_rate: Positive = 1e-3
+
+
 class TrainSettings(LoopSettings, frozen=True):
     recipe: Literal["auto", "tracing", "paper", "round"] = "auto"
     validation_share: Share = 0.2
     validation_images: tuple[str, ...] = ()  # name patterns; if given, they replace the share
     tracing: TracingSettings = TracingSettings()
+    paper: PaperSettings = PaperSettings()
+    round: RoundSettings = RoundSettings()
+
+
+def read_settings(path: Path | None = None, **options: Any) -> TrainSettings:
+    """The file's settings. Options that are not None replace them."""
+    given = {name: value for name, value in options.items() if value is not None}
+    try:
+        stored = msgspec.toml.decode(path.read_text(encoding="utf-8-sig")) if path else {}
+        msgspec.convert(stored, TrainSettings)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise WormsightError(f"{path}: {error}") from error
+    try:
+        return msgspec.convert(stored | given, TrainSettings)
+    except msgspec.ValidationError as error:
+        raise WormsightError(f"An option is not valid: {error}") from error

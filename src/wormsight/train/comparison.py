@@ -1,0 +1,30 @@
+"""How a model does on the images that training set aside, through the same steps as `segment`."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from wormsight.evaluation.scores import score_image
+from wormsight.segment.model import model_of
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.pipeline import find_worms
+from wormsight.train.examples import Example
+
+Scores = dict[str, dict[str, float]]  # by image
+
+
+def scores_of(file: ModelFile, examples: Sequence[Example]) -> Scores:
+    model, scores = model_of(file), {}
+    for example in examples:
+        record = example.record
+        name = record.source.name
+        if name in scores:
+            name += f" (folder {example.collection + 1})"
+        found = find_worms(example.read(), model, record.settings)
+        scores[name] = score_image(record.worms, found, record.shape, record.complete)
+    return scores
+
+
+def mean_scores(scores: Scores) -> dict[str, float]:
+    """Each measure's mean over the images that have it."""
+    measures = dict.fromkeys(measure for image in scores.values() for measure in image)
+    return {m: fmean(image[m] for image in scores.values() if m in image) for m in measures}

@@ -1,0 +1,63 @@
+"""Where training runs: the device, its number format, and the processes that feed it."""
+
+from collections.abc import Generator, Iterator
+
+import cv2
+import numpy as np
+import torch
+from joblib import cpu_count
+from threadpoolctl import threadpool_limits
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+
+from wormsight.errors import WormsightError
+from wormsight.train.recipe import Arrays, Batch, Lessons
+
+_MOST_WORKERS = 15
+
+
+def device_named(name: str) -> torch.device:
+    if name == "cuda" and not torch.cuda.is_available():
+        raise WormsightError(
+            "PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build of PyTorch."
+        )
+    if name == "cpu" or not torch.cuda.is_available():
+        return torch.device("cpu")
+    torch.backends.cudnn.benchmark = True
+    return torch.device("cuda")
+
+
+def half_type_of(device: torch.device) -> torch.dtype | None:
+    """The 16-bit type that this hardware computes faster than 32 bits, if there is one."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
+
+
+def stream_of(
+    lessons: Lessons, seed: tuple[int, ...], device: torch.device, workers: int | None
+) -> Generator[list[Batch], None, None]:
+    """The batches of each step. On a CPU the network needs every core, so by default no worker is started."""
+    on_gpu = device.type == "cuda"
+    if workers is None:
+        workers = min(cpu_count() - 1, _MOST_WORKERS) if on_gpu else 0
+    loader = DataLoader(_Stream(lessons, seed), batch_size=None, num_workers=workers, pin_memory=on_gpu)
+    # A forked process would wait for ever on OpenCV's threads, which it does not inherit.
+    threads = cv2.getNumThreads()
+    cv2.setNumThreads(0)
+    try:
+        steps = iter(loader)
+    finally:
+        cv2.setNumThreads(threads)
+    yield from steps
+
+
+class _Stream(IterableDataset):
+    def __init__(self, lessons: Lessons, seed: tuple[int, ...]) -> None:
+        self.lessons, self.seed = lessons, seed
+
+    def __iter__(self) -> Iterator[list[Arrays]]:
+        worker = get_worker_info()
+        if worker:
+            cv2.setNumThreads(0)
+            threadpool_limits(1)
+        return self.lessons.steps(np.random.default_rng([*self.seed, worker.id if worker else 0]))

@@ -1,0 +1,143 @@
+"""From results folders to a model file, with its scores before and after."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from wormsight.errors import WormsightError
+from wormsight.segment.model_file import ModelFile
+from wormsight.train.choice import model_to_beat, recipe_name, recipe_of
+from wormsight.train.comparison import Scores, mean_scores, scores_of
+from wormsight.train.examples import reviewed_examples, split
+from wormsight.train.extra import require_training_extra
+from wormsight.train.settings import TrainSettings
+
+if TYPE_CHECKING:
+    from wormsight.train.journal import Journal
+    from wormsight.train.loop import Training
+
+_SECONDS_BETWEEN_CHECKPOINTS = 30
+_EXPORT_SECONDS = 10
+_SCORING_SECONDS = 0.5  # for an image, where there is no starting model to time
+_LEAST_LEARNING_SHARE = 0.5  # of the minutes given
+
+
+class Cancelled(WormsightError):
+    """Training stopped on request and left a checkpoint."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    model: Path
+    journal: Path  # the folder with the log, the loss plot, the checkpoint and each image's scores
+    recipe: str
+    steps: int
+    learnt_from: list[str]  # image names
+    set_aside: list[str]
+    before: dict[str, float] | None  # means over the images set aside; None without a starting model
+    after: dict[str, float] | None  # None if no image was set aside
+
+
+def train(
+    folders: Sequence[Path | str],
+    out: Path | str,
+    settings: TrainSettings = TrainSettings(),
+    *,
+    start: Path | str | None = None,
+    resume: bool = False,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    cancelled: Callable[[], bool] = lambda: False,
+) -> Outcome:
+    """Learn from the reviewed images of `folders`, beginning with the model `start`, and write the model `out`.
+
+    `progress` gets percent done and 100. Once `cancelled` returns true, `Cancelled` is raised within a step.
+    """
+    began, out = time.monotonic(), Path(out)
+    require_training_extra()
+    _check_place(out)
+    first = None if start is None else ModelFile.read(Path(start))
+    examples = reviewed_examples([Path(folder) for folder in folders])
+    name = recipe_name(settings, examples, first)
+    taught, aside = split(examples, settings.validation_share, settings.validation_images, settings.seed)
+    taught_names, aside_names = ([e.record.source.name for e in part] for part in (taught, aside))
+
+    import torch
+
+    from wormsight.train.journal import Journal
+    from wormsight.train.loop import Training
+
+    torch.manual_seed(settings.seed)
+    training = Training(recipe_of(name, settings, taught, aside, first), settings)
+    identity = {
+        "recipe settings": repr(getattr(settings, name)),
+        "images": repr((taught_names, aside_names)),
+        "starting weights": first.digest if first else "",
+    }
+    journal = Journal(out, identity)
+    if resume:
+        journal.restore(training)
+
+    scoring_began = time.monotonic()
+    rival = model_to_beat(name, settings, first) if aside else None
+    before = scores_of(rival, aside) if rival else None
+    if settings.minutes:
+        scoring = time.monotonic() - scoring_began if rival else _SCORING_SECONDS * len(aside)
+        left = settings.minutes - (time.monotonic() - began + scoring + _EXPORT_SECONDS) / 60
+        training.settings = replace(settings, minutes=max(left, _LEAST_LEARNING_SHARE * settings.minutes))
+
+    _learn(training, journal, progress, cancelled)
+    model = training.recipe.model_file()
+    if out.exists():
+        ModelFile.read(out).write(journal.path / "previous.model")
+    model.write(out)
+    journal.plot(training.log)
+    after = scores_of(model, aside) if aside else {}
+    journal.write_scores(before, after)
+    progress(100, 100)
+    steps = training.position.step
+    return Outcome(out, journal.path, name, steps, taught_names, aside_names, _means(before), _means(after))
+
+
+def _learn(
+    training: "Training",
+    journal: "Journal",
+    progress: Callable[[int, int], None],
+    cancelled: Callable[[], bool],
+) -> None:
+    saved = training.position.seconds
+
+    def on_report() -> None:
+        nonlocal saved
+        if training.progress >= 1:
+            journal.save(training)
+        elif training.position.seconds > saved + _SECONDS_BETWEEN_CHECKPOINTS:
+            journal.save(training)
+            journal.plot(training.log)
+            saved = training.position.seconds
+        journal.write_log(training.log)
+
+    def on_step(done: float) -> None:
+        progress(int(99 * done), 100)
+        if cancelled():
+            journal.save(training)
+            raise Cancelled("Training was stopped. Resume it to continue from here.")
+
+    # Now, so that a folder that cannot be written to costs no training time.
+    journal.path.mkdir(parents=True, exist_ok=True)
+    training.run(on_report, on_step)
+
+
+def _check_place(out: Path) -> None:
+    if out.exists():
+        try:
+            ModelFile.read(out)
+        except WormsightError as error:
+            raise WormsightError(f"{out} exists and is no model file. Choose another name.") from error
+
+
+def _means(scores: Scores | None) -> dict[str, float] | None:
+    return mean_scores(scores) if scores else None
