@@ -42,11 +42,11 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     """
     reach = min(int(6 * sigma) + 1, len(values) - 1)
     before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
-    padded = np.concatenate([before, values, after], dtype=np.float64)
+    padded = np.concatenate([before, values, after], dtype=np.float64).reshape(len(values) + 2 * reach, -1)
     size = (1, 2 * (reach // 2) + 1)
-    once = cv2.GaussianBlur(padded, size, sigmaX=0, sigmaY=sigma).reshape(padded.shape)
-    twice = 2 * once - cv2.GaussianBlur(once, size, sigmaX=0, sigmaY=sigma).reshape(padded.shape)
-    return twice[reach:-reach]
+    once = cv2.GaussianBlur(padded, size, sigmaX=0, sigmaY=sigma)
+    twice = 2 * once - cv2.GaussianBlur(once, size, sigmaX=0, sigmaY=sigma)
+    return twice[reach:-reach].reshape(values.shape)
 
 
 def spline_through(clicks: np.ndarray, count: int) -> np.ndarray:

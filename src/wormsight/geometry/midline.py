@@ -34,7 +34,7 @@ def midline_of(mask: Mask) -> tuple[np.ndarray, np.ndarray] | None:
 
 def _without_pixel_steps(widths: np.ndarray, spacing: float) -> np.ndarray:
     """The steps would inflate the greatest width. The tips, where width changes fast, keep their detail."""
-    fine, coarse = smooth(widths, 2), smooth(widths, float(np.clip(16 / spacing, 3, 10)))
+    fine, coarse = smooth(widths, 2), smooth(widths, float(np.clip(12 / spacing, 3, 8)))
     middle = np.sin(np.linspace(0, np.pi, len(widths))) ** 2
     return np.maximum(fine + middle * (coarse - fine), 0.5)
 
