@@ -1,0 +1,101 @@
+"""A network that gives the paper's three maps, and the watershed that splits them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.geometry.curves import curve_length
+from wormsight.geometry.mask import Shape
+from wormsight.geometry.scaling import rescaled_points, resized, scaled_shape
+from wormsight.images.field import Field
+from wormsight.segment.flags import _fails_limits as fails_limits
+from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.network import Network, sigmoid
+from wormsight.segment.watershed.inputs import network_input
+from wormsight.segment.watershed.parts import with_part
+from wormsight.segment.watershed.settings import WatershedSettings
+from wormsight.segment.watershed.split import Region, split_regions
+from wormsight.worm import Flag, Worm
+
+NETWORK = "network.onnx"
+ROUND_DIAMETER = 24.0  # pixels that a typical round object has in the network's input
+_MOST_ENLARGEMENT = 4.0
+
+
+def settings_of(file: ModelFile) -> WatershedSettings:
+    try:
+        settings = msgspec.convert(file.settings, WatershedSettings)
+    except msgspec.ValidationError as error:
+        raise WormsightError(f"This model is damaged, or needs a newer wormsight: {error}") from error
+    if NETWORK not in file.members or not (settings.size or settings.diameter):
+        raise WormsightError("This model is damaged: it lacks its network or the size of its input.")
+    return settings
+
+
+def watershed_file(settings: WatershedSettings, network: bytes) -> ModelFile:
+    return ModelFile("watershed", msgspec.json.decode(msgspec.json.encode(settings)), {NETWORK: network})
+
+
+def scale_for(diameter: float) -> float:
+    return min(ROUND_DIAMETER / diameter, _MOST_ENLARGEMENT)
+
+
+class WatershedModel:
+    def __init__(self, file: ModelFile, threads: int = 0) -> None:
+        self.file = file
+        self.settings = settings_of(file)
+        self._network = Network(file.members[NETWORK], threads)
+
+    def predict(self, field: Field, worm_width: float | None = None) -> Maps:
+        if size := self.settings.size:
+            return self._maps(self._network(network_input(field, self.settings, (size, size)))[0])
+        assert self.settings.diameter
+        return self._scaled_maps(field, worm_width or self.settings.diameter)
+
+    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
+        if np.ptp(field.image) == 0:
+            maps = replace(maps, foreground=np.zeros_like(maps.foreground))
+        regions = split_regions(maps, guidance, field.shape, self.settings.split, keep)
+        certainty = resized(maps.foreground, field.shape)
+        return [self._worm(region, maps, certainty) for region in regions]
+
+    def _scaled_maps(self, field: Field, diameter: float) -> Maps:
+        # A multiple of 2, so that the maps span the image exactly.
+        height, width = scaled_shape(field.shape, scale_for(diameter) / 2)
+        image = network_input(field, self.settings, (2 * height, 2 * width))
+        return self._maps(self._network.tiled(image, multiple=16, stride=2))
+
+    def _maps(self, logits: np.ndarray) -> Maps:
+        foreground, boundary, seed, *others = sigmoid(logits)
+        parts = {part.name: plane for part, plane in zip(self.settings.parts, others, strict=False)}
+        return Maps(foreground, boundary, seed, parts)
+
+    def _worm(self, region: Region, maps: Maps, certainty: np.ndarray) -> Worm:
+        mask, shape, map_shape = region.mask, certainty.shape, maps.foreground.shape
+        forced = region.basis == "stroke"
+        speck = mask.area * maps.foreground.size / certainty.size < self.settings.min_object
+        worm = replace(
+            Worm(mask) if self.settings.recipe == "round" else Worm.from_mask(mask),
+            confidence=float(certainty[mask.box][mask.pixels].mean()),
+            rejected=not forced and (speck or region.basis == "unseeded"),
+        )
+        for part in self.settings.parts:
+            worm = with_part(worm, part, maps.extra[part.name], shape)
+        if not forced and fails_limits(_as_in_maps(worm, shape, map_shape), self.settings.limits):
+            worm = replace(worm, flags=frozenset({Flag.LIMIT}))
+        return worm
+
+
+def _as_in_maps(worm: Worm, shape: Shape, map_shape: Shape) -> Worm:
+    """Its length and width in the squashed copy, where the paper states its limits."""
+    if worm.midline is None or worm.widths is None:
+        return worm
+    midline = rescaled_points(worm.midline, shape, map_shape)
+    area_ratio = np.prod(map_shape) / np.prod(shape)
+    return replace(
+        worm, midline=midline, widths=worm.widths * area_ratio * worm.length / curve_length(midline)
+    )
