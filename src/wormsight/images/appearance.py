@@ -1,0 +1,67 @@
+"""What a picture's pixels say about how it was taken, whatever its depth, offset and size."""
+
+import cv2
+import numpy as np
+
+COLOURS = ("red", "green", "blue")
+_SIDE = 256
+_SCALES = (15, 41, 91)  # windows, in the thumbnail, that hide a thin worm, a thick one and a raft
+
+
+def thumbnail(pixels: np.ndarray) -> np.ndarray:
+    """Float32, at most 256 pixels a side, with any colours kept."""
+    step = max(1, max(pixels.shape[:2]) // (4 * _SIDE))
+    pixels = pixels[::step, ::step].astype(np.float32)
+    height, width = pixels.shape[:2]
+    scale = min(1.0, _SIDE / max(height, width))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+
+
+def darkness_of_objects(plane: np.ndarray) -> float:
+    """From 1 (objects darker than their surroundings) to -1 (brighter); 0 for a picture without any."""
+    small = thumbnail(plane)
+    low, middle, high = np.percentile(small, [0.02, 50, 99.98])
+    if high <= low or min(small.shape) < 8:
+        return 0.0
+    grey = np.clip((small - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
+    details = [cv2.medianBlur(grey, size).astype(np.float32) - grey for size in _SCALES]
+    noise = max(float(np.median(np.abs(np.diff(grey.astype(np.float32))))), 1.0)
+    if np.percentile(np.abs(details[1]), 99.9) < 5 * noise:
+        return 0.0
+    votes = [float((detail**3).sum() / max((np.abs(detail) ** 3).sum(), 1)) for detail in details]
+    if middle - low > 0.35 * (high - low):
+        return float(np.mean(votes))
+    # Mostly dark: fluorescence, or a lit well in a dark frame, which only its fine detail gives away.
+    return votes[0] if votes[0] > 0.4 else min(float(np.mean(votes)), -0.1)
+
+
+def is_bright_field(plane: np.ndarray) -> bool:
+    return darkness_of_objects(plane) > 0
+
+
+def likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """From 0 to 1: how far two thumbnails show the same objects, in either contrast."""
+    if first.shape != second.shape:
+        return 0.0
+    a, b = (cv2.GaussianBlur(x, (0, 0), 1) - cv2.GaussianBlur(x, (0, 0), 4) for x in (first, second))
+    return float(abs((a * b).sum()) / max(np.linalg.norm(a) * np.linalg.norm(b), 1e-30))
+
+
+def signal_colour(rgb: np.ndarray, usual: str | None = None) -> str | None:
+    """The plane that holds a fluorescence picture's signal; None for grey and for colour bright-field.
+
+    The `usual` colour stands unless this picture is clearly of another, so that a faint control is
+    measured on the same plane as the rest of its experiment.
+    """
+    small = thumbnail(rgb)
+    means = small.mean(axis=(0, 1))
+    if not np.ptp(small, axis=2).any() or (
+        3 * means.min() > means.max() and is_bright_field(small.mean(axis=2))
+    ):
+        return None
+    signal = dict(zip(COLOURS, small.std(axis=(0, 1)) + 1e-3 * means, strict=True))
+    strongest = max(signal.values())
+    if usual and strongest <= 3 * signal[usual] + 0.01 * small.max():
+        return usual
+    return next(colour for colour in ("green", "red", "blue") if signal[colour] >= 0.9 * strongest)

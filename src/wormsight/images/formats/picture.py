@@ -1,0 +1,48 @@
+"""PNG, JPEG and BMP, through Pillow. Pixels stay as stored: an EXIF rotation is not applied, as in ImageJ."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import ExifTags, Image
+
+from wormsight.errors import WormsightError
+from wormsight.images.formats.base import Channel, Scene
+from wormsight.images.formats.palette import without_palette
+
+Image.MAX_IMAGE_PIXELS = None  # `open_image` applies the project's own limit, from the header
+
+
+class Picture:
+    def __init__(self, path: Path, as_labels: bool) -> None:
+        self._path, self._as_labels = path, as_labels
+        self._image = image = Image.open(path, formats=("PNG", "JPEG", "BMP"))
+        # Asking a PNG for its EXIF would decode it.
+        exif = image.getexif().get_ifd(ExifTags.IFD.Exif) if "exif" in image.info else {}
+        seconds = exif.get(ExifTags.Base.ExposureTime)
+        self._deep_colour = image.mode in ("RGB", "RGBA") and ";16B" in str(image.tile[0].args)
+        self.scenes = [
+            Scene(
+                (image.height, image.width),
+                (Channel(exposure=1000 * float(seconds) if seconds else None),),
+                {"page": getattr(image, "n_frames", 1) if image.format == "PNG" else 1},
+                in_colour=len(image.getbands()) >= 3,
+            )
+        ]
+
+    def plane(self, scene: int, channel: int, z: int, time: int, page: int) -> np.ndarray:
+        image = self._image
+        if self._deep_colour:  # Pillow would drop the lower eight bits
+            pixels = cv2.imdecode(np.fromfile(self._path, np.uint8), cv2.IMREAD_UNCHANGED)
+            if pixels is None:
+                raise WormsightError("the file is truncated or damaged")
+            return pixels[..., 2::-1]
+        image.seek(page)
+        if image.mode == "P" and not self._as_labels:
+            return without_palette(np.array(image), np.reshape(image.getpalette() or [], (-1, 3)))
+        if image.mode in ("LA", "RGBA", "CMYK"):
+            return np.array(image.convert("L" if image.mode == "LA" else "RGB"))
+        return np.array(image)
+
+    def close(self) -> None:
+        self._image.close()
