@@ -33,8 +33,8 @@ def csv_text(rows: Iterable[Iterable[str]]) -> str:
     return text.getvalue()
 
 
-def header_text(columns: Sequence[str]) -> str:
-    return csv_text([map(text_cell, ["image", *columns])])
+def header_text(columns: Sequence[str], first: str = "image") -> str:
+    return csv_text([map(text_cell, [first, *columns])])
 
 
 def rows_text(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:

@@ -11,9 +11,10 @@ import msgspec
 from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
+from wormsight.images.listing import RESULTS_MARKER
 from wormsight.results import tables
 from wormsight.results.derived import Derived, Layout, Rows, derive
-from wormsight.results.manifest import FORMAT_VERSION, MANIFEST, Manifest, Notice
+from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
 from wormsight.results.record import Record, checksums_of
 from wormsight.results.store import RecordStore
@@ -41,7 +42,7 @@ class ResultsFolder(RecordStore):
         path = Path(path)
         if path.is_file():
             raise WormsightError(f"{path} is a file; results need a folder.")
-        if not (path / MANIFEST).exists():
+        if not (path / RESULTS_MARKER).exists():
             taken = [name for name in _OWN_FILES if (path / name).exists()]
             if taken and not (path / "records").is_dir():
                 raise WormsightError(
@@ -80,6 +81,30 @@ class ResultsFolder(RecordStore):
         derived = derive(stored.record, field or stored.record.read_field(), self.manifest.profile_bins)
         self._write_derived(stored.summary, derived)
 
+    def remove(self, name: str) -> None:
+        """Forget an image. Its own files are not touched."""
+        with self._changing():
+            self._summaries = None
+            for path in (
+                self._index_path,
+                self._rows_path(name),
+                self.overlay_path(name),
+                self.record_path(name),
+            ):
+                path.unlink(missing_ok=True)
+
+    def tidy(self) -> None:
+        """Delete the half-written files that a killed run left."""
+        with self.writing(), self._table_mutex, self._mutex:
+            for pattern in (
+                ".*.partial",
+                "records/.*.partial",
+                "measurements/.*.partial",
+                "overlays/**/.*.partial",
+            ):
+                for path in self.path.glob(pattern):
+                    path.unlink()
+
     def is_derived(self, summary: Summary) -> bool:
         """Whether the stored measurements and overlay show this revision."""
         return self._rows(summary, Layout) is not None and self.overlay_path(summary.name).exists()
@@ -104,7 +129,7 @@ class ResultsFolder(RecordStore):
         with self.writing(), self._table_mutex:
             problems = self._measure_the_rest() if measure else []
             changes, manifest = self._changes, self.manifest
-            images = {name: tables.Image(name, None, None, _NOT_SEGMENTED.text) for name in manifest.expected}
+            images = {name: tables.Image(name, None, None, why) for name, why in manifest.waiting.items()}
             for name, summary in self.index().items():
                 notice = _notice(summary, manifest.notices)
                 layout = self._rows(summary, Layout) if notice.in_tables else None

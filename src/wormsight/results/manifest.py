@@ -6,12 +6,12 @@ import msgspec
 
 from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
+from wormsight.images.listing import RESULTS_MARKER
 from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.results import encoding
 from wormsight.segment.settings import SegmentSettings
 
 FORMAT_VERSION = 1
-MANIFEST = "wormsight.json"
 
 
 class Notice(msgspec.Struct, frozen=True):
@@ -30,21 +30,21 @@ class Manifest(_Version):
     model: str | None = None  # its digest
     settings: SegmentSettings = SegmentSettings()
     profile_bins: int = DEFAULT_BINS
-    expected: tuple[str, ...] = ()  # the images that it was given, so that a broken run shows its gaps
+    waiting: dict[str, str] = {}  # the status of each image that it was given and has no record of
     notices: dict[str, Notice] = {}  # by revision, so that saving a record ends its notice
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        if not (folder / MANIFEST).is_file():
+        if not (folder / RESULTS_MARKER).is_file():
             cause = (
                 "not a results folder; `segment` or `import` makes one"
                 if folder.exists()
                 else "no such folder"
             )
             raise WormsightError(f"{folder}: {cause}.")
-        if encoding.read(folder / MANIFEST, _Version, folder).format_version > FORMAT_VERSION:
+        if encoding.read(folder / RESULTS_MARKER, _Version, folder).format_version > FORMAT_VERSION:
             raise WormsightError(f"{folder}: these results need a newer version of wormsight.")
-        return encoding.read(folder / MANIFEST, cls, folder)
+        return encoding.read(folder / RESULTS_MARKER, cls, folder)
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(self)))
+        write_atomically(folder / RESULTS_MARKER, msgspec.json.format(msgspec.json.encode(self)))

@@ -1,6 +1,6 @@
 """All that is known about one image."""
 
-import zlib
+import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,7 @@ class Record:
     reviewed: bool = False  # imported, or accepted by a person
     complete: bool = True  # every worm in the image is in `worms`
     settings: SegmentSettings = SegmentSettings()
+    software: str | None = None  # the version of wormsight that ran the model
     checksums: tuple[str, ...] = ()  # of each channel's pixels; the results folder fills them in
 
     @classmethod
@@ -44,6 +45,11 @@ class Record:
             or any(w.origin != "model" or w.excluded or w.restored or w.note for w in self.worms)
         )
 
+    @property
+    def protected(self) -> bool:
+        """Whether a rerun must keep its worms."""
+        return self.reviewed or self.edited
+
     def lies_on(self, checksums: tuple[str, ...]) -> bool:
         """Whether a field with these checksums is the picture on which the worms were outlined."""
         return not self.checksums or self.checksums[0] == checksums[0]
@@ -62,6 +68,6 @@ class Record:
 
 def checksums_of(field: Field) -> tuple[str, ...]:
     return tuple(
-        f"{zlib.crc32(np.ascontiguousarray(plane).data):08x}-{plane.shape[0]}x{plane.shape[1]}"
+        f"{hashlib.sha256(np.ascontiguousarray(plane).data).hexdigest()[:16]}-{plane.shape[0]}x{plane.shape[1]}"
         for plane in field.channels.values()
     )

@@ -47,7 +47,6 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def protected(self) -> bool:
-        """Whether a rerun must keep its worms."""
         return self.reviewed or self.edited
 
     @property

@@ -1,0 +1,109 @@
+"""The work on one image, from its files to what is stored. It writes nothing, so it can run anywhere."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wormsight.errors import WormsightError
+from wormsight.images.field import Field, FieldSource
+from wormsight.images.read import read_field
+from wormsight.results.derived import Derived, derive
+from wormsight.results.record import Record, checksums_of
+from wormsight.segment.flags import flagged
+from wormsight.segment.model import Model
+from wormsight.segment.pipeline import find_worms
+from wormsight.segment.settings import SegmentSettings
+
+
+@dataclass(frozen=True)
+class Method:
+    """All that decides an image's results, apart from its pixels."""
+
+    software: str
+    model: str  # its digest
+    settings: SegmentSettings
+    profile_bins: int
+
+    def made(self, record: Record) -> bool:
+        """Whether it would outline the same worms again. Limits only set flags."""
+        settings = replace(record.settings, limits=self.settings.limits)
+        return (record.software, record.model, settings) == (self.software, self.model, self.settings)
+
+
+@dataclass(frozen=True)
+class Job:
+    source: FieldSource
+    method: Method
+    earlier: Record | None = None
+
+    @property
+    def path(self) -> Path:
+        return self.source.channels[0].path
+
+
+@dataclass(frozen=True)
+class Done:
+    record: Record
+    derived: Derived
+    segmented: bool  # False if the earlier worms still hold
+
+
+@dataclass(frozen=True)
+class Failed:
+    problem: str  # "path: cause"
+    status: str = "failed"  # for images.csv
+
+
+def read(job: Job) -> Field | Failed:
+    try:
+        return read_field(job.source)
+    except WormsightError as error:
+        return Failed(str(error), "unreadable")
+    except MemoryError:
+        return Failed(f"{job.path}: there is not enough memory to read this image.")
+
+
+def process(job: Job, field: Field, model: Model) -> Done | Failed:
+    try:
+        return _process(job, field, model)
+    except WormsightError as error:
+        return Failed(f"{job.path}: {error}")
+    except Exception as error:  # one odd image must not end a night's run
+        return Failed(f"{job.path}: could not be segmented ({type(error).__name__}: {error}).")
+
+
+def _process(job: Job, field: Field, model: Model) -> Done | Failed:
+    earlier, method, checksums = job.earlier, job.method, checksums_of(field)
+    if earlier and earlier.protected and not earlier.lies_on(checksums):
+        return Failed(
+            f"{job.path}: this image has changed since a person reviewed or edited its"
+            " worms, which are kept with their old measurements. Put the old image back, or give the new"
+            " one another name.",
+            "image changed after review",
+        )
+    if earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums))):
+        record, segmented = (
+            _within_limits(replace(earlier, source=job.source, checksums=checksums), method),
+            False,
+        )
+    else:
+        worms = tuple(find_worms(field, model, method.settings))
+        record = Record(job.source, field.shape, worms, checksums=checksums)
+        record, segmented = (
+            replace(record, model=method.model, settings=method.settings, software=method.software),
+            True,
+        )
+    return Done(record, derive(record, field, method.profile_bins), segmented)
+
+
+def _same_pixels(earlier: Record, job: Job, checksums: tuple[str, ...]) -> bool:
+    """Names count too: they say which channel marks the head."""
+    names = [[channel.name for channel in source.channels] for source in (earlier.source, job.source)]
+    return earlier.checksums == checksums and names[0] == names[1]
+
+
+def _within_limits(record: Record, method: Method) -> Record:
+    limits = method.settings.limits
+    if record.settings.limits == limits:
+        return record
+    worms = tuple(flagged(record.worms, record.shape, limits))
+    return replace(record, worms=worms, settings=replace(record.settings, limits=limits))

@@ -1,0 +1,109 @@
+"""What a run has to do, given the images that it was handed and the records that are already there."""
+
+import filecmp
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from wormsight.images.field import FieldSource
+from wormsight.results.encoding import real_path
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.job import Method
+from wormsight.results.manifest import Notice
+from wormsight.results.summary import Summary
+
+_OUTDATED = Notice("outdated")
+_NOT_FOUND = "image not found"
+
+
+@dataclass
+class Plan:
+    todo: list[tuple[FieldSource, str]] = field(default_factory=list)  # each with its stamp
+    up_to_date: int = 0
+    replaced: list[str] = field(default_factory=list)  # records of files that now go by another name
+    lost: list[str] = field(default_factory=list)  # records whose image is gone
+    notices: dict[str, Notice] = field(default_factory=dict)  # by revision
+    notes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Method) -> Plan:
+    """The folder's other images are brought along, so that one table never mixes two methods."""
+    plan, index = Plan(), folder.index()
+    sources = {source.name: _with_real_paths(source) for source in given}
+    files = {channel.path for source in sources.values() for channel in source.channels}
+    for name, summary in index.items():
+        source = sources.get(name)
+        if source and summary.stamp != stamp_of(source, method):
+            earlier = folder.read(name).source
+            if _file(earlier) not in files and _is_another_image(_file(earlier), _file(source)):
+                del sources[name]
+                plan.problems.append(
+                    f"{_file(source)}: the results already hold another image called {name}"
+                    f" ({_file(earlier)}). Give the folder that holds both, or another --out."
+                )
+    for name in [name for name in index if name not in sources]:
+        record = folder.read(name)
+        if not all(channel.path.exists() for channel in record.source.channels):
+            plan.lost.append(name)
+            # With its whole input folder gone, it is on another disk rather than thrown away.
+            deleted = any(folder.is_dir() for folder in _file(record.source).parents[: name.count("/") + 1])
+            current = method.made(record) and record.settings == method.settings
+            stays = record.protected or (current and not deleted)
+            plan.notices[index[name].revision] = Notice(_NOT_FOUND, stays)
+        elif _file(record.source) in files and not record.protected:
+            plan.replaced.append(name)
+        else:
+            if _file(record.source) in files:
+                _drop_twins(record.source, sources, index, plan)
+            sources[name] = record.source
+    for name, source in sorted(sources.items()):
+        stamp, known = stamp_of(source, method), index.get(name)
+        if known and known.stamp == stamp and folder.is_derived(known):
+            plan.up_to_date += 1
+            continue
+        plan.todo.append((source, stamp))
+        if known and known.stamp != stamp and not known.protected:
+            plan.notices[known.revision] = _OUTDATED
+    return plan
+
+
+def stamp_of(source: FieldSource, method: Method) -> str:
+    """If it is the same as last time, so are the results. If not, the pixels decide."""
+    try:
+        files = [channel.path.stat() for channel in source.channels]
+    except OSError:
+        return "unreadable"
+    states = [(file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
+    return hashlib.sha256(repr((source, states, method)).encode()).hexdigest()[:16]
+
+
+def _drop_twins(
+    kept: FieldSource, sources: dict[str, FieldSource], index: dict[str, Summary], plan: Plan
+) -> None:
+    """A field that a person worked on keeps its record, and must not be counted again under a new name."""
+    for name, source in list(sources.items()):
+        same_field = _file(kept) in [channel.path for channel in source.channels] and _plane(
+            source
+        ) == _plane(kept)
+        if same_field and not (name in index and index[name].protected):
+            del sources[name]
+            plan.replaced += [name] if name in index else []
+            plan.notes.append(f"{name} stays as it was reviewed or edited, under the name {kept.name}.")
+
+
+def _with_real_paths(source: FieldSource) -> FieldSource:
+    return replace(source, channels=tuple(replace(c, path=real_path(c.path)) for c in source.channels))
+
+
+def _file(source: FieldSource) -> Path:
+    return source.channels[0].path
+
+
+def _plane(source: FieldSource) -> tuple[int | str, ...]:
+    return source.scene, source.z, source.time, source.page
+
+
+def _is_another_image(earlier: Path, given: Path) -> bool:
+    return earlier.is_file() and given.is_file() and not filecmp.cmp(earlier, given, shallow=False)

@@ -1,0 +1,27 @@
+"""Requests that cannot be meant, refused before any image is read."""
+
+import math
+from dataclasses import asdict
+
+from wormsight.errors import WormsightError
+from wormsight.measure.field import MAX_BINS
+from wormsight.segment.settings import SegmentSettings
+
+
+def check_request(settings: SegmentSettings, profile_bins: int, workers: int | None) -> None:
+    limits = asdict(settings.limits)
+    for name, value in limits.items():
+        if value is not None and not 0 <= value < math.inf:
+            raise WormsightError(f"--{name.replace('_', '-')} must be 0 or more, not {value}.")
+    for size in ("length", "width", "ratio"):
+        low, high = limits[f"min_{size}"], limits[f"max_{size}"]
+        if low is not None and high is not None and low > high:
+            raise WormsightError(
+                f"--min-{size} {low:g} is above --max-{size} {high:g}, so no worm could pass."
+            )
+    if settings.worm_width is not None and not 1 <= settings.worm_width < math.inf:
+        raise WormsightError(f"--worm-width is in pixels and at least 1, not {settings.worm_width}.")
+    if not 2 <= profile_bins <= MAX_BINS:
+        raise WormsightError(f"--profile-bins must be from 2 to {MAX_BINS}, not {profile_bins}.")
+    if workers is not None and workers < 1:
+        raise WormsightError(f"--workers must be at least 1, not {workers}.")
