@@ -63,9 +63,10 @@ def main():
     for name, image in images.items():
         ours, planes = min((timed(our_planes, image) for _ in range(5)), key=lambda run: run[0])
         theirs, expected = timed(their_planes, image)
+        difference = np.abs(np.subtract(planes, expected)).max()
         print(
-            f"20 entropy planes, {name}: {ours:.3f} s; scikit-image {theirs:.2f} s; {theirs / ours:.0f} times "
-            f"as fast; greatest difference {np.abs(np.subtract(planes, expected)).max():.0e}"
+            f"20 entropy planes, {name}: {ours:.3f} s; scikit-image {theirs:.2f} s; "
+            f"{theirs / ours:.0f} times as fast; greatest difference {difference:.0e}"
         )
 
     rows = Attributes(images["fluorescence"]).rows(BANK, random.choice(np.prod(SHAPE), options.rows))

@@ -17,7 +17,9 @@ def bilateral(image: np.ndarray, radius: float, grey_range: float) -> Planes:
     offsets, differences = np.arange(-int(radius), int(radius) + 1), np.arange(256)
     near = np.exp(-((offsets / (0.4 * (radius + 1))) ** 2) / 2)
     alike = np.exp(-((differences / (0.4 * (grey_range + 1))) ** 2) / 2) * (differences <= grey_range)
-    return [_bilateral(np.pad(stretched(image), int(radius)).astype(np.int16), near, alike)]
+    # Single precision, as in Fiji: it decides which way a nearly whole mean is rounded down.
+    padded = np.pad(stretched(image), int(radius))
+    return [_bilateral(*(array.astype(np.float32) for array in (padded, near, alike)))]
 
 
 @njit(cache=True, nogil=True)
@@ -25,15 +27,14 @@ def _bilateral(padded: np.ndarray, near: np.ndarray, alike: np.ndarray) -> np.nd
     side = len(near)
     result = np.empty((padded.shape[0] - side + 1, padded.shape[1] - side + 1))
     for y, x in np.ndindex(result.shape):
-        centre, shift, weights = padded[y + side // 2, x + side // 2], 0.0, 0.0
+        centre, total, weights = padded[y + side // 2, x + side // 2], np.float32(0), np.float32(0)
         for row in range(side):
             line = padded[y + row, x : x + side]
             for column in range(side):
-                difference = line[column] - centre
-                weight = near[row] * near[column] * alike[np.uint8(abs(difference))]
-                shift += weight * difference
+                weight = near[row] * near[column] * alike[np.uint8(abs(line[column] - centre))]
+                total += weight * line[column]
                 weights += weight
-        result[y, x] = np.floor(centre + shift / weights)
+        result[y, x] = np.floor(total / weights)
     return result
 
 

@@ -72,7 +72,7 @@ def _best_cut(
             gain, left, worms_left = found[column]
             ratio = gain * size / (terms[size] - terms[left] - terms[size - left])
             if ratio > best_ratio + _EQUAL:
-                best, best_ratio = (column, start + left, worms_left), ratio
+                best, best_ratio = (int(column), start + left, worms_left), ratio
     return best
 
 

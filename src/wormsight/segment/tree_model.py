@@ -1,0 +1,81 @@
+"""A pixel tree as a model: its regions, sized and flagged, are the worms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.geometry.scaling import resized
+from wormsight.images.field import Field
+from wormsight.pixels.attributes import Attributes
+from wormsight.pixels.classifier import TreeSettings, worm_probability
+from wormsight.pixels.j48.tree import Tree
+from wormsight.pixels.regions import flag_touching, stands_out
+from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.watershed.settings import SplitSettings
+from wormsight.segment.watershed.split import split_regions
+from wormsight.worm import Worm
+
+KIND = "tree"
+_TREE = "tree.json"
+_SPECK = 0.25  # of the size filter: a tree finds thousands of smaller regions, and they are not recorded
+
+
+class TreeModel:
+    def __init__(self, file: ModelFile, threads: int = 0) -> None:
+        if file.kind != KIND:
+            raise WormsightError("This model is a network, not a pixel tree.")
+        self.file = file
+        try:
+            self.settings = msgspec.convert(file.settings, TreeSettings)
+            self.tree = Tree.from_json(file.members[_TREE])
+        except (KeyError, ValueError, OverflowError) as error:
+            raise WormsightError(f"This tree model is damaged: {error}.") from error
+        if unknown := set(self.tree.names) - set(self.settings.bank.names):
+            raise WormsightError(f"This tree model is damaged: no filter gives {min(unknown)!r}.")
+
+    @classmethod
+    def of(cls, tree: Tree, settings: TreeSettings) -> "TreeModel":
+        return cls(ModelFile(KIND, msgspec.to_builtins(settings), {_TREE: tree.to_json()}))
+
+    def predict(self, field: Field, worm_width: float | None = None) -> Maps:
+        settings, own_width = self.settings, self.settings.sizes.typical_width
+        image = settings.preparation.apply(
+            field, own_width / worm_width if own_width and worm_width else None
+        )
+        return maps_of(worm_probability(self.tree, Attributes(image), settings.bank, settings.smoothing))
+
+    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
+        sizes, to_image = self.settings.sizes, field.image.size / maps.foreground.size
+        typical_area = sizes.typical_area and sizes.typical_area * to_image
+        split = SplitSettings(unseeded_pieces=True, min_foreground=max(_SPECK * sizes.min_area, 4))
+        certainty, worms = resized(maps.foreground, field.shape), []
+        for mask, basis in split_regions(maps, guidance, field.shape, split, keep):
+            real = basis == "stroke" or (
+                mask.area >= sizes.min_area * to_image and stands_out(mask, field.image)
+            )
+            confidence = float(certainty[mask.box][mask.pixels].mean())
+            worm = replace(Worm.from_mask(mask), confidence=confidence, rejected=not real)
+            worms.append(flag_touching(worm, typical_area, field.shape))
+        return worms
+
+    def summary(self) -> str:
+        settings, preparation, sizes = self.settings, self.settings.preparation, self.settings.sizes
+        side, levels = preparation.longest_side, preparation.levels
+        scaled = f"to {side} pixels on the longer side" if side else f"by {preparation.scale:.3g}"
+        adjusted = f"adjusted to mean {levels.mean:.1f} and SD {levels.sd:.1f}" if levels else "not adjusted"
+        typical = f"; a typical worm has {sizes.typical_area:.0f}" if sizes.typical_area else ""
+        return (
+            f"Images are scaled {scaled} and {adjusted}.\n"
+            f"The tree has {self.tree.leaves} leaves and tests {len(self.tree.names)} of"
+            f" {len(settings.bank.names)} attributes.\n"
+            f"Regions under {sizes.min_area:.0f} pixels of the scaled image are rejected{typical}."
+        )
+
+
+def maps_of(probability: np.ndarray) -> Maps:
+    """A tree knows no boundaries and no seeds: those come from a person's strokes alone."""
+    return Maps(probability, np.zeros_like(probability), np.zeros_like(probability))

@@ -1,0 +1,106 @@
+"""Marked images at the tree's scale, and the table of training rows drawn from them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.geometry.mask import Shape
+from wormsight.geometry.scaling import resized
+from wormsight.pixels.attributes import Attributes
+from wormsight.pixels.bank import FilterBank
+from wormsight.pixels.classifier import MAX_VALUES
+from wormsight.worm import Worm
+
+UNMARKED, WORM, BACKGROUND = 0, 1, 2
+Progress = Callable[[int, int], None]
+_NEAR = 0.4  # worm widths
+_NEAR_SHARE = 0.75  # of the background rows
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    attributes: Attributes
+    marks: np.ndarray
+    worm_areas: tuple[float, ...] = ()  # where the marks are whole worms
+    worm_widths: tuple[float, ...] = ()
+
+    @classmethod
+    def of(cls, attributes: Attributes, marks: np.ndarray, worms: Sequence[Worm] = ()) -> "Sheet":
+        """From marks and worms at the size of the original image."""
+        shape = attributes.image.shape
+        # The class with more of a pixel gets it, so that shrinking loses no thin scribble.
+        lead = resized((marks == WORM).astype(np.float32) - (marks == BACKGROUND), shape)
+        small = np.select([lead > 1e-4, lead < -1e-4], [WORM, BACKGROUND], UNMARKED).astype(np.uint8)
+        ratio = small.size / marks.size
+        areas = tuple(worm.mask.area * ratio for worm in worms)
+        return cls(attributes, small, areas, tuple(worm.width * ratio**0.5 for worm in worms))
+
+    def strata(self) -> list[tuple[np.ndarray, float]]:
+        """Groups of pixels, each with its share of the rows.
+
+        Around whole worms, much of the background is drawn from just outside them. Drawn evenly,
+        it would hardly hold any of their glow, and a balanced tree would make every worm too wide.
+        """
+        worm, background = self.marks == WORM, self.marks == BACKGROUND
+        if not self.worm_widths:
+            return [(worm, 0.5), (background, 0.5)]
+        distance = cv2.distanceTransform((~worm).view(np.uint8), cv2.DIST_L2, 3)
+        near = background & (distance <= _NEAR * np.median(self.worm_widths))
+        return [(worm, 0.5), (near, _NEAR_SHARE / 2), (background & ~near, (1 - _NEAR_SHARE) / 2)]
+
+
+class Table(NamedTuple):
+    rows: np.ndarray
+    is_worm: np.ndarray
+    sheet: np.ndarray  # which one each row came from
+    weight: np.ndarray  # how many marked pixels each row stands for
+
+
+def table_of(
+    sheets: Sequence[Sheet], bank: FilterBank, limit: int, progress: Progress | None = None
+) -> Table:
+    """Every marked pixel or, if they are more than `limit`, a seeded sample."""
+    marked = _count_marks(sheets)
+    if min(marked, limit) * len(bank.names) > MAX_VALUES // 4:
+        raise WormsightError(f"With these attributes, use at most {MAX_VALUES // 4 // len(bank.names)} rows.")
+    random, parts = np.random.default_rng(0), []
+    for number, sheet in enumerate(sheets):
+        pixels, weights = [], []
+        for stratum, share in sheet.strata():
+            members = np.flatnonzero(stratum)
+            quota = len(members) if marked <= limit else max(1, int(share * limit / len(sheets)))
+            pixels.append(random.choice(members, min(quota, len(members)), replace=False))
+            weights += [len(members) / max(len(pixels[-1]), 1)] * len(pixels[-1])
+        if weights:
+            drawn = np.concatenate(pixels)
+            is_worm = sheet.marks.ravel()[drawn] == WORM
+            parts.append((sheet.attributes.rows(bank, drawn), is_worm, np.full(len(drawn), number), weights))
+        if progress:
+            progress(number + 1, len(sheets))
+    return Table(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _count_marks(sheets: Sequence[Sheet]) -> int:
+    """The number of marked pixels, if both classes have some."""
+    total = 0
+    for name, mark in {"worm": WORM, "background": BACKGROUND}.items():
+        count = sum(np.count_nonzero(sheet.marks == mark) for sheet in sheets)
+        if not count:
+            raise WormsightError(
+                f"Nothing is marked as {name}. A tree needs scribbles on both worms and background."
+            )
+        total += int(count)
+    return total
+
+
+def checked_scribbles(marks: np.ndarray, shape: Shape) -> np.ndarray:
+    if marks.shape != shape:
+        found, wanted = (" x ".join(map(str, sides[::-1])) for sides in (marks.shape, shape))
+        raise WormsightError(f"the scribbles have {found} pixels, but their image has {wanted}")
+    if (others := marks[~np.isin(marks, (UNMARKED, WORM, BACKGROUND))]).size:
+        raise WormsightError(f"scribbles are 1 for worm, 2 for background and 0 elsewhere, not {others[0]}")
+    return marks
