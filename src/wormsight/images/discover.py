@@ -51,7 +51,8 @@ def propose_fields(
             sources += _sources(survey, readable, pairing, options, refused)
     sources.sort(key=lambda source: source.name)
     problems += [refused[path] for path in names if path in refused]
-    return Discovery(sources, problems, _describe(sources, survey, pairing), names, refused, pairing.doubts)
+    description = "\n".join([describe_fields(sources, names), *pairing.notes]).strip()
+    return Discovery(sources, problems, description, names, refused, pairing.doubts)
 
 
 def _sources(
@@ -106,7 +107,8 @@ def _with_usual_colours(survey: Survey, fields: list[Channels]) -> list[Channels
     return [tuple(replace(c, usual_colour=usual.get(c.name)) for c in channels) for channels in fields]
 
 
-def _describe(sources: list[FieldSource], survey: Survey, pairing: Pairing) -> str:
+def describe_fields(sources: Sequence[FieldSource], file_names: dict[Path, str]) -> str:
+    """Each set of channels, with how many fields have it and the files of one."""
     alike = defaultdict(list)
     for source in sources:
         alike[tuple(channel.name for channel in source.channels)].append(source)
@@ -120,5 +122,5 @@ def _describe(sources: list[FieldSource], survey: Survey, pairing: Pairing) -> s
         for channel in first.channels:
             shared = sum(other.path == channel.path for other in first.channels) > 1
             within = f", {channel.colour or f'channel {channel.index + 1}'}" if shared else ""
-            lines.append(f"  {channel.name}: {survey.names[channel.path]}{within}")
-    return "\n".join(lines + pairing.notes)
+            lines.append(f"  {channel.name}: {file_names.get(channel.path, first.name)}{within}")
+    return "\n".join(lines)

@@ -21,6 +21,7 @@ _READERS = {
     (b"ZISRAWFILE",): "czi:CziImage",
     (b"\xda\xce\xbe\x0a", b"\0\0\0\x0cjP  "): "nikon:Nd2Image",
     (b"\x70\0\0\0",): "leica:LifImage",
+    (b"MATLAB",): "matlab:MatlabImage",
 }
 
 

@@ -1,0 +1,80 @@
+"""`wormsight import` and `wormsight export`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
+from wormsight.cli.printing import counted, exit_on_problems, progress_bar
+
+if TYPE_CHECKING:
+    from wormsight.exchange.labels import Outcome
+
+commands = typer.Typer()
+
+
+@commands.command("import")
+def import_(
+    source: Annotated[
+        Path,
+        typer.Argument(help="A file or folder of labels: COCO, label images, ImageJ ROIs or SegBio's files."),
+    ],
+    out: Annotated[Path, typer.Option(help="The results folder.")],
+    images: Annotated[
+        Path | None, typer.Option(help="The folder of images, if not that of the labels.")
+    ] = None,
+    worm_width: Annotated[
+        float | None, typer.Option(min=1, help="The greatest width in pixels, for ROIs that are midlines.")
+    ] = None,
+    incomplete: Annotated[
+        bool,
+        typer.Option("--incomplete", help="Some worms have no label, and must not be taught as background."),
+    ] = False,
+    channels: Channels = None,
+    pixel_size: PixelSize = None,
+    z: Z = None,
+    time: Time = None,
+    page: Page = None,
+) -> None:
+    """Turn existing labels into a results folder, reviewed and measured."""
+    from wormsight.exchange.importing import import_labels
+    from wormsight.images.options import ReadOptions
+
+    options = ReadOptions(channels, pixel_size, z, time, page)
+    with progress_bar("Importing") as progress:
+        outcome = import_labels(
+            source, images, out, options, worm_width=worm_width, incomplete=incomplete, progress=progress
+        )
+    _report("Imported", outcome, out)
+
+
+@commands.command()
+def export(
+    folder: Annotated[Path, typer.Argument(help="A results folder.")],
+    out: Annotated[Path, typer.Option(help="A file for coco; a folder for the other formats.")],
+    format: Annotated[
+        Literal["coco", "labels", "rois", "segbio", "editor"],
+        typer.Option(
+            help="COCO, label images, ImageJ ROI sets, SegBio training folders, or labels with their boundary"
+            " and seed layers and sizes, as SegBio's editor saves them."
+        ),
+    ] = "coco",
+    model: Annotated[
+        Path | None,
+        typer.Option(help="For the format editor: the model that found the worms, if not the shipped one."),
+    ] = None,
+) -> None:
+    """Write the worms of a results folder for another program."""
+    from wormsight.exchange.exporting import export_labels
+
+    with progress_bar("Exporting") as progress:
+        outcome = export_labels(folder, format, out, model=model, progress=progress)
+    _report("Exported", outcome, out)
+
+
+def _report(verb: str, outcome: "Outcome", out: Path) -> None:
+    for note in outcome.notes:
+        typer.echo(note)
+    typer.echo(f"{verb} {counted(outcome.worms, 'worm')} of {counted(outcome.images, 'image')} to {out}")
+    exit_on_problems(outcome.problems)

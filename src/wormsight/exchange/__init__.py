@@ -1,0 +1,1 @@
+"""Labels to and from other programs: COCO, label images, ImageJ ROIs and SegBio's files."""

@@ -1,0 +1,131 @@
+"""A results folder's worms, for other programs."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from wormsight.atomic import write_atomically
+from wormsight.errors import WormsightError
+from wormsight.exchange.coco_export import coco_content
+from wormsight.exchange.label_images import OWN_ENDING, label_tiff
+from wormsight.exchange.labels import Outcome
+from wormsight.exchange.matching import stem_of
+from wormsight.geometry.mask import coverage
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.naming import picture_path
+from wormsight.results.record import Record
+from wormsight.segment.model import Model, load_model
+
+FORMATS = ("coco", "labels", "rois", "segbio", "editor")
+_Writer = Callable[[Record], dict[str, bytes]]  # each file's content, by what follows the image's stem
+
+
+def export_labels(
+    folder: ResultsFolder | Path | str,
+    format: str,
+    out: Path | str,
+    *,
+    model: Model | Path | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Outcome:
+    """Every worm, flagged or not, as one COCO file or as a folder with files for each image.
+
+    `model` serves the format "editor", whose layers come from the model that found the worms.
+    """
+    if format not in FORMATS:
+        raise WormsightError(f"The format is one of {', '.join(FORMATS)}, not {format!r}.")
+    results = folder if isinstance(folder, ResultsFolder) else ResultsFolder.open(folder)
+    out, outcome, left_out = Path(out), Outcome(), results.left_out()
+    names = [name for name in results.names() if name not in left_out]
+    if left_out:
+        name, reason = next(iter(left_out.items()))
+        outcome.notes.append(f"Left out {len(left_out)} images, such as {name} ({reason}).")
+
+    def records() -> Iterator[Record]:
+        for done, name in enumerate(names, start=1):
+            yield results.read(name)
+            progress(done, len(names))
+
+    def counted(record: Record) -> Record:
+        outcome.images, outcome.worms = outcome.images + 1, outcome.worms + len(record.real_worms)
+        return record
+
+    if format == "coco":
+        out = out / "coco.json" if out.is_dir() else out
+        if out.exists() and (out.suffix.lower() != ".json" or _is_own_file(out, results)):
+            raise WormsightError(f"{out} would be overwritten; choose another name, ending in .json.")
+        write_atomically(out, coco_content(map(counted, records())))
+        return outcome
+
+    write, lone_suffix = _writer(format, model), {"labels": ".tif", "rois": ".zip"}.get(format)
+    is_one_file = len(names) == 1 and out.suffix.lower() == lone_suffix
+    if out.is_file() and not is_one_file:
+        raise WormsightError(f"{out} is a file, and the format {format} needs a folder.")
+    stems = Counter(name.rpartition(".")[0].casefold() for name in names if "#" not in name)
+    overlapping = incomplete = 0
+    for record in records():
+        name = record.source.name
+        stem = name if stems[name.rpartition(".")[0].casefold()] > 1 else stem_of(record.source)
+        try:
+            files = {
+                out if is_one_file else picture_path(out, stem, end): data
+                for end, data in write(record).items()
+            }
+            if {path.resolve() for path in files} & {
+                channel.path.resolve() for channel in record.source.channels
+            }:
+                raise WormsightError(f"{name}: exporting to {out} would overwrite the image itself")
+        except WormsightError as error:
+            outcome.problems.append(str(error))
+            continue
+        for path, content in files.items():
+            write_atomically(path, content)
+        overlapping += int(
+            coverage((worm.mask for worm in counted(record).real_worms), record.shape).max() > 1
+        )
+        incomplete += not record.complete
+    if overlapping and format != "rois":
+        outcome.notes.append(
+            f"This format cannot hold overlaps: in {overlapping} of the images, pixels that worms share went to "
+            "the smaller worm. The formats coco and rois keep them."
+        )
+    if incomplete:
+        outcome.notes.append(
+            f"In {incomplete} of the images some worms have no label, which only coco can record."
+        )
+    return outcome
+
+
+def _is_own_file(path: Path, results: ResultsFolder) -> bool:
+    path = path.resolve()
+    return (
+        path.parent.parent == results.path
+        and path.parent.name in ("records", "measurements")
+        or (path.parent == results.path and path.name in ("wormsight.json", "index.json"))
+    )
+
+
+def _writer(format: str, model: Model | Path | None) -> _Writer:
+    """A format's libraries are imported only when it is asked for."""
+    if format == "labels":
+        return lambda record: {OWN_ENDING: label_tiff(record.real_worms, record.shape)}
+    if format == "rois":
+        from wormsight.exchange.rois import roi_set
+
+        return lambda record: {"_rois.zip": roi_set(record.real_worms)}
+
+    from wormsight.exchange.segbio_export import editor_files, training_files
+
+    if format == "segbio":
+        return training_files
+    loaded = cache(partial(load_model, model)) if model is None or isinstance(model, Path) else lambda: model
+
+    def editor(record: Record) -> dict[str, bytes]:
+        if record.model and loaded().file.digest != record.model:
+            raise WormsightError(
+                f"{record.source.name}: its layers come from another model; give it with --model"
+            )
+        return editor_files(record, loaded() if record.model else None)
+
+    return editor

@@ -1,0 +1,138 @@
+"""Which field each set of labels belongs to."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wormsight.errors import WormsightError
+from wormsight.exchange.labels import Labels
+from wormsight.exchange.sources import without_additions
+from wormsight.images.discover import Discovery
+from wormsight.images.field import FieldSource
+
+_WORM_NUMBER = re.compile(r"[-_ .]+(worm|object|obj)?[-_ ]?\d+$", re.IGNORECASE)
+_WELL = re.compile(r"[a-p]\d\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Match:
+    source: FieldSource
+    lead: Path | None  # the file that the labels name, where they name one channel's
+    is_part: bool = False  # the labels are one of the image's worms
+    folders: int = 0  # how many of the folders above agree
+
+
+@dataclass(frozen=True)
+class _Alias:
+    parts: tuple[str, ...]
+    path: Path
+    source: FieldSource | None  # None for a file that cannot be read
+
+
+def stem_of(source: FieldSource) -> str:
+    """The field's name less its file's suffix."""
+    return _without_suffix(source.name, source.channels[0].path)
+
+
+def _without_suffix(name: str, path: Path) -> str:
+    before, found, after = name.rpartition(path.name)
+    return before + re.sub(r"(?i)\.ome$", "", path.stem) + after if found else name
+
+
+def _parts(name: str) -> tuple[str, ...]:
+    return tuple(unicodedata.normalize("NFC", name).replace("\\", "/").split("/"))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
+
+
+class Matcher:
+    def __init__(self, discovery: Discovery) -> None:
+        self._discovery = discovery
+        files: list[tuple[str, Path, FieldSource | None]] = [
+            (discovery.names[p], p, None) for p in discovery.refused
+        ]
+        for source in discovery.sources:
+            position = source.name.removeprefix(discovery.names[source.channels[0].path])
+            files += [(discovery.names[p] + position, p, source) for p in {c.path for c in source.channels}]
+        self._by_name: dict[str, list[_Alias]] = defaultdict(list)
+        self._by_stem: dict[str, list[_Alias]] = defaultdict(list)
+        self._by_word: dict[str, list[_Alias]] = defaultdict(list)
+        for name, path, its_source in files:
+            whole, stem = (
+                _Alias(_parts(text), path, its_source) for text in (name, _without_suffix(name, path))
+            )
+            self._by_name[whole.parts[-1]].append(whole)
+            self._by_stem[stem.parts[-1].casefold()].append(stem)
+            for word in set(_words(stem.parts[-1])):
+                self._by_word[word].append(stem)
+
+    def match(self, labels: Labels, is_alone: bool = False) -> Match:
+        """Raises where no field or several fit. Labels that are alone fit a lone field of any name."""
+        for name, aliases, is_part in self._attempts(labels):
+            if aliases:
+                return replace(self._closest(_parts(name), aliases, labels), is_part=is_part)
+        sources = self._discovery.sources
+        if is_alone and len(sources) == 1 and not labels.is_exact and not self._discovery.refused:
+            return Match(sources[0], None, is_part=labels.path.suffix.lower() == ".roi")
+        raise WormsightError(
+            f"{labels.path}: no image fits the name {without_additions(labels.image) or labels.image!r}"
+        )
+
+    def _attempts(self, labels: Labels) -> Iterator[tuple[str, Sequence[_Alias], bool]]:
+        """From the name as it stands to ever looser readings of it."""
+        name = labels.image
+        yield name, self._named(name), False
+        if labels.is_exact:  # the images may have been converted since they were labelled
+            yield name, self._named(re.sub(r"\.\w+$", "", name)), False
+            return
+        name = without_additions(name)
+        yield name, self._named(name), False
+        wholes = [_WORM_NUMBER.sub("", name), name.rpartition("/")[0]] if labels.read_as_part else []
+        for whole in wholes:
+            yield whole, self._named(whole), True
+        if not _parts(name)[-1].isdecimal():
+            yield name, self._containing(name), False
+        for whole in wholes:
+            if _WELL.fullmatch(_parts(whole)[-1]):
+                yield whole, self._containing(whole), True
+
+    def _named(self, name: str) -> Sequence[_Alias]:
+        last = _parts(name)[-1]
+        return self._by_name.get(last) or self._by_stem.get(last.casefold(), ())
+
+    def _containing(self, name: str) -> list[_Alias]:
+        words = _words(_parts(name)[-1])
+        rarest = min((self._by_word.get(word, []) for word in words), key=len, default=[])
+        return [a for a in rarest if f" {' '.join(words)} " in f" {' '.join(_words(a.parts[-1]))} "]
+
+    def _closest(self, parts: tuple[str, ...], aliases: Sequence[_Alias], labels: Labels) -> Match:
+        def agreement(alias: _Alias) -> int:
+            own, theirs = parts[-2::-1], alias.parts[-2::-1]
+            return 2 * len(set(own) & set(theirs)) + (own == theirs)
+
+        best = max(map(agreement, aliases))
+        closest = [alias for alias in aliases if agreement(alias) == best]
+        for alias in closest:
+            if alias.path in self._discovery.doubts:
+                raise WormsightError(self._discovery.doubts[alias.path])
+        if len({alias.source for alias in closest}) > 1:
+            listed = " and ".join("/".join(alias.parts) for alias in closest[:2])
+            raise WormsightError(f"{labels.path}: {labels.image!r} fits several images, such as {listed}")
+        if closest[0].source is None:
+            raise WormsightError(self._discovery.refused[closest[0].path])
+        return Match(closest[0].source, closest[0].path if len(closest) == 1 else None, folders=best)
+
+    def led_by(self, match: Match) -> FieldSource:
+        """The field with the labelled file's channel first, since that is the picture that was outlined."""
+        source, names = match.source, self._discovery.names
+        if match.lead is None:
+            return source
+        name = names[match.lead] + source.name.removeprefix(names[source.channels[0].path])
+        return replace(
+            source, name=name, channels=tuple(sorted(source.channels, key=lambda c: c.path != match.lead))
+        )

@@ -1,0 +1,114 @@
+"""ImageJ ROIs: outlines as masks, and lines as midlines."""
+
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+from roifile import ROI_TYPE, ImagejRoi
+
+from wormsight.errors import WormsightError
+from wormsight.exchange import polygons
+from wormsight.exchange.labels import Outlines
+from wormsight.geometry.curves import spline_through
+from wormsight.geometry.midline import STATIONS
+from wormsight.images import limits
+from wormsight.images.field import Field
+from wormsight.images.width import width_along
+from wormsight.worm import Worm
+
+_LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
+_MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite ROI's path
+_MOST_POINTS = 2**15 - 1  # that a plain polygon's header can count
+_OWN_NAME = re.compile(r"worm (\d{1,9})")
+_HEAD = re.compile(r"^head: (\S+) (\S+) (\S+)$", re.MULTILINE)
+
+
+def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outlines:
+    """A ROI's name becomes its worm's note."""
+    worms, notes, has_lines = [], set(), False
+    for name, roi in _named_rois(path):
+        if roi.roitype in (ROI_TYPE.POINT, ROI_TYPE.ANGLE) or roi.text:
+            notes.add("Points, angles and text among the ROIs were left out.")
+            continue
+        if roi.roitype in _LINES:
+            has_lines, points = True, np.asarray(roi.coordinates(), float)
+            drawn = roi.float_stroke_width or roi.stroke_width
+            width = worm_width or (drawn if drawn > 3 else None)
+            if width is None:
+                notes.add(
+                    "Lines without a width got theirs from the image: look at the overlays, or give --worm-width."
+                )
+                width = width_along(field.image, spline_through(points, STATIONS))
+            worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
+        else:
+            worm = _outlined(name, roi, field)
+        own = _OWN_NAME.fullmatch(name)
+        worms.append(replace(worm, number=int(own[1])) if own else replace(worm, note=name))
+    # People trace midlines on the worms that suit them, so the others must not be taught as background.
+    return Outlines(worms, not has_lines, tuple(notes))
+
+
+def _named_rois(path: Path) -> list[tuple[str, ImagejRoi]]:
+    limits.check_file(path, limits.MAX_LABEL_BYTES)
+    if path.suffix.lower() == ".roi":
+        contents = [(path.stem, path.read_bytes())]
+    else:
+        with zipfile.ZipFile(path) as archive:
+            entries = [
+                e for e in archive.infolist() if re.search(r"(^|/)(?!\._)[^/]*\.roi$", e.filename, re.I)
+            ]
+            if not entries and archive.infolist():
+                raise WormsightError("the archive holds no ImageJ ROIs")
+            limits.check_limit("objects", len(entries), limits.MAX_OBJECTS)
+            limits.check_limit("unpacked bytes", sum(e.file_size for e in entries), limits.MAX_LABEL_BYTES)
+            contents = [(PurePosixPath(entry.filename).stem, archive.read(entry)) for entry in entries]
+    rois = [(name, ImagejRoi.frombytes(content)) for name, content in contents]
+    return [(roi.name or name, roi) for name, roi in rois]
+
+
+def _outlined(name: str, roi: ImagejRoi, field: Field) -> Worm:
+    mask = polygons.filled([np.asarray(ring, float) for ring in roi.coordinates(multi=True)], field.shape)
+    if not mask.area:
+        raise WormsightError(f"the ROI {name!r} covers no pixel of the image")
+    if roi.right > 1.1 * field.shape[1] + 2 or roi.bottom > 1.1 * field.shape[0] + 2:
+        raise WormsightError(f"the ROI {name!r} runs far past the image's edge, so it is of another image")
+    worm = Worm.from_mask(mask, "imported")
+    head = _HEAD.search(roi.props or "")
+    return worm.with_head_near((float(head[1]), float(head[2])), float(head[3])) if head else worm
+
+
+def roi_set(worms: Sequence[Worm]) -> bytes:
+    """A ZIP for ImageJ's ROI Manager, which lists each ROI under its entry's name."""
+    content, seen = io.BytesIO(), Counter[str]()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for worm in worms:
+            name = worm.note if worm.origin == "imported" and worm.note else f"worm {worm.number}"
+            entry = re.sub(r"[/\\\x00-\x1f]", "_", name)[:100]
+            seen[entry] += 1
+            entry += f" (worm {worm.number})" if seen[entry] > 1 else ""
+            archive.writestr(f"{entry}.roi", _roi(worm, name).tobytes())
+    return content.getvalue()
+
+
+def _roi(worm: Worm, name: str) -> ImagejRoi:
+    rings, mask = polygons.rings_of(worm.mask), worm.mask
+    if len(rings) == 1 and len(rings[0]) <= _MOST_POINTS:
+        roi = ImagejRoi.frompoints(rings[0], name=name)
+        roi.roitype = ROI_TYPE.TRACED
+    else:
+        path = [
+            number
+            for first, *others in rings
+            for number in (_MOVE_TO, *first, *(n for point in others for n in (_LINE_TO, *point)), _CLOSE)
+        ]
+        roi = ImagejRoi(roitype=ROI_TYPE.RECT, name=name, shape_roi_size=len(path))
+        roi.multi_coordinates = np.array(path, np.float32)
+    roi.left, roi.top, roi.right, roi.bottom = mask.left, mask.top, mask.right, mask.bottom
+    if worm.midline is not None:
+        roi.props = f"head: {worm.midline[0, 0]:.1f} {worm.midline[0, 1]:.1f} {worm.head_confidence:.3f}\n"
+    return roi
