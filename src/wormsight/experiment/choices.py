@@ -1,0 +1,24 @@
+"""The choices that the command line lists. It imports nothing heavy."""
+
+from enum import StrEnum
+
+
+class Unit(StrEnum):
+    """What counts as one observation."""
+
+    REPLICATE = "replicate"
+    WELL = "well"
+    IMAGE = "image"
+    WORM = "worm"
+
+
+class Method(StrEnum):
+    T_TEST = "t"  # with Holm's correction
+    ANOVA = "anova"  # with Bonferroni's
+
+
+class ShareOf(StrEnum):
+    """The pixels of which a share passes the lipid threshold."""
+
+    WORMS = "worms"
+    FRAME = "frame"

@@ -1,0 +1,53 @@
+"""The table of comparisons: each group against the control, on each measure."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.measures import control_at_background
+from wormsight.experiment.statistics import compare
+from wormsight.experiment.study import Study
+
+_NO_PERCENTAGE = "The control cannot be told from background, so a difference is given and no percentage."
+
+
+def compare_groups(study: Study, measures: Sequence[str], method: Method = Method.T_TEST) -> pd.DataFrame:
+    """The rows of comparisons.csv, indexed by group. The control has a row too, without a test."""
+    if not (study.included["group"] == 0).any():
+        excluded = study.worms["exclusion"][study.worms["group"] == 0]
+        cause = (
+            f"all {len(excluded)} are excluded, most as {excluded.mode()[0]!r}"
+            if len(excluded)
+            else "it has none"
+        )
+        raise WormsightError(f"The control {study.groups[0].label!r} has no worms to compare with: {cause}.")
+    means = study.unit_means(measures)
+    worms = study.included.groupby("group")[list(measures)].count()
+    tables = []
+    for measure in measures:
+        samples = samples_of(study, means[measure])
+        table = compare(samples, study.unit, method, ratios=not control_at_background(study, measure))
+        if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
+            table["note"] = (table["note"] + " " + _NO_PERCENTAGE).str.strip()
+        table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
+        tables.append(
+            pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)
+        )
+    return pd.concat(tables)
+
+
+def samples_of(study: Study, means: pd.Series) -> list[pd.Series]:
+    """Each group's unit means, from a column of `Study.unit_means`."""
+    means = means.dropna()
+    group = means.index.get_level_values("group")
+    values = means.droplevel("group") if study.unit == Unit.REPLICATE else means.reset_index(drop=True)
+    edges = group.searchsorted(range(len(study.groups) + 1))
+    return [values.iloc[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+
+
+def group_columns(study: Study) -> pd.DataFrame:
+    return pd.DataFrame(
+        [(group.condition, str(group.dose)) for group in study.groups], columns=["condition", "dose"]
+    )

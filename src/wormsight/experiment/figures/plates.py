@@ -1,0 +1,84 @@
+"""Each well's mean, in its place on the plate: edge effects and pipetting slips show here."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+
+from wormsight.experiment.figures.style import panel
+from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position, wells_in_names
+from wormsight.experiment.measures import label_of
+from wormsight.experiment.study import Study
+
+_MOST_VECTOR_PLATES = 4
+_GAP = 3  # wells between plates, where their names go
+
+
+def wells_of(study: Study) -> pd.DataFrame:
+    """`image`, `group`, `plate` and `well`, from the layout or else the file names. Empty if there is no plate."""
+    places = study.images[["image", "group", "plate", "well"]].copy()
+    if not places["well"].any():
+        named = wells_in_names(places["image"].tolist())
+        places["well"] = [found.wells[0] if len(found.wells) == 1 else "" for found in named]
+        if not places["well"].all():
+            return places[:0]
+    places = places[places["well"].map(typed_well) == places["well"]]
+    if (
+        not places["plate"].any()
+        and places.assign(r=study.images["replicate"]).groupby("well")["r"].nunique().max() > 1
+    ):
+        places["plate"] = "Replicate " + study.images["replicate"]
+    one_group_a_well = places.groupby(["plate", "well"])["group"].nunique().max() == 1
+    return places if one_group_a_well and places["well"].nunique() > 1 else places[:0]
+
+
+def well_means(study: Study, measure: str, places: pd.DataFrame) -> pd.DataFrame:
+    """`plate`, `well`, `group` and `mean`, which is NaN for a well without included worms."""
+    worms = places.merge(study.included[["image", measure]], on="image", how="left")
+    means = worms.groupby(["plate", "well", "group"], sort=False)[measure].mean()
+    return means.rename("mean").reset_index()
+
+
+def plate_plot(study: Study, measure: str, places: pd.DataFrame) -> Figure:
+    """All plates on one colour scale. A dot marks a control well, a cross one without worms."""
+    wells = well_means(study, measure, places)
+    plates, names = pd.factorize(wells["plate"])
+    rows, columns = plate_shape(set(wells["well"]))
+    across = min(len(names), max(3, int(np.sqrt(len(names)))))
+    tops, lefts = np.array(np.divmod(np.arange(len(names)), across)) * [[rows + _GAP], [columns + _GAP]]
+    row, column = np.array([well_position(well) for well in wells["well"]]).T
+    y, x = tops[plates] + row, lefts[plates] + column
+
+    shape = tops.max() + rows, lefts.max() + columns
+    width = min(2.9 * across, 6.8)
+    figure, axes = panel(width, width * shape[0] / shape[1])
+    values, blank = np.full((2, *shape), np.nan)
+    values[y, x] = wells["mean"]
+    for top, left, name in zip(tops, lefts, names, strict=True):
+        blank[top : top + rows, left : left + columns] = 0.08
+        axes.text(left - 0.5, top - 0.8, name, fontsize=7 if across <= 3 else 5, va="bottom")
+    few = len(names) <= _MOST_VECTOR_PLATES
+    style = {"edgecolors": "white" if few else "none", "linewidth": 0.5, "rasterized": not few}
+    grid = np.arange(shape[1] + 1) - 0.5, np.arange(shape[0] + 1) - 0.5
+    axes.pcolormesh(*grid, blank, cmap="Greys", norm=Normalize(0, 1), **style)
+    mesh = axes.pcolormesh(*grid, values, cmap="viridis", **style)
+    well_size, control, empty = 72 * width / shape[1], wells["group"] == 0, wells["mean"].isna()
+    marks = {"markeredgecolor": "black", "markeredgewidth": well_size / 30, "rasterized": not few}
+    axes.plot(x[control], y[control], "o", color="white", markersize=well_size / 3.2, **marks)
+    axes.plot(x[empty], y[empty], "x", markersize=well_size / 2, **marks)
+
+    step = 1 if across == 1 or (across <= 3 and rows == 8) else rows // 4
+    labelled = across <= 3
+    axes.set_xticks(*_ticks(lefts if labelled else lefts[:1], [str(n + 1) for n in range(columns)], step))
+    axes.set_yticks(*_ticks(tops if labelled else tops[:1], list(ROWS[:rows]), step))
+    axes.tick_params(length=0, labelsize=6 if labelled else 4)
+    axes.spines[:].set_visible(False)
+    axes.set(xlim=grid[0][[0, -1]], ylim=grid[1][[-1, 0]])
+    bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
+    figure.colorbar(mesh, bar, label=label_of(study, measure).replace(" above", "\nabove"))
+    return figure
+
+
+def _ticks(starts: np.ndarray, labels: list[str], step: int) -> tuple[list[int], list[str]]:
+    places = [(start + n, labels[n]) for start in np.unique(starts) for n in range(0, len(labels), step)]
+    return [place for place, _ in places], [label for _, label in places]

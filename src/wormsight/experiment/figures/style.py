@@ -1,0 +1,85 @@
+"""How every plot looks, and how it becomes files."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+# Okabe and Ito's palette for colour-blind readers, without the yellow that vanishes on white.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
+MARKERS = "osD^vPX"
+CONTROL_COLOUR = "#6E6E6E"
+PANEL_HEIGHT = 2.1  # inches
+_OTHER_SCRIPTS = (
+    "DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic",
+    "Nirmala UI", "Leelawadee UI",
+)  # fmt: skip
+_SETTINGS: dict[Any, Any] = {
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 8,
+    "svg.fonttype": "none",  # text stays editable, here and in the PDF
+    "pdf.fonttype": 42,
+    "svg.hashsalt": "wormsight",
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.7,
+    "axes.titlesize": 8,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 9),
+    "xtick.major.width": 0.7,
+    "ytick.major.width": 0.7,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "legend.title_fontsize": 7,
+}
+
+
+@contextmanager
+def journal_style() -> Iterator[None]:
+    """The user's own Matplotlib settings do not apply."""
+    with mpl.rc_context():
+        mpl.rcdefaults()
+        mpl.rcParams.update(_SETTINGS | {"font.family": ["sans-serif", *_installed_fonts()]})
+        yield
+
+
+@cache
+def _installed_fonts() -> list[str]:
+    installed = {font.name for font in fontManager.ttflist}
+    return [name for name in _OTHER_SCRIPTS if name in installed]
+
+
+def group_colour(group: int) -> str:
+    return COLOURS[(group - 1) % len(COLOURS)] if group else CONTROL_COLOUR
+
+
+def panel(width: float, height: float = PANEL_HEIGHT) -> tuple[Figure, Axes]:
+    """Axes of just this size in inches, so that panels line up; the files take in the labels around them."""
+    figure = Figure((width, height))
+    return figure, figure.add_axes((0, 0, 1, 1))
+
+
+def legend(axes: Axes, handles: list[Any], labels: list[str], title: str | None = None) -> None:
+    axes.legend(handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
+
+
+def rendered(figure: Figure) -> tuple[dict[str, bytes], bool]:
+    """The SVG and the PDF by suffix, and whether the PDF has a font for every character."""
+    files = {}
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.08)
+        for suffix, date in (("svg", "Date"), ("pdf", "CreationDate")):
+            stream = io.BytesIO()
+            figure.savefig(stream, format=suffix, bbox_inches=box, dpi=300, metadata={date: None})
+            files[suffix] = stream.getvalue()
+    return files, not any("missing from font" in str(warning.message) for warning in caught)

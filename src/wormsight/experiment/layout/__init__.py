@@ -1,0 +1,1 @@
+"""Which image shows which condition: layout files, wells in file names, and subfolders."""

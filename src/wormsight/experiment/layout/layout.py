@@ -1,0 +1,57 @@
+"""A layout in memory, and saving it as a file."""
+
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.layout.dose import Dose
+from wormsight.experiment.tables_out import write_csv, write_workbook
+
+COLUMNS = ("image", "plate", "well", "condition", "dose", "replicate")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The condition of one image or, if `image` is empty, of every image of one well."""
+
+    condition: str
+    image: str = ""
+    well: str = ""  # A01
+    plate: str = ""
+    replicate: str = ""
+    dose: Dose = Dose()
+
+
+@dataclass(frozen=True)
+class Layout:
+    entries: tuple[Entry, ...]
+    dose_unit: str = ""  # of doses that are bare numbers
+
+    @property
+    def conditions(self) -> list[str]:
+        return list(dict.fromkeys(entry.condition for entry in self.entries if entry.condition))
+
+    def save(self, path: Path) -> None:
+        """As a list, in CSV or Excel by the suffix. `read_layout` gives the same layout back."""
+        table = pd.DataFrame(
+            [[str(getattr(entry, column)) for column in COLUMNS] for entry in self.entries], columns=COLUMNS
+        )
+        unused = [column for column in ("image", "plate", "well") if len(table) and not table[column].any()]
+        table = table.drop(columns=unused)
+        if self.dose_unit:
+            table = table.rename(columns={"dose": f"dose ({self.dose_unit})"})
+        if path.suffix.lower() == ".xlsx":
+            write_workbook(path, {"layout": table})
+        elif path.suffix.lower() == ".csv":
+            write_csv(path, table)
+        else:
+            raise WormsightError(f"{path}: a layout is saved as .csv or .xlsx.")
+
+
+def tidy(text: str) -> str:
+    """Without the differences that nobody can see: stray and odd spaces, and how accents are encoded."""
+    visible = text.translate(dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad")))
+    return " ".join(unicodedata.normalize("NFC", visible).split())

@@ -1,0 +1,131 @@
+"""Finding each image's entry in a layout."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.layout.layout import Entry, Layout, tidy
+from wormsight.experiment.layout.wells import wells_in_names
+
+_SUFFIX = re.compile(r"(?:\.ome)?\.[a-z][a-z\d]{1,3}(?=#|$)")
+_PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})")
+
+
+def match_images(layout: Layout, names: Sequence[str]) -> dict[str, Entry]:
+    """The entry of each image that has one. An entry for the image itself wins over one for its well."""
+    entries = [entry for entry in layout.entries if entry.condition]
+    by_image = _by_image([entry for entry in entries if entry.image], names)
+    by_well = [entry for entry in entries if not entry.image]
+    return _by_well(by_well, [name for name in names if name not in by_image]) | by_image
+
+
+def _plain(path: str) -> str:
+    return tidy(path).replace("\\", "/").removeprefix("./")
+
+
+def _endings(path: str) -> list[str]:
+    parts = path.split("/")
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _by_image(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
+    """An image may be written with more or fewer of its folders, in any case, and without its suffix."""
+    exact = {_plain(name): name for name in names}
+    whole: dict[str, list[str]] = defaultdict(list)
+    partial: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        path = _plain(name).casefold()
+        files = {path, path.partition("#")[0]}  # a file stands for all of its positions
+        for form in files | {_SUFFIX.sub("", file) for file in files}:
+            whole[form].append(name)
+            for ending in _endings(form)[1:]:
+                partial[ending].append(name)
+    found: dict[str, Entry] = {}
+    for entry in entries:
+        path = _plain(entry.image)
+        endings = _endings(path.casefold())
+        choices = [whole.get(endings[0]), partial.get(endings[0]), *map(whole.get, endings[1:])]
+        images = [exact[path]] if path in exact else next(filter(None, choices), [])
+        if len({image.partition("#")[0] for image in images}) > 1:
+            raise WormsightError(
+                f"The layout's image {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
+            )
+        for image in images:
+            found[image] = _only(image, [found.get(image, entry), entry])
+    return found
+
+
+def _by_well(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
+    if not entries:
+        return {}
+    of_well: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        of_well[entry.well].append(entry)
+    plates = {entry.plate for entry in entries} - {""}
+    plate_of = {name: _named_in(name, plates) for name in names}
+    plates_are_named = any(plate_of.values())
+    found, folders = {}, {}
+    for name, named in zip(names, wells_in_names(names, of_well), strict=True):
+        wells = [well for well in named.wells if well.casefold() != plate_of[name].casefold()] or named.wells
+        if len(wells) > 1 and of_well.keys() & wells:
+            raise WormsightError(
+                f"{name}: its well could be {' or '.join(wells)}. List the images by name; see --template."
+            )
+        choices = of_well.get(wells[0], []) if wells else []
+        if plates_are_named:
+            choices = [entry for entry in choices if entry.plate == plate_of[name]]
+        if len(choices) > 1 and (replicate := _named_in(name, {entry.replicate for entry in choices} - {""})):
+            choices = [entry for entry in choices if entry.replicate == replicate]
+        if choices:
+            found[name], folders[name] = _only(name, choices), named.folder
+    if not plates and len({(found[name].well, folders[name]) for name in found}) > len(
+        {e.well for e in found.values()}
+    ):
+        # The same well in two folders lies on two plates.
+        found = {name: replace(entry, plate=folders[name]) for name, entry in found.items()}
+    return found
+
+
+def _only(name: str, entries: list[Entry]) -> Entry:
+    distinct = list(dict.fromkeys(replace(entry, image="") for entry in entries))
+    if len(distinct) > 1:
+        first, second = (
+            ", ".join(
+                filter(None, [e.condition, str(e.dose), e.plate, e.replicate and f"replicate {e.replicate}"])
+            )
+            for e in distinct[:2]
+        )
+        advice = (
+            "Its path must hold the plate's name." if distinct[0].plate != distinct[1].plate else "Keep one."
+        )
+        raise WormsightError(f"{name}: the layout has two entries for it, ({first}) and ({second}). {advice}")
+    return entries[0]
+
+
+def _named_in(name: str, labels: set[str]) -> str:
+    """The one plate or replicate that an image's path names. `1` is also `Plate01` and `P1`."""
+    path = tidy(name).casefold()
+    for strict in (True, False):
+        named = [label for label in labels if _pattern(label, strict).search(path)]
+        named = [label for label in named if not any(label != other and label in other for other in named)]
+        if len(named) > 1 and strict:
+            raise WormsightError(f"{name}: its path names both {named[0]!r} and {named[1]!r} of the layout.")
+        if len(named) == 1:
+            return named[0]
+    return ""
+
+
+@cache
+def _pattern(label: str, strict: bool) -> re.Pattern[str]:
+    label = label.casefold()
+    words = "[ _-]*".join(map(re.escape, re.findall(r"\d+|[^\d _-]+", label)))
+    if number := _PLATE_NUMBER.fullmatch(label):
+        folder = rf"(?:^|/)0*{number[1]}/"
+        worded = "plate|plt" if strict else "p|day|rep|replicate|exp"
+        return re.compile(rf"{folder}|(?<![a-z])(?:{worded})[ _#-]*0*{number[1]}(?!\d)")
+    if len(label) == 1:
+        return re.compile(rf"(?:^|/|plate[ _-]*){words}(?![a-z\d])")
+    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])" if strict else rf"{words}(?!\d)")

@@ -1,0 +1,139 @@
+"""Each experiment's threshold, and each worm's passing pixels."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.choices import ShareOf
+from wormsight.experiment.measures import fluorescent_channels, one_pixel_size, pixel_sizes
+from wormsight.experiment.study import Study
+from wormsight.experiment.wording import listed
+from wormsight.measure.lipids import PAPER_SHARE, Histogram
+from wormsight.measure.saturation import saturation_level
+from wormsight.results.folder import ResultsFolder
+
+BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
+_FLAT_TOP = 3  # times the wanted share, all at the brightest value
+
+
+@dataclass(frozen=True)
+class LipidSettings:
+    channel: str | None = None  # by default the one fluorescence channel
+    share: float = 100 * PAPER_SHARE  # percent of the vehicle's pixels that pass
+    share_of: ShareOf = ShareOf.WORMS
+    threshold: float | None = None  # a fixed raw value for all experiments, instead of a share
+
+    def __post_init__(self) -> None:
+        if not 0 < self.share < 100:
+            raise WormsightError(f"The share is a percentage above 0 and below 100, not {self.share:g}.")
+        if self.threshold is not None and not np.isfinite(self.threshold):
+            raise WormsightError(f"The threshold is a raw pixel value, not {self.threshold}.")
+
+
+def stain_channel(study: Study, asked: str | None) -> str:
+    choices = fluorescent_channels(study) if asked is None else [c for c in study.channels if c == asked]
+    if len(choices) != 1:
+        cause = (
+            f"There is no channel {asked!r}"
+            if asked
+            else "No one channel is plainly the stain's fluorescence"
+        )
+        raise WormsightError(f"{cause}. Choose with --channel among {listed(study.channels, 12)}.")
+    return choices[0]
+
+
+def count_lipids(
+    folder: ResultsFolder,
+    study: Study,
+    channel: str,
+    settings: LipidSettings,
+    progress: Callable[[int, int], None],
+) -> tuple[pd.Series, pd.DataFrame]:
+    """The count of each of the study's worms, and a row on each experiment's threshold.
+
+    The study's images and worms have an `experiment` column.
+    """
+    for name, images in study.images.groupby("experiment", sort=False):
+        _check_experiment(study, name, images)
+    vehicle = study.included[study.included["group"] == 0]
+    total, done = vehicle["image"].nunique() + study.worms["image"].nunique(), 0
+
+    def read(worms: pd.DataFrame) -> Iterator[tuple[pd.Index, np.ndarray, list[np.ndarray]]]:
+        nonlocal done
+        for image, rows in worms.groupby("image", sort=False):
+            record = folder.read(image)
+            plane = record.read_field().channels.get(channel)
+            if plane is None:
+                raise WormsightError(f"{image} has no channel {channel!r}. Leave it out of the layout.")
+            masks = {worm.number: worm.mask for worm in record.real_worms}
+            yield rows.index, plane, [plane[masks[n].box][masks[n].pixels] for n in rows["worm"]]
+            progress(done := done + 1, total)
+
+    thresholds = {
+        name: _threshold(name, read(worms), settings)
+        for name, worms in vehicle.groupby("experiment", sort=False)
+    }
+    counts = pd.Series(np.nan, study.worms.index)
+    for name, worms in study.worms.groupby("experiment", sort=False):
+        for index, _, pixels in read(worms):
+            counts[index] = [np.count_nonzero(values >= thresholds[name]["threshold"]) for values in pixels]
+    table = pd.DataFrame(thresholds.values(), pd.Index(thresholds, name="experiment"))
+    of_vehicle = counts[vehicle.index].groupby(vehicle["experiment"])
+    return counts, table.assign(vehicle_worms=of_vehicle.size(), vehicle_px_per_worm=of_vehicle.mean())
+
+
+def titled(experiment: str) -> str:
+    return f"Experiment {experiment!r}" if experiment else "The experiment"
+
+
+def _check_experiment(study: Study, name: str, images: pd.DataFrame) -> None:
+    vehicle, label = images[images["group"] == 0], study.groups[0].label
+    if vehicle.empty:
+        raise WormsightError(f"{titled(name)} has no vehicle group: none of its images is {label!r}.")
+    for whose, rows in (("", images), (f" in its vehicle group {label!r}", vehicle)):
+        if not rows["included"].sum():
+            but = " that are not excluded" if rows["worms"].sum() else ""
+            raise WormsightError(f"{titled(name)} has no worms{whose}{but}. Look at its overlays.")
+    if not one_pixel_size(images):
+        raise WormsightError(
+            f"{titled(name)} mixes pixel sizes ({pixel_sizes(images)}), so its pixel counts cannot be compared."
+        )
+
+
+def _threshold(
+    name: str, images: Iterator[tuple[pd.Index, np.ndarray, list[np.ndarray]]], settings: LipidSettings
+) -> dict[str, float]:
+    histogram, frame, levels = Histogram(), 0, set()
+    for _, plane, pixels in images:
+        histogram.add(np.concatenate(pixels))
+        frame += plane.size
+        levels.add(saturation_level(plane))
+    ceiling = max(levels - {np.inf}, default=np.inf)
+    ceiling = ceiling if ceiling >= histogram.values[-1] else np.inf  # a round maximum by chance
+    basis = frame if settings.share_of == ShareOf.FRAME else histogram.counts.sum()
+    wanted = basis * settings.share / 100
+    threshold = histogram.threshold_for(wanted) if settings.threshold is None else settings.threshold
+    passing, top = histogram.at_or_above(threshold), histogram.values[-1]
+    if (
+        settings.threshold is None
+        and threshold == top
+        and passing > wanted * (1 + BAND if top >= ceiling else _FLAT_TOP)
+    ):
+        raise WormsightError(
+            f"{titled(name)} has a {'saturated' if top >= ceiling else 'saturated or blank'} vehicle: "
+            f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold lets just "
+            f"{settings.share:g} % pass. Image it again with another exposure."
+        )
+    if not passing:
+        raise WormsightError(
+            f"{titled(name)}: no vehicle pixel reaches {threshold:g} (the brightest is {top:g}), "
+            "so there is no percentage of the vehicle."
+        )
+    return {
+        "threshold": threshold,
+        "share_reached": 100 * passing / basis,
+        "at_saturation": threshold >= ceiling,
+    }

@@ -1,0 +1,145 @@
+"""`lipids`: Nile red counts as a percentage of each experiment's vehicle, tested and reported."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from wormsight.experiment.checks import warnings_for
+from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.comparisons import group_columns, samples_of
+from wormsight.experiment.figures.style import journal_style
+from wormsight.experiment.layout.layout import Layout
+from wormsight.experiment.lipid_counts import BAND, LipidSettings, count_lipids, stain_channel, titled
+from wormsight.experiment.report.lipids import add_sections
+from wormsight.experiment.report.page import Page
+from wormsight.experiment.report.sections import summary_of
+from wormsight.experiment.report.workbook import write_tables
+from wormsight.experiment.statistics import compare
+from wormsight.experiment.study import Study
+from wormsight.experiment.tables_in import Tables, opened
+from wormsight.experiment.tables_out import write_csv
+from wormsight.experiment.wording import listed
+from wormsight.results.folder import ResultsFolder
+
+_FEW_PIXELS = 3  # passing, in the mean vehicle worm
+_FILES = {
+    "lipids.csv": "each group as a percentage of the vehicle",
+    "lipids.xlsx": "all tables, with a sheet to paste into Prism",
+    "lipids-worms.csv": "each worm's count",
+    "lipids-thresholds.csv": "each experiment's threshold and the share that it reached",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Lipids:
+    study: Study  # its worms have `experiment`, `lipid_px` and `lipid_percent`
+    results: pd.DataFrame  # the rows of lipids.csv, indexed by group
+    thresholds: pd.DataFrame  # indexed by experiment
+    warnings: list[str]
+    report: Path
+
+
+def lipids(
+    folder: ResultsFolder | Path | str,
+    layout: Layout | Path | str | None,
+    control: str,
+    *,
+    settings: LipidSettings = LipidSettings(),
+    control_dose: str | None = None,
+    unit: Unit | str | None = None,
+    method: Method | str = Method.T_TEST,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Lipids:
+    """Count each worm's brightest pixels, and write the tables, figures and report into the folder.
+
+    `control` is the vehicle. An experiment is a replicate of the layout, or else a plate.
+    """
+    folder, method = opened(folder), Method(method)
+    study = _by_experiment(Study.of(Tables.of(folder), layout, control, control_dose, unit), unit is None)
+    channel = stain_channel(study, settings.channel)
+    counts, thresholds = count_lipids(folder, study, channel, settings, progress)
+    percent = 100 * counts / study.worms["experiment"].map(thresholds["vehicle_px_per_worm"])
+    study = replace(study, worms=study.worms.assign(lipid_px=counts, lipid_percent=percent))
+    results = _results(study, method)
+    warnings = [*_lipid_warnings(study, thresholds, settings, method), *warnings_for(study, [channel])]
+
+    page = Page(folder.path / "lipids.html", "lipids-figures")
+    with journal_style():
+        add_sections(page, folder, study, results, thresholds, replace(settings, channel=channel), method)
+    sheets = {"Lipids": results, "Thresholds": thresholds.reset_index()}
+    measures = ["lipid_percent", "lipid_px"]
+    write_tables(folder.path / "lipids.xlsx", folder.path / "lipids-worms.csv", study, measures, sheets)
+    write_csv(folder.path / "lipids-thresholds.csv", sheets["Thresholds"])
+    write_csv(folder.path / "lipids.csv", results)
+    page.write(
+        title=f"Lipid counts of {folder.path.name}",
+        summary=summary_of(study),
+        warnings=warnings,
+        files=_FILES,
+    )
+    return Lipids(study, results, thresholds, warnings, page.path)
+
+
+def _by_experiment(study: Study, default_unit: bool) -> Study:
+    """Several plates stand in for replicates, since each has a threshold of its own."""
+    source = "replicate" if study.images["replicate"].any() else "plate"
+    images, worms = (table.assign(experiment=table[source]) for table in (study.images, study.worms))
+    if source == "replicate" or images["plate"].nunique() < 2:
+        return replace(study, images=images, worms=worms)
+    images, worms = (table.assign(replicate=table["plate"]) for table in (images, worms))
+    return replace(study, images=images, worms=worms, unit=Unit.REPLICATE if default_unit else study.unit)
+
+
+def _results(study: Study, method: Method) -> pd.DataFrame:
+    means = study.unit_means(["lipid_px", "lipid_percent"])
+    if study.unit == Unit.REPLICATE and method == Method.T_TEST:
+        # The vehicle is 100 % in every experiment, so percentages would hide its scatter. Adding 1 keeps zeros.
+        tests = compare(samples_of(study, np.log1p(means["lipid_px"])), study.unit, ratios=False)
+        tests["test"] = tests["test"].where(tests["test"] == "", tests["test"] + ", on log(mean count + 1)")
+    else:
+        tests = compare(samples_of(study, means["lipid_percent"]), study.unit, method, False, blocked=False)
+    worms = study.included.groupby("group")
+    percents = study.included.groupby(["group", "experiment"])["lipid_percent"].mean().groupby("group")
+    return group_columns(study).assign(
+        percent_of_control=percents.mean(),
+        percent_sd=percents.std(),
+        n=tests["n"],
+        p_adjusted=tests["p_adjusted"],
+        unit=str(study.unit),
+        experiments=percents.size().reindex(tests.index, fill_value=0),
+        worms=worms.size().reindex(tests.index, fill_value=0),
+        px_per_worm=worms["lipid_px"].mean(),
+        **tests.filter(regex="^(p|test|anova_.*|note)$"),
+    )
+
+
+def _lipid_warnings(
+    study: Study, thresholds: pd.DataFrame, settings: LipidSettings, method: Method
+) -> list[str]:
+    found = []
+    for row in thresholds.itertuples():
+        if settings.threshold is None and abs(row.share_reached / settings.share - 1) > BAND:
+            found.append(
+                f"{titled(row.Index)}: the nearest threshold lets {row.share_reached:.2g} % pass, "
+                f"not {settings.share:g} %, since the vehicle has few grey levels or few pixels."
+            )
+        if row.at_saturation:
+            found.append(
+                f"{titled(row.Index)}: the threshold, {row.threshold:g}, is where the camera saturates."
+            )
+        if row.vehicle_px_per_worm < _FEW_PIXELS:
+            found.append(
+                f"{titled(row.Index)}: only {row.vehicle_px_per_worm:.2g} pixels pass in the mean vehicle worm, "
+                "so the counts are noisy. Raise --share, or use --share-of frame."
+            )
+    if len(empty := study.images["image"][study.images["worms"] == 0]):
+        found.append(
+            f"Images without worms ({len(empty):,}): {listed(empty)}. "
+            "Dim worms are the likeliest to be missed, which raises a group's mean."
+        )
+    if method == Method.ANOVA and study.unit == Unit.REPLICATE:
+        found.append("This ANOVA of percentages takes the vehicle as 100 ± 0, and so finds too many effects.")
+    return found

@@ -1,0 +1,101 @@
+"""A report being put together: sections of cards, and the figure files beside it."""
+
+import base64
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import cv2
+import jinja2
+import numpy as np
+from matplotlib.figure import Figure
+
+from wormsight.atomic import write_atomically
+from wormsight.experiment.figures.style import rendered
+
+_LIST_OF_FILES = ".written"
+_SCREEN_ZOOM = 1.9  # CSS pixels for a point of a figure
+
+
+@dataclass(frozen=True)
+class Card:
+    source: str  # a data URI
+    caption: str
+    width: int  # CSS pixels
+    files: dict[str, str] = field(default_factory=dict)  # relative links, by format
+
+
+@dataclass(frozen=True)
+class Table:
+    headings: list[str]
+    rows: list[list[str]]
+    marked: frozenset[tuple[int, int]] = frozenset()  # cells to stress: row, column
+
+
+@dataclass(frozen=True)
+class Block:
+    title: str = ""
+    cards: list[Card] = field(default_factory=list)
+    table: Table | None = None
+    notes: list[str] = field(default_factory=list)
+    folded: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+    blocks: list[Block] = field(default_factory=list)
+
+
+class Page:
+    def __init__(self, path: Path, figures: str) -> None:
+        """`figures` names the folder beside `path` for the figure files."""
+        self.path, self.figures = path, figures
+        self.sections: list[Section] = []
+        self.has_every_glyph = True
+        self._files: dict[str, bytes] = {}
+
+    def plot(self, name: str, figure: Figure, caption: str = "") -> Card:
+        files, complete = rendered(figure)
+        self.has_every_glyph &= complete
+        points = re.search(rb'width="([\d.]+)pt"', files["svg"])
+        width = round(_SCREEN_ZOOM * float(points[1])) if points else 400
+        return Card(_data_uri("svg+xml", files["svg"]), caption, width, self._keep(name, files))
+
+    def picture(self, name: str | None, pixels: np.ndarray, caption: str, width: int) -> Card:
+        """Shown as a JPEG; with a name, also kept as a PNG file."""
+        files = self._keep(name, {"png": cv2.imencode(".png", pixels)[1].tobytes()}) if name else {}
+        shown = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+        return Card(_data_uri("jpeg", shown), caption, width, files)
+
+    def write(self, **values: Any) -> None:
+        """The figure files of the last report go, so that none is mistaken for part of this one."""
+        folder = self.path.parent / self.figures
+        with suppress(FileNotFoundError):
+            for name in (folder / _LIST_OF_FILES).read_text(encoding="utf-8").split():
+                (folder / Path(name).name).unlink(missing_ok=True)
+        write_atomically(folder / _LIST_OF_FILES, "\n".join(self._files).encode())
+        for name, content in self._files.items():
+            write_atomically(folder / name, content)
+        templates = jinja2.Environment(
+            loader=jinja2.PackageLoader(__package__, "."),
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        page = templates.get_template("report.html").render(sections=self.sections, **values)
+        write_atomically(self.path, page.encode())
+
+    def _keep(self, name: str, files: dict[str, bytes]) -> dict[str, str]:
+        stem = re.sub(r"[^\w.]+", "-", name).strip("-.")[:50].lower()
+        while any(f"{stem}.{suffix}" in self._files for suffix in files):
+            stem += "_"
+        self._files |= {f"{stem}.{suffix}": content for suffix, content in files.items()}
+        return {suffix.upper(): f"{self.figures}/{stem}.{suffix}" for suffix in files}
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"

@@ -1,0 +1,57 @@
+"""A results folder's tables, read so that names stay text."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from wormsight.errors import WormsightError
+from wormsight.results.cells import cell_text, image_name
+from wormsight.results.folder import ResultsFolder
+
+_TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "status")
+_BOOLEAN = ("head_sure", "reviewed", "edited")
+_A_CHANNEL = "_median_corrected"
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    worms: pd.DataFrame
+    images: pd.DataFrame
+
+    @classmethod
+    def of(cls, folder: ResultsFolder) -> "Tables":
+        if not folder.tables_are_current():
+            folder.write_tables()  # what cannot be measured gets a `status`, which the report shows
+        worms = read_table(folder.path / "worms.csv", booleans=["included"])
+        return cls(worms.astype({"worm": int}), read_table(folder.path / "images.csv"))
+
+    @cached_property
+    def channels(self) -> list[str]:
+        return [column.removesuffix(_A_CHANNEL) for column in self.worms if column.endswith(_A_CHANNEL)]
+
+
+def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[str] = ()) -> pd.DataFrame:
+    """All columns, or those named. A blank is NaN among numbers and empty among texts."""
+    types = dict.fromkeys(_TEXT, "category") | dict.fromkeys([*_BOOLEAN, *booleans], "bool")
+    try:
+        table = pd.read_csv(
+            path,
+            dtype=defaultdict(lambda: "float64", types),
+            usecols=(lambda column: cell_text(column) in columns) if columns else None,
+            keep_default_na=False,
+            na_values=[""],
+        ).rename(columns=cell_text)
+    except ValueError as error:
+        raise WormsightError(f"{path} has been changed ({error}). Delete it, and it is rebuilt.") from error
+    for column in table.columns.intersection(_TEXT):
+        texts = [*map(image_name if column == "image" else cell_text, table[column].cat.categories), ""]
+        table[column] = pd.Series(texts, dtype=object).to_numpy()[table[column].cat.codes]
+    return table
+
+
+def opened(folder: ResultsFolder | Path | str) -> ResultsFolder:
+    return folder if isinstance(folder, ResultsFolder) else ResultsFolder.open(folder)
