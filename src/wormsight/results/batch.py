@@ -57,7 +57,6 @@ def segment(
     To run beside other writing in this process, pass the `ResultsFolder` that holds the lock.
     Setting `cancel` ends the run after the images in hand. Unreadable images go into `Run.problems`.
     """
-    check_request(settings, profile_bins, workers)
     loaded = ModelFile.read(Path(model or SHIPPED_MODEL)) if isinstance(model, Path | str | None) else model
     file = loaded if isinstance(loaded, ModelFile) else loaded.file
     method = Method(version("wormsight"), file.digest, settings, profile_bins)
@@ -65,6 +64,7 @@ def segment(
     found = inputs if isinstance(inputs, Discovery) else find_images(inputs, out_path, options)
     if not found.sources:
         raise WormsightError("\n".join(found.problems) or "No images were found.")
+    check_request(found.sources, settings, profile_bins, workers)
     try:
         folder = out if isinstance(out, ResultsFolder) else ResultsFolder.create(out)
         with folder.writing():
@@ -124,7 +124,7 @@ def _carry_out(
             # The summary first: if an edit comes between the two, the outcome is dropped and not the edit.
             summary = folder.summary(source.name)
             in_hand[source.name] = stamp, summary
-            yield Job(source, method, summary and folder.read(source.name))
+            yield Job(source, method, folder.read(source.name) if summary else None)
 
     total = plan.up_to_date + len(plan.todo)
     progress(plan.up_to_date, total)

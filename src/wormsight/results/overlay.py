@@ -10,14 +10,15 @@ from wormsight.worm import Worm
 Colour = tuple[int, int, int]  # blue, green, red
 
 # Okabe and Ito's colours, brightened, without the reds: those mark excluded worms.
-_COLOURS = ((255, 200, 70), (60, 235, 250), (140, 215, 0), (225, 150, 255), (255, 130, 40), (0, 175, 255))
+_COLOURS = ((255, 200, 70), (60, 235, 250), (140, 215, 0), (225, 150, 255), (255, 150, 140), (0, 175, 255))
 _EXCLUDED = (50, 50, 255)
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _SIDES = (1000, 1600)  # the picture's longer side, where its worms allow
 _LONGEST_SIDE = 6000
 _LEGIBLE_WIDTH = 10  # of a worm in the picture
 _SUBPIXEL_BITS = 3
-_DASH = 8  # outline points
+_LABEL_STATIONS = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # along the body, in order of preference
+_LABEL_ROOM = 32
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -28,14 +29,15 @@ def overlay_jpeg(image: np.ndarray, worms: Sequence[Worm]) -> bytes:
 def overlay(image: np.ndarray, worms: Sequence[Worm]) -> np.ndarray:
     """Blue, green and red planes. A head is a dot, or a ring if unsure; excluded worms are dashed in red."""
     worms = [worm for worm in worms if not worm.rejected]
+    worms.sort(key=lambda worm: not worm.included)  # so that no neighbour's outline hides the dashes
     scale = picture_scale(image.shape, worms)
     picture = backdrop(image, scale)
-    colours = [_COLOURS[worm.number % len(_COLOURS)] if worm.included else _EXCLUDED for worm in worms]
+    colours = _colours(worms)
     for worm, colour in zip(worms, colours, strict=True):
         _outline(picture, worm, scale, colour)
-    for index, (worm, colour) in enumerate(zip(worms, colours, strict=True)):
+    for worm, colour, place in zip(worms, colours, _label_places(worms, scale), strict=True):
         _mark_head(picture, worm, scale, colour)
-        _label(picture, worm, scale, colour, along=(0.5, 0.38, 0.62)[index % 3])
+        _label(picture, worm, scale, colour, place)
     return picture
 
 
@@ -59,10 +61,37 @@ def backdrop(image: np.ndarray, scale: float) -> np.ndarray:
     low, middle, high = np.percentile(image[::step, ::step], (0.1, 50, 99.9))
     grey = cv2.addWeighted(image, (gain := 255 / (high - low or 1)), image, 0, -low * gain, dtype=cv2.CV_8U)
     if middle - low < (high - low) / 4:  # mostly dark: fluorescence
-        grey = cv2.LUT(grey, (255 * np.linspace(0, 1, 256) ** 0.6).astype(np.uint8))
+        grey = cv2.LUT(grey, (255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8))
     if scale > 1:
         grey = cv2.resize(grey, size, interpolation=cv2.INTER_LINEAR)
     return cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR)
+
+
+def _colours(worms: Sequence[Worm]) -> list[Colour]:
+    """For each worm the colour that its near neighbours have least of."""
+    middles = np.array([_middle(worm) for worm in worms])
+    chosen = np.zeros(len(worms), int)
+    for index, middle in enumerate(middles):
+        nearness = 1 / (1 + np.sum((middles[:index] - middle) ** 2, axis=1))
+        chosen[index] = np.bincount(chosen[:index], nearness, len(_COLOURS)).argmin()
+    return [_COLOURS[i] if worm.included else _EXCLUDED for worm, i in zip(worms, chosen, strict=True)]
+
+
+def _label_places(worms: Sequence[Worm], scale: float) -> np.ndarray:
+    """On the worm itself, since a raft leaves no room beside it, and clear of the other labels."""
+    places = np.zeros((len(worms), 2), int)
+    for index, worm in enumerate(worms):
+        line = _middle(worm)[None] if worm.midline is None else worm.midline
+        choices = _placed(line[(_LABEL_STATIONS * len(line)).astype(int)], scale)
+        room = np.abs(choices[:, None] - places[:index]).max(axis=2).min(axis=1, initial=_LABEL_ROOM)
+        places[index] = choices[room.argmax()]
+    return places
+
+
+def _middle(worm: Worm) -> np.ndarray:
+    if worm.midline is not None:
+        return worm.midline[len(worm.midline) // 2]
+    return np.array([worm.mask.left + worm.mask.right, worm.mask.top + worm.mask.bottom]) / 2
 
 
 def _placed(points: np.ndarray, scale: float, bits: int = 0) -> np.ndarray:
@@ -75,14 +104,12 @@ def _outline(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> N
         return
     pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
     contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))
-    thickness = 2 if worm.width * scale >= 20 else 1
+    thickness = 2 if worm.width * scale >= 20 or not worm.included else 1
     for contour in contours:
-        points = contour[:, 0].astype(np.float32)
+        points = contour[:, 0].astype(float)
         points = (np.roll(points, 1, axis=0) + points + np.roll(points, -1, axis=0)) / 3
         line = _placed(points[:: max(round(4 / scale), 1)], scale, _SUBPIXEL_BITS)
-        lines = (
-            [line] if worm.included else [line[i : i + _DASH // 2] for i in range(0, len(line), _DASH - 3)]
-        )
+        lines = [line] if worm.included else [line[i : i + 3] for i in range(0, len(line), 4)]
         cv2.polylines(picture, lines, worm.included, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
@@ -95,11 +122,8 @@ def _mark_head(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) ->
     cv2.circle(picture, centre, radius, colour, cv2.FILLED if worm.head_is_sure else 1, cv2.LINE_AA)
 
 
-def _label(picture: np.ndarray, worm: Worm, scale: float, colour: Colour, along: float) -> None:
-    """On the worm itself, at staggered places: in a raft there is no room beside it."""
-    mask = worm.mask
-    middle = np.array([mask.left + mask.right, mask.top + mask.bottom]) / 2
-    x, y = _placed(middle if worm.midline is None else worm.midline[int(along * len(worm.midline))], scale)
+def _label(picture: np.ndarray, worm: Worm, scale: float, colour: Colour, place: np.ndarray) -> None:
+    x, y = place
     text, size = str(worm.number), float(np.clip(worm.width * scale / 60, 0.42, 0.65))
     (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
     left = int(np.clip(x - width // 2, 2, picture.shape[1] - width - 2))

@@ -34,7 +34,7 @@ def write_tables(folder: Path, images: Sequence[Image], rows_of: Callable[[Summa
 
     parts = union(layout.parts for layout in layouts)
     for table, columns in table_columns(channels, calibrated, parts).items():
-        write_atomically(folder / f"{table}.csv", b"".join(lines(table, columns)))
+        write_atomically(folder / f"{table}.csv", lines(table, columns))
     write_atomically(folder / "images.csv", _images_table(images, layouts).encode())
 
 

@@ -1,14 +1,23 @@
 """Requests that cannot be meant, refused before any image is read."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from wormsight.errors import WormsightError
+from wormsight.images.field import FieldSource
 from wormsight.measure.field import MAX_BINS
 from wormsight.segment.settings import SegmentSettings
 
 
-def check_request(settings: SegmentSettings, profile_bins: int, workers: int | None) -> None:
+def check_request(
+    sources: Sequence[FieldSource], settings: SegmentSettings, profile_bins: int, workers: int | None
+) -> None:
+    channels = sorted({channel.name for source in sources for channel in source.channels})
+    if settings.head_marker not in (None, *channels):
+        raise WormsightError(
+            f"--head-marker {settings.head_marker} is none of the channels: {', '.join(channels)}."
+        )
     limits = asdict(settings.limits)
     for name, value in limits.items():
         if value is not None and not 0 <= value < math.inf:
