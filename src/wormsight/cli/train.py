@@ -1,4 +1,4 @@
-"""`train`."""
+"""`train` and `convert`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -64,6 +64,21 @@ def train(
     with progress_bar("Training") as progress:
         outcome = run.train(folders, out, chosen, start=start, resume=resume, progress=progress)
     _print_outcome(outcome)
+
+
+@commands.command()
+def convert(
+    checkpoint: Annotated[Path, typer.Argument(metavar="FILE.pth", help="A checkpoint of SegBio's U-Net.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The model file to write.")],
+    more_channel: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Names each input channel after the first.")
+    ] = None,
+) -> None:
+    """Turn a SegBio checkpoint into a model file, without running code from it."""
+    from wormsight.train.paper.convert import convert_checkpoint
+
+    network = convert_checkpoint(checkpoint, out, more_channel or ())
+    typer.echo(f"Wrote {out}: depth {network.depth}, {network.filters} filters; {', '.join(network.maps)}.")
 
 
 def _print_outcome(outcome: "Outcome") -> None:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from wormsight.errors import WormsightError
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
+from wormsight.segment.watershed.roundness import are_round
 from wormsight.train.examples import Example
 from wormsight.train.settings import TrainSettings
 
@@ -17,14 +18,16 @@ _RECIPES = {
     "paper": "wormsight.train.paper.recipe:PaperRecipe",
     "round": "wormsight.train.round.recipe:RoundRecipe",
 }
-_LEAST_WORM_RATIO = 3  # length / width; a dumpy worm has about 6 and a nucleus about 1.5
 
 
 def recipe_name(settings: TrainSettings, examples: Sequence[Example], start: ModelFile | None) -> str:
     made_by = None if start is None else start.settings.get("recipe", start.kind)
     name: str = settings.recipe
-    if name == "auto":
-        name = made_by if made_by in ("paper", "round") else "round" if _are_round(examples) else "tracing"
+    if name == "auto" and made_by in ("paper", "round"):
+        name = made_by
+    elif name == "auto":
+        objects = [worm for example in examples for worm in example.record.real_worms]
+        name = "round" if are_round(objects) else "tracing"
     if made_by not in (None, name) and (made_by, name) != ("tracing", "round"):
         raise WormsightError(f"The {name} recipe cannot start from a {made_by} model.")
     return name
@@ -44,8 +47,3 @@ def model_to_beat(name: str, settings: TrainSettings, start: ModelFile | None) -
     if start is None and name == "tracing" and settings.tracing.start == "shipped":
         return ModelFile.read(SHIPPED_MODEL)
     return start
-
-
-def _are_round(examples: Sequence[Example]) -> bool:
-    objects = [worm for example in examples for worm in example.record.real_worms]
-    return sum(worm.length >= _LEAST_WORM_RATIO * worm.width for worm in objects) < len(objects) / 4

@@ -41,7 +41,7 @@ def reviewed_examples(folders: Sequence[Path]) -> list[Example]:
 def split(
     examples: Sequence[Example], share: float, patterns: Sequence[str], seed: int
 ) -> tuple[list[Example], list[Example]]:
-    """Training and validation images: those whose names match a pattern are set aside, or else a random share."""
+    """The images to learn from, and those set aside: any whose name matches a pattern, or a random share."""
     if patterns:
         matches = {p: [e for e in examples if fnmatchcase(e.record.source.name, p)] for p in patterns}
         if unmatched := [pattern for pattern, found in matches.items() if not found]:

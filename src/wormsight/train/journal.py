@@ -11,12 +11,13 @@ from wormsight.errors import WormsightError
 from wormsight.results.cells import csv_text, header_text, rows_text
 from wormsight.train.comparison import Scores
 from wormsight.train.loop import LogRow, Training
+from wormsight.train.place import journal_path
 
 
 class Journal:
     def __init__(self, model: Path, identity: dict[str, str]) -> None:
         """`identity` names what must not change between a run and its continuation."""
-        self.path = model.with_name(f"{model.name}.training")
+        self.path = journal_path(model)
         self._checkpoint = self.path / "checkpoint.pt"
         self._identity = identity
 

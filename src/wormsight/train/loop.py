@@ -54,12 +54,13 @@ class Training:
         """Train to the end. `on_report` follows each new row of the log; `on_step` gets the progress."""
         validation = self.recipe.lessons.validation()
         started = time.monotonic() - self.position.seconds
+        deadline = started + 60 * (self.settings.minutes or np.inf)
         recent: dict[str, list[torch.Tensor]] = defaultdict(list)
         reported_progress, reported_seconds = self.progress, self.position.seconds
         seed = self.settings.seed, self.position.step
         with closing(stream_of(self.recipe.lessons, seed, self.device, self.settings.workers)) as stream:
             while self.progress < 1:
-                self._step(next(stream), recent)
+                self._step(next(stream), recent, deadline)
                 self.position = Position(self.position.step + 1, time.monotonic() - started)
                 if (
                     self.progress >= min(1, reported_progress + 1 / _REPORTS)
@@ -96,7 +97,7 @@ class Training:
         with torch.autocast(self.device.type, self.half_type, enabled=self.half_type is not None):
             return self.recipe.measures(batch)
 
-    def _step(self, batches: list[Batch], recent: dict[str, list[torch.Tensor]]) -> None:
+    def _step(self, batches: list[Batch], recent: dict[str, list[torch.Tensor]], deadline: float) -> None:
         factor = self.recipe.rate_factor(self.position.step, self.progress)
         for group, rate in zip(self._groups(), self.first_rates, strict=True):
             group["lr"] = rate * factor
@@ -107,6 +108,8 @@ class Training:
             self.scaler.scale(measures["loss"] / len(batches)).backward()
             for name, value in measures.items():
                 recent[name].append(value.detach())
+            if time.monotonic() > deadline:  # one step of the paper's recipe can take a CPU minutes
+                break
         for optimizer in self.optimizers:
             self.scaler.unscale_(optimizer)
         torch.nn.utils.clip_grad_norm_(network.parameters(), _MOST_GRADIENT_NORM)

@@ -1,6 +1,6 @@
 """What the training loop asks of a way of training."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -37,3 +37,7 @@ class Recipe(Protocol):
         """`loss`, which is minimised, and any other numbers for the log."""
 
     def model_file(self) -> ModelFile: ...
+
+
+def stacked(samples: Sequence[Arrays]) -> Arrays:
+    return {name: np.stack([sample[name] for sample in samples]) for name in samples[0]}

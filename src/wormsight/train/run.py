@@ -14,6 +14,7 @@ from wormsight.train.choice import model_to_beat, recipe_name, recipe_of
 from wormsight.train.comparison import Scores, mean_scores, scores_of
 from wormsight.train.examples import reviewed_examples, split
 from wormsight.train.extra import require_training_extra
+from wormsight.train.place import check_place, write_model
 from wormsight.train.settings import TrainSettings
 
 if TYPE_CHECKING:
@@ -52,13 +53,13 @@ def train(
     progress: Callable[[int, int], None] = lambda done, total: None,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Outcome:
-    """Learn from the reviewed images of `folders`, beginning with the model `start`, and write the model `out`.
+    """Learn from the reviewed images of `folders`, beginning with the model `start`, and write `out`.
 
     `progress` gets percent done and 100. Once `cancelled` returns true, `Cancelled` is raised within a step.
     """
     began, out = time.monotonic(), Path(out)
     require_training_extra()
-    _check_place(out)
+    check_place(out)
     first = None if start is None else ModelFile.read(Path(start))
     examples = reviewed_examples([Path(folder) for folder in folders])
     name = recipe_name(settings, examples, first)
@@ -91,9 +92,7 @@ def train(
 
     _learn(training, journal, progress, cancelled)
     model = training.recipe.model_file()
-    if out.exists():
-        ModelFile.read(out).write(journal.path / "previous.model")
-    model.write(out)
+    write_model(model, out)
     journal.plot(training.log)
     after = scores_of(model, aside) if aside else {}
     journal.write_scores(before, after)
@@ -129,14 +128,6 @@ def _learn(
     # Now, so that a folder that cannot be written to costs no training time.
     journal.path.mkdir(parents=True, exist_ok=True)
     training.run(on_report, on_step)
-
-
-def _check_place(out: Path) -> None:
-    if out.exists():
-        try:
-            ModelFile.read(out)
-        except WormsightError as error:
-            raise WormsightError(f"{out} exists and is no model file. Choose another name.") from error
 
 
 def _means(scores: Scores | None) -> dict[str, float] | None:

@@ -4,17 +4,11 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from wormsight.errors import WormsightError
-
-Count = Annotated[int, Meta(gt=0)]
-Positive = Annotated[float, Meta(gt=0)]
-Share = Annotated[float, Meta(ge=0, le=1)]
-
-
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
-    """A misspelt key is an error, not a silent default."""
+from wormsight.train.paper.settings import PaperSettings
+from wormsight.train.table import Count, Positive, Share, Table
 
 
 class LoopSettings(Table, frozen=True):
@@ -37,17 +31,15 @@ class TracingSettings(Table, frozen=True):
     crop: Annotated[int, Meta(ge=64, le=384, multiple_of=16)] = (
         224  # pixels of a scene that the finder learns from
     )
+    echo: bool = False  # each batch serves twice, mirrored, for a GPU that would wait for data
     simulated_share: Share = 0.15
     folder_weights: tuple[Positive, ...] = ()  # how often each results folder is drawn; equal by default
 
 
 class RoundSettings(Table, frozen=True):
-    learning_rate: Positive = 2e-3
+    learning_rate: Positive = 1.5e-3
     batch: Count = 8
-
-
-class PaperSettings(Table, frozen=True):
-    learning_rate: Positive = 1e-3
+    crop: Annotated[int, Meta(ge=64, le=512, multiple_of=16)] = 128
 
 
 class TrainSettings(LoopSettings, frozen=True):
@@ -67,6 +59,9 @@ def read_settings(path: Path | None = None, **options: Any) -> TrainSettings:
         msgspec.convert(stored, TrainSettings)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise WormsightError(f"{path}: {error}") from error
+    for part in stored.get("paper", {}).get("parts", ()):
+        if path and "labels" in part:
+            part["labels"] = str(path.parent / part["labels"])
     try:
         return msgspec.convert(stored | given, TrainSettings)
     except msgspec.ValidationError as error:

@@ -1,4 +1,4 @@
-"""Networks to ONNX and back. The stored weights keep their names, so one file serves inference and training."""
+"""Networks to ONNX and back. Stored weights keep their names, so one file serves inference and training."""
 
 import logging
 import warnings
@@ -28,11 +28,14 @@ def to_onnx(network: nn.Module, *examples: torch.Tensor, any_size: bool = False)
     return model.SerializeToString()
 
 
-def load_onnx(network: nn.Module, weights: bytes) -> None:
-    stored = {
+def stored_weights(weights: bytes) -> dict[str, torch.Tensor]:
+    return {
         tensor.name: torch.tensor(onnx.numpy_helper.to_array(tensor))
         for tensor in onnx.load_from_string(weights).graph.initializer
     }
-    missing = network.load_state_dict(stored, strict=False).missing_keys
+
+
+def load_onnx(network: nn.Module, weights: bytes) -> None:
+    missing = network.load_state_dict(stored_weights(weights), strict=False).missing_keys
     if any(not name.endswith("num_batches_tracked") for name in missing):
         raise WormsightError("The starting model's network does not fit this recipe.")

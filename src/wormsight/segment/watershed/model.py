@@ -9,7 +9,7 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.geometry.curves import curve_length
 from wormsight.geometry.mask import Shape
-from wormsight.geometry.scaling import rescaled_points, resized, scaled_shape
+from wormsight.geometry.scaling import rescaled_points, resized
 from wormsight.images.field import Field
 from wormsight.segment.flags import _fails_limits as fails_limits
 from wormsight.segment.maps import Guidance, Maps
@@ -17,13 +17,13 @@ from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import Network, sigmoid
 from wormsight.segment.watershed.inputs import network_input
 from wormsight.segment.watershed.parts import with_part
+from wormsight.segment.watershed.scale import input_shape, measured_diameter
 from wormsight.segment.watershed.settings import WatershedSettings
 from wormsight.segment.watershed.split import Region, split_regions
 from wormsight.worm import Flag, Worm
 
 NETWORK = "network.onnx"
-ROUND_DIAMETER = 24.0  # pixels that a typical round object has in the network's input
-_MOST_ENLARGEMENT = 4.0
+_SCALE_TOLERANCE = 0.15  # further from the expected diameter, an image gets a second pass at its own
 
 
 def settings_of(file: ModelFile) -> WatershedSettings:
@@ -40,10 +40,6 @@ def watershed_file(settings: WatershedSettings, network: bytes) -> ModelFile:
     return ModelFile("watershed", msgspec.json.decode(msgspec.json.encode(settings)), {NETWORK: network})
 
 
-def scale_for(diameter: float) -> float:
-    return min(ROUND_DIAMETER / diameter, _MOST_ENLARGEMENT)
-
-
 class WatershedModel:
     def __init__(self, file: ModelFile, threads: int = 0) -> None:
         self.file = file
@@ -53,8 +49,13 @@ class WatershedModel:
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
         if size := self.settings.size:
             return self._maps(self._network(network_input(field, self.settings, (size, size)))[0])
-        assert self.settings.diameter
-        return self._scaled_maps(field, worm_width or self.settings.diameter)
+        expected = worm_width or self.settings.diameter
+        assert expected
+        logits = self._logits(field, expected)
+        measured = worm_width or measured_diameter(logits, field.shape)
+        if measured and abs(np.log(measured / expected)) > _SCALE_TOLERANCE:
+            logits = self._logits(field, measured)
+        return self._maps(logits)
 
     def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
         if np.ptp(field.image) == 0:
@@ -63,11 +64,9 @@ class WatershedModel:
         certainty = resized(maps.foreground, field.shape)
         return [self._worm(region, maps, certainty) for region in regions]
 
-    def _scaled_maps(self, field: Field, diameter: float) -> Maps:
-        # A multiple of 2, so that the maps span the image exactly.
-        height, width = scaled_shape(field.shape, scale_for(diameter) / 2)
-        image = network_input(field, self.settings, (2 * height, 2 * width))
-        return self._maps(self._network.tiled(image, multiple=16, stride=2))
+    def _logits(self, field: Field, diameter: float) -> np.ndarray:
+        image = network_input(field, self.settings, input_shape(field.shape, diameter))
+        return self._network.tiled(image, multiple=16, stride=2)
 
     def _maps(self, logits: np.ndarray) -> Maps:
         foreground, boundary, seed, *others = sigmoid(logits)

@@ -1,4 +1,4 @@
-"""What a watershed model's file says about its input and its post-processing. Add fields, never rename one."""
+"""What a watershed model's file says of its input and post-processing. Add fields, never rename one."""
 
 from typing import Annotated, Literal
 
@@ -40,6 +40,7 @@ class WatershedSettings(Struct, frozen=True, forbid_unknown_fields=True):
         None  # or else scaled for objects this wide, in its pixels
     )
     tone: Tone = "adaptive"
+    pools_before_bottleneck: bool = True  # SegBio's own checkpoints do not; fine-tuning must know
     more_channels: tuple[str, ...] = ()  # inputs after the segmented channel
     parts: tuple[Part, ...] = ()
     min_object: Area = 0  # a smaller one is rejected

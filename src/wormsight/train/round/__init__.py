@@ -1,0 +1,1 @@
+"""The recipe for round objects, such as nuclei: the finder network, then the watershed."""
