@@ -16,7 +16,7 @@ from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.model import load_model
 from wormsight.train import pixel_compare
-from wormsight.train.pixel_commands import Labels
+from wormsight.train.pixel_commands import MarkedImages
 from wormsight.train.pixel_recipe import TreeRecipe
 from wormsight.train.pixel_sheets import BACKGROUND, WORM, table_of
 
@@ -76,8 +76,8 @@ def test_palette_and_plain_scribbles_give_one_tree(here):
     [
         ("1.png", scribbles_on(WORMS) % 2, "Nothing is marked as background"),
         ("1.png", scribbles_on(WORMS) % 2 * 255, r"1\.png: .* not 255"),
-        ("1.png", scribbles_on(WORMS)[:100], "300 x 100 pixels, but their image has 300 x 200"),
-        ("7.png", scribbles_on(WORMS), r"7\.png: no image has this name"),
+        ("1.png", scribbles_on(WORMS)[:100], "300 x 100 pixels, but the image has 300 x 200"),
+        ("7.png", scribbles_on(WORMS), r"7\.png: no image fits"),
     ],
 )
 def test_bad_scribbles_name_the_cause(here, name, marks, cause):
@@ -104,7 +104,7 @@ def test_options_reach_the_model(here):
 
 def test_only_reviewed_images_teach_and_excluded_worms_are_worms():
     worms = (replace(WORMS[0], excluded="burst"), replace(WORMS[1], rejected=True))
-    (sheet,), _ = Labels([results({"worms": worms}, {"reviewed": False})]).sheets(TreeRecipe())
+    (sheet,), _ = MarkedImages([results({"worms": worms}, {"reviewed": False})]).sheets(TreeRecipe())
     np.testing.assert_array_equal(sheet.marks == WORM, WORMS[0].mask.full(SHAPE))
 
 
@@ -112,7 +112,7 @@ def test_only_reviewed_images_teach_and_excluded_worms_are_worms():
 def test_a_dim_unlabelled_worm_is_not_background(others):
     glow = field_of(WORMS[:2]).image + 15 * WORMS[2].mask.full(SHAPE).astype(np.uint16)
     tifffile.imwrite("images/0.tif", glow)
-    sheets, _ = Labels([results({"worms": WORMS[:2], "complete": False}, *others)]).sheets(TreeRecipe())
+    sheets, _ = MarkedImages([results({"worms": WORMS[:2], "complete": False}, *others)]).sheets(TreeRecipe())
     assert not (sheets[0].marks[WORMS[2].mask.full(SHAPE)] == BACKGROUND).any()
     assert (sheets[-1].marks == BACKGROUND).any()
 
@@ -133,7 +133,7 @@ def test_compare_writes_its_tables_and_histogram(here):
 
 
 def test_folds_hold_out_whole_images_and_weights_restore_the_pixels():
-    sheets, _ = Labels([results({}, {}, {})]).sheets(TreeRecipe())
+    sheets, _ = MarkedImages([results({}, {}, {})]).sheets(TreeRecipe())
     table = table_of(sheets, TreeRecipe().bank, 900)
     assert [set(table.sheet[test]) for test in pixel_compare._folds(table, 2)] == [{0, 2}, {1}]
     assert table.weight.sum() == pytest.approx(3 * np.prod(SHAPE))

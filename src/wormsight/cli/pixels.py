@@ -12,7 +12,7 @@ from wormsight.errors import WormsightError
 if TYPE_CHECKING:
     from wormsight.pixels.bank import FilterBank
     from wormsight.pixels.prepare import Levels, Region
-    from wormsight.train.pixel_commands import Labels
+    from wormsight.train.pixel_commands import MarkedImages
 
 commands = typer.Typer()
 pixels = typer.Typer(help="The pixel classifier: a decision tree on filtered images.", no_args_is_help=True)
@@ -34,7 +34,9 @@ Scribbles = Annotated[
 ]
 Preset = Annotated[
     Literal["default", "paper"],
-    typer.Option(help="paper: images 694 pixels wide, no smoothing, regions of 4000 pixels and more."),
+    typer.Option(
+        help="paper: images 694 pixels wide, Weka's pruning, no smoothing, a 4000-pixel size filter."
+    ),
 ]
 Rows = Annotated[int, _option(None, "N", "Draw at most this many marked pixels.", min=100)]
 Subset = Annotated[int | None, _option(_FILTERS, "1-8", "One of the paper's subsets.", min=1, max=8)]
@@ -67,7 +69,7 @@ def train(
     adjust: Adjust = True,
     balance: Annotated[bool, typer.Option(help="Balance the classes.", rich_help_panel=_TREE)] = True,
     prune: Annotated[bool, typer.Option(help="Prune the tree.", rich_help_panel=_TREE)] = True,
-    confidence: Annotated[float, _option(_TREE, "P", "A lower one prunes more.")] = 0.25,
+    confidence: Annotated[float | None, _option(_TREE, "P", "Up to 0.5; a lower one prunes more.")] = None,
     min_leaf: Annotated[int, _option(_TREE, "N", "The fewest rows in a leaf.")] = 2,
     smoothing: Annotated[float | None, _option(_TREE, "PX", "Blur the tree's output by this SD.")] = None,
     min_area: Annotated[
@@ -84,7 +86,7 @@ def train(
     recipe = PRESETS[preset].changed(
         bank=_bank(PRESETS[preset].bank, subset, families, sigma),
         levels=_levels(levels, reference, region),
-        j48=J48(confidence, min_leaf, prune),
+        j48=J48(PRESETS[preset].j48.confidence if confidence is None else confidence, min_leaf, prune),
         rows=rows,
         scale=scale,
         adjust=adjust,
@@ -177,11 +179,13 @@ def compare(
         pixel_report.write_comparison(comparison, out)
 
 
-def _labels(inputs: list[Path], scribbles: Path | None, channels: str | None, size: float | None) -> "Labels":
+def _labels(
+    inputs: list[Path], scribbles: Path | None, channels: str | None, size: float | None
+) -> "MarkedImages":
     from wormsight.images.options import ReadOptions
-    from wormsight.train.pixel_commands import Labels
+    from wormsight.train.pixel_commands import MarkedImages
 
-    return Labels(inputs, scribbles, ReadOptions(channels, size))
+    return MarkedImages(inputs, scribbles, ReadOptions(channels, size))
 
 
 def _bank(

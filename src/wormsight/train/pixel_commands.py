@@ -23,7 +23,7 @@ from wormsight.train.pixel_training import train_on_sheets
 
 
 @dataclass(frozen=True)
-class Labels:
+class MarkedImages:
     """Results folders or, with a folder of `scribbles`, images."""
 
     inputs: Sequence[Path]
@@ -42,7 +42,7 @@ class Labels:
 
 
 def train_tree(
-    labels: Labels, out: Path, recipe: TreeRecipe | None = None, progress: Progress | None = None
+    labels: MarkedImages, out: Path, recipe: TreeRecipe | None = None, progress: Progress | None = None
 ) -> TreeModel:
     recipe = recipe or TreeRecipe()
     if out.exists():
@@ -55,7 +55,9 @@ def train_tree(
     return model
 
 
-def rank_attributes(labels: Labels, recipe: TreeRecipe, progress: Progress | None = None) -> list[Ranked]:
+def rank_attributes(
+    labels: MarkedImages, recipe: TreeRecipe, progress: Progress | None = None
+) -> list[Ranked]:
     table = table_of(labels.sheets(recipe)[0], recipe.bank, recipe.rows, progress)
     return ranked(table.rows, table.is_worm, recipe.bank.names)
 

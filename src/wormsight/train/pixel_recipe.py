@@ -1,7 +1,7 @@
 """What a user can choose about a pixel tree, and what is found from the images when they do not."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ from wormsight.pixels.j48.learn import J48
 from wormsight.pixels.prepare import Levels, resized
 
 PAPER_SIDE = 694
+# Balancing repeats rows, and at Weka's confidence the tree learns the repeats by heart.
+_HARD_PRUNING = J48(confidence=0.001)
 _NARROWEST_WORM = 10  # pixels, after scaling
 
 
@@ -28,7 +30,7 @@ class TreeRecipe:
     adjust: bool = True
     levels: Levels | None = None
     balance: bool = True
-    j48: J48 = field(default_factory=J48)
+    j48: J48 = _HARD_PRUNING
     smoothing: float = 1.5
     min_area: float | None = None
     rows: int = 200_000  # at most this many marked pixels are drawn
@@ -65,5 +67,5 @@ class TreeRecipe:
 
 PRESETS = {
     "default": TreeRecipe(),
-    "paper": TreeRecipe(longest_side=PAPER_SIDE, smoothing=0, min_area=4000),
+    "paper": TreeRecipe(longest_side=PAPER_SIDE, j48=J48(), smoothing=0, min_area=4000),
 }

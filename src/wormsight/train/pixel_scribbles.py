@@ -1,13 +1,14 @@
 """Scribbles kept as label images: 1 on worm, 2 on background, 0 elsewhere."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
 from wormsight.errors import WormsightError
+from wormsight.exchange.labels import Labels, Outlines
+from wormsight.exchange.matching import Matcher
 from wormsight.images.discover import find_fields
 from wormsight.images.field import Field
 from wormsight.images.formats import open_image
@@ -19,32 +20,21 @@ from wormsight.train.pixel_sheets import checked_scribbles
 
 
 def lessons_from_scribbles(images: Sequence[Path], scribbles: Path, options: ReadOptions) -> list[Lesson]:
-    """A label image belongs to the image of its name, whatever the suffixes. Other images are not used."""
+    """Label images find their images by name, as in `import`. Images without scribbles are not used."""
+    if any(path.resolve() == scribbles.resolve() for path in images):
+        raise WormsightError(f"{scribbles}: keep the scribbles in a folder of their own.")
     files, problems = list_files([scribbles])
     found = find_fields(images, options, skip=[scribbles])
-    if problems := problems + found.problems:
-        raise WormsightError("\n".join(problems))
-    by_path, by_stem = defaultdict(list), defaultdict(list)
-    for source in found.sources:
-        if source.channels[0].path not in files:
-            by_path[_bare(source.name)].append(source)
-            by_stem[_bare(source.name).name].append(source)
-    lessons = {}
+    if problems or not found.sources:
+        raise WormsightError("\n".join(problems + found.problems))
+    matcher, lessons = Matcher(found), {}
     for path, name in files.items():
-        sources = by_path[_bare(name)] or by_stem[_bare(name).name]
-        if len(sources) != 1:
-            raise WormsightError(
-                f"{path}: {'several images have' if sources else 'no image has'} this name. Scribbles take"
-                " the name and subfolder of the file that is segmented, in a folder of their own."
-            )
-        if sources[0] in lessons:
-            raise WormsightError(f"{path}: {sources[0].name} has another file of scribbles too.")
-        lessons[sources[0]] = Lesson(partial(read_field, sources[0]), partial(_read, path))
+        match = matcher.match(Labels(path, name.removesuffix(path.suffix), lambda _: Outlines([])))
+        if match.source in lessons:
+            raise WormsightError(f"{path}: {match.source.name} has another file of scribbles too.")
+        source = match.source if options.channels else matcher.led_by(match)
+        lessons[match.source] = Lesson(partial(read_field, source), partial(_read, path))
     return list(lessons.values())
-
-
-def _bare(name: str) -> PurePosixPath:
-    return PurePosixPath(name).with_suffix("")
 
 
 def _read(path: Path, field: Field) -> np.ndarray:

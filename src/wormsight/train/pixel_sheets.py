@@ -1,6 +1,9 @@
 """Marked images at the tree's scale, and the table of training rows drawn from them."""
 
+import math
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +11,7 @@ import cv2
 import numpy as np
 
 from wormsight.errors import WormsightError
+from wormsight.exchange.labels import check_same_size
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import resized
 from wormsight.pixels.attributes import Attributes
@@ -17,6 +21,7 @@ from wormsight.worm import Worm
 
 UNMARKED, WORM, BACKGROUND = 0, 1, 2
 Progress = Callable[[int, int], None]
+_MOST_THREADS = 4  # each holds an image's planes
 _NEAR = 0.4  # worm widths
 _NEAR_SHARE = 0.75  # of the background rows
 
@@ -39,7 +44,17 @@ class Sheet:
         areas = tuple(worm.mask.area * ratio for worm in worms)
         return cls(attributes, small, areas, tuple(worm.width * ratio**0.5 for worm in worms))
 
-    def strata(self) -> list[tuple[np.ndarray, float]]:
+    def draw(self, quota: float | None, seed: int) -> tuple[np.ndarray, np.ndarray]:
+        """The flat indices of all marked pixels or of about `quota`, and how many each stands for."""
+        random, pixels, weights = np.random.default_rng(seed), [], []
+        for stratum, share in self._strata():
+            members = np.flatnonzero(stratum)
+            count = min(len(members), math.ceil(share * quota)) if quota else len(members)
+            pixels.append(random.choice(members, count, replace=False))
+            weights.append(np.full(count, len(members) / max(count, 1)))
+        return np.concatenate(pixels), np.concatenate(weights)
+
+    def _strata(self) -> list[tuple[np.ndarray, float]]:
         """Groups of pixels, each with its share of the rows.
 
         Around whole worms, much of the background is drawn from just outside them. Drawn evenly,
@@ -67,20 +82,20 @@ def table_of(
     marked = _count_marks(sheets)
     if min(marked, limit) * len(bank.names) > MAX_VALUES // 4:
         raise WormsightError(f"With these attributes, use at most {MAX_VALUES // 4 // len(bank.names)} rows.")
-    random, parts = np.random.default_rng(0), []
-    for number, sheet in enumerate(sheets):
-        pixels, weights = [], []
-        for stratum, share in sheet.strata():
-            members = np.flatnonzero(stratum)
-            quota = len(members) if marked <= limit else max(1, int(share * limit / len(sheets)))
-            pixels.append(random.choice(members, min(quota, len(members)), replace=False))
-            weights += [len(members) / max(len(pixels[-1]), 1)] * len(pixels[-1])
-        if weights:
-            drawn = np.concatenate(pixels)
-            is_worm = sheet.marks.ravel()[drawn] == WORM
-            parts.append((sheet.attributes.rows(bank, drawn), is_worm, np.full(len(drawn), number), weights))
-        if progress:
-            progress(number + 1, len(sheets))
+    quota = None if marked <= limit else limit / len(sheets)
+
+    def part(number: int) -> Table:
+        sheet = sheets[number]
+        pixels, weights = sheet.draw(quota, seed=number)
+        is_worm = sheet.marks.ravel()[pixels] == WORM
+        return Table(sheet.attributes.rows(bank, pixels), is_worm, np.full(len(pixels), number), weights)
+
+    parts = []
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        for done in pool.map(part, range(len(sheets))):
+            parts.append(done)
+            if progress:
+                progress(len(parts), len(sheets))
     return Table(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -98,9 +113,7 @@ def _count_marks(sheets: Sequence[Sheet]) -> int:
 
 
 def checked_scribbles(marks: np.ndarray, shape: Shape) -> np.ndarray:
-    if marks.shape != shape:
-        found, wanted = (" x ".join(map(str, sides[::-1])) for sides in (marks.shape, shape))
-        raise WormsightError(f"the scribbles have {found} pixels, but their image has {wanted}")
+    check_same_size(marks.shape, shape)
     if (others := marks[~np.isin(marks, (UNMARKED, WORM, BACKGROUND))]).size:
         raise WormsightError(f"scribbles are 1 for worm, 2 for background and 0 elsewhere, not {others[0]}")
     return marks

@@ -17,7 +17,7 @@ from wormsight.segment.tree_model import TreeModel, maps_of
 from wormsight.train.pixel_recipe import TreeRecipe
 from wormsight.train.pixel_sheets import UNMARKED, WORM, Progress, Sheet, checked_scribbles, table_of
 
-_SMALL_PERCENTILE, _MIN_SHARE = 10, 0.4  # dim worms lose their ends, and must still pass the size filter
+_SMALL_PERCENTILE, _MIN_SHARE = 10, 0.6  # dim worms lose their ends, and must still pass the size filter
 
 
 def train_on_sheets(

@@ -51,33 +51,34 @@ def lipschitz(image: np.ndarray, slope: float) -> Planes:
 
 def diffusion(image: np.ndarray, smoothings: int, along_edges: float, rounds: int = 20) -> Planes:
     """Tschumperlé and Deriche's scheme. It is chaotic: rounding alone moves pixels by some grey levels."""
-    values, unit = image.astype(float), image.std() / 256
+    values, unit = image.astype(np.float32), float(image.std()) / 256
     low, high = values.min(), values.max()
     difference = np.array([-1.0, 0, 1])
     for _ in range(rounds if unit else 0):
         x = cv2.sepFilter2D(values, -1, difference, _CROSS_WEIGHTS, borderType=cv2.BORDER_REPLICATE)
         y = cv2.sepFilter2D(values, -1, _CROSS_WEIGHTS, difference, borderType=cv2.BORDER_REPLICATE)
         steepness = x**2 + y**2
-        edge = np.log1p(steepness / unit**2)
+        edge = np.log(1 + steepness / unit**2)
         along = np.exp(-along_edges * edge)
-        excess = (np.exp(-0.9 * edge) - along) / np.maximum(steepness, 1e-30)
-        tensor = along + excess * x * x, excess * x * y, along + excess * y * y
+        excess = (np.exp(-0.9 * edge) - along) / np.maximum(steepness, 1e-20)
+        tensor = along + excess * x * x, excess * x * y / 2, along + excess * y * y
         for _ in range(smoothings):
-            flow = _flow(np.pad(values, 1, mode="edge"), *tensor)
+            flow = _flow(cv2.copyMakeBorder(values, 1, 1, 1, 1, cv2.BORDER_REPLICATE), *tensor)
             fastest = cv2.norm(flow, cv2.NORM_INF) or 1
-            values = cv2.scaleAdd(flow, 120 * unit / fastest, values).clip(low, high)
+            cv2.scaleAdd(flow, 120 * unit / fastest, values, dst=values).clip(low, high, out=values)
     return [np.floor(values)]
 
 
 @njit(cache=True, nogil=True)
-def _flow(padded: np.ndarray, xx: np.ndarray, xy: np.ndarray, yy: np.ndarray) -> np.ndarray:
+def _flow(padded: np.ndarray, xx: np.ndarray, half_xy: np.ndarray, yy: np.ndarray) -> np.ndarray:
     flow = np.empty_like(xx)
     for y in range(flow.shape[0]):
         above, row, below = padded[y], padded[y + 1], padded[y + 2]
         for x in range(flow.shape[1]):
+            twice = row[x + 1] + row[x + 1]
             flow[y, x] = (
-                xx[y, x] * (row[x] + row[x + 2] - 2 * row[x + 1])
-                + xy[y, x] * (above[x] + below[x + 2] - above[x + 2] - below[x]) / 2
-                + yy[y, x] * (above[x + 1] + below[x + 1] - 2 * row[x + 1])
+                xx[y, x] * (row[x] + row[x + 2] - twice)
+                + half_xy[y, x] * (above[x] + below[x + 2] - above[x + 2] - below[x])
+                + yy[y, x] * (above[x + 1] + below[x + 1] - twice)
             )
     return flow
