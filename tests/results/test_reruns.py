@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 import threading
 from dataclasses import replace
 
@@ -87,6 +88,15 @@ def test_a_persons_work_survives_every_change(folder, run, images, out, reviewed
     assert notes(out) == ["mine"] and statuses(out) == {"A01.tif": "image not found"}
 
 
+def test_a_deletion_is_an_edit_until_it_is_undone(folder, run, out):
+    record = folder.read("A01.tif")
+    assert folder.save(replace(record, worms=record.worms[1:])).edited
+    assert not folder.save(record).edited
+    folder.save(replace(record, worms=()))
+    assert run(model=Threshold(66)).segmented == 2
+    assert notes(out) == [] and len(folder.read("A01.tif").model_worms) == 3
+
+
 def test_an_edit_made_while_the_image_is_being_segmented_wins(folder, run, out):
     class Slow(Threshold):
         def predict(self, field, worm_width=None):
@@ -157,3 +167,13 @@ def test_an_image_that_breaks_the_model_does_not_end_the_run(run, images):
     broken = run(model=Brittle(), workers=1)
     assert broken.segmented == 2 and "A01.tif: could not be segmented" in broken.problems[0]
     assert run().segmented == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_odd_names_work_or_are_named(run, images, out):
+    odd = ['a\nb,"c".tif', "x" * 250 + ".tif", "q?:/-1.TIF"]
+    for name in [*odd, os.fsdecode(b"caf\xe9.tif")]:
+        write_image(images / name, 0)
+    done = run()
+    assert "Rename it" in done.problems[0] and {row["image"] for row in rows(out / "worms.csv")} > set(odd)
+    assert all(done.folder.overlay_path(name).is_file() for name in odd)

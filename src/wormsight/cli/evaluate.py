@@ -17,7 +17,7 @@ def evaluate(
     truth: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[TRUTH]",
+            metavar="TRUTH",
             help="A COCO file or an imported folder. By default, the reviewed worms.",
         ),
     ] = None,

@@ -30,7 +30,7 @@ def _running(text: str, metavar: str) -> Any:
 @commands.command()
 def segment(
     inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="Image files or folders.", readable=False)
+        list[Path], typer.Argument(metavar="INPUT", help="Image files or folders.", readable=False)
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The results folder. A rerun continues it.")],
     model: Annotated[Path | None, typer.Option(metavar="FILE", help="Instead of the shipped model.")] = None,

@@ -41,6 +41,11 @@ def read(path: Path, kind: type[T], folder: Path) -> T:
         raise WormsightError(f"{path}: this file is damaged ({error}). Restore it, or delete it.") from error
 
 
+def same_content(first: object, second: object, folder: Path) -> bool:
+    encoder = msgspec.msgpack.Encoder(enc_hook=partial(_to_plain, folder), order="deterministic")
+    return encoder.encode(first) == encoder.encode(second)
+
+
 def real_path(path: Path) -> Path:
     """Absolute. A link keeps its own name, since the suffix tells the format."""
     return path.parent.resolve() / path.name

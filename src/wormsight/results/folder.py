@@ -12,7 +12,7 @@ from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
-from wormsight.results import tables
+from wormsight.results import encoding, tables
 from wormsight.results.derived import Derived, Layout, Rows, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
@@ -59,9 +59,10 @@ class ResultsFolder(RecordStore):
 
         Without the field it takes a few milliseconds, and `refresh` or `write_tables` does the rest.
         """
-        if field is None:
-            return self._write(record)
         with self.writing():
+            record = self._with_model_worms(record)
+            if field is None:
+                return self._write(record)
             summary = self._write(replace(record, checksums=checksums_of(field)))
             self._write_derived(summary, derive(record, field, self.manifest.profile_bins))
         return summary
@@ -136,11 +137,28 @@ class ResultsFolder(RecordStore):
                 status = _NOT_MEASURED if notice.in_tables and layout is None else notice.text
                 images[name] = tables.Image(name, summary, layout, status)
             listed = [images[name] for name in sorted(images)]
-            tables.write_tables(self.path, listed, lambda summary: self._rows(summary, Rows))
+            try:
+                tables.write_tables(self.path, listed, lambda summary: self._rows(summary, Rows))
+            except PermissionError as error:
+                raise WormsightError(
+                    f"{error.filename2 or error.filename} cannot be written. If it is open in a spreadsheet,"
+                    " close it and try again: no result is lost."
+                ) from error
             with self._mutex:
                 if changes == self._changes and all(image.status != _NOT_MEASURED for image in listed):
                     write_atomically(self._seal_path, self._seal())
         return problems
+
+    def _with_model_worms(self, record: Record) -> Record:
+        """Any change to a model's worms is an edit, whether or not the caller kept the originals."""
+        if record.model is None or record.model_worms is not None or not self.summary(record.source.name):
+            return record
+        stored = self.read(record.source.name)
+        original = stored.worms if stored.model_worms is None else stored.model_worms
+        if (stored.model, stored.settings) != (record.model, record.settings):
+            return record
+        unchanged = encoding.same_content(original, record.worms, self.path)
+        return record if unchanged else replace(record, model_worms=original)
 
     def _measure_the_rest(self) -> list[str]:
         problems = []

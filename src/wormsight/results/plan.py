@@ -2,6 +2,7 @@
 
 import filecmp
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,10 +12,10 @@ from wormsight.results.encoding import real_path
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.job import Method
 from wormsight.results.manifest import Notice
+from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 
-_OUTDATED = Notice("outdated")
-_NOT_FOUND = "image not found"
+_UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -30,28 +31,25 @@ class Plan:
 
 def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Method) -> Plan:
     """The folder's other images are brought along, so that one table never mixes two methods."""
-    plan, index = Plan(), folder.index()
-    sources = {source.name: _with_real_paths(source) for source in given}
-    files = {channel.path for source in sources.values() for channel in source.channels}
-    for name, summary in index.items():
-        source = sources.get(name)
-        if source and summary.stamp != stamp_of(source, method):
-            earlier = folder.read(name).source
-            if _file(earlier) not in files and _is_another_image(_file(earlier), _file(source)):
-                del sources[name]
-                plan.problems.append(
-                    f"{_file(source)}: the results already hold another image called {name}"
-                    f" ({_file(earlier)}). Give the folder that holds both, or another --out."
-                )
+    plan, index, sources = Plan(), folder.index(), {}
+    given = [_with_real_paths(source) for source in given]
+    files = {channel.path for source in given for channel in source.channels}
+    for source in given:
+        known = index.get(source.name)
+        earlier = (
+            folder.read(source.name).source if known and known.stamp != stamp_of(source, method) else None
+        )
+        if cause := _refusal(source, earlier, files):
+            plan.problems.append(f"{_file(source)}: {cause}")
+        else:
+            sources[source.name] = source
     for name in [name for name in index if name not in sources]:
         record = folder.read(name)
         if not all(channel.path.exists() for channel in record.source.channels):
             plan.lost.append(name)
-            # With its whole input folder gone, it is on another disk rather than thrown away.
-            deleted = any(folder.is_dir() for folder in _file(record.source).parents[: name.count("/") + 1])
-            current = method.made(record) and record.settings == method.settings
-            stays = record.protected or (current and not deleted)
-            plan.notices[index[name].revision] = Notice(_NOT_FOUND, stays)
+            plan.notices[index[name].revision] = Notice(
+                "image not found", _outlives_its_image(record, method)
+            )
         elif _file(record.source) in files and not record.protected:
             plan.replaced.append(name)
         else:
@@ -65,7 +63,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
             continue
         plan.todo.append((source, stamp))
         if known and known.stamp != stamp and not known.protected:
-            plan.notices[known.revision] = _OUTDATED
+            plan.notices[known.revision] = Notice("outdated")
     return plan
 
 
@@ -77,6 +75,30 @@ def stamp_of(source: FieldSource, method: Method) -> str:
         return "unreadable"
     states = [(file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
     return hashlib.sha256(repr((source, states, method)).encode()).hexdigest()[:16]
+
+
+def _refusal(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
+    if any(_UNDECODABLE.search(str(channel.path)) for channel in source.channels):
+        return "its name is in an old encoding, which no table can hold. Rename it."
+    if (
+        earlier is None
+        or _file(earlier) in files
+        or not (_file(earlier).is_file() and _file(source).is_file())
+    ):
+        return ""
+    if filecmp.cmp(_file(earlier), _file(source), shallow=False):
+        return ""
+    return (
+        f"the results already hold another image called {source.name} ({_file(earlier)})."
+        " Give the folder that holds both, or another --out."
+    )
+
+
+def _outlives_its_image(record: Record, method: Method) -> bool:
+    """With its whole input folder gone, an image is on another disk rather than thrown away."""
+    input_folders = _file(record.source).parents[: record.source.name.count("/") + 1]
+    is_current = method.made(record) and record.settings == method.settings
+    return record.protected or (is_current and not any(folder.is_dir() for folder in input_folders))
 
 
 def _drop_twins(
@@ -103,7 +125,3 @@ def _file(source: FieldSource) -> Path:
 
 def _plane(source: FieldSource) -> tuple[int | str, ...]:
     return source.scene, source.z, source.time, source.page
-
-
-def _is_another_image(earlier: Path, given: Path) -> bool:
-    return earlier.is_file() and given.is_file() and not filecmp.cmp(earlier, given, shallow=False)
