@@ -16,15 +16,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(simulated, out, tmp
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     http = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=2, threads_per_worker=1, scheduler_kwargs=http, **loopback) as dask:
-        victim = dask.workers[0]
-        victim.auto_restart = False
+        victim, address = dask.workers[0].pid, dask.workers[0].worker_address
 
         def kill_midway(done, total):
             if done == 2:
-                os.kill(victim.pid, signal.SIGKILL)
+                os.kill(victim, signal.SIGKILL)
 
         run = segment(simulated, out, scheduler=dask.scheduler_address, progress=kill_midway)
-        assert len(dask.scheduler.workers) == 1
+        assert address not in dask.scheduler.workers
     local = segment(simulated, tmp_path / "local")
     assert run.segmented == 8 and run.problems == local.problems and len(run.problems) == 1
     assert tables(out) == tables(local.folder.path)

@@ -142,7 +142,7 @@ def _carry_out(
             else:
                 run.kept += 1
             progress(done, total)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, WormsightError):
         folder.write_tables(measure=False)
         raise
     if plan.lost:

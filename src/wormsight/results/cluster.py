@@ -1,5 +1,6 @@
 """Running jobs on Dask distributed. Workers read the images; only the client writes the results."""
 
+import logging
 import threading
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -12,7 +13,7 @@ from wormsight.errors import WormsightError
 from wormsight.results.job import Done, Failed, Job, process, read
 from wormsight.results.workers import Workers
 from wormsight.segment.model import Model, model_of
-from wormsight.segment.model_file import ModelFile
+from wormsight.segment.model_file import MAX_BYTES, ModelFile
 
 CONNECT_SECONDS = 15
 _loading = threading.Lock()
@@ -23,13 +24,18 @@ _loaded: dict[str, Model] = {}  # on a worker: the last model used, by digest
 def cluster_workers(model: ModelFile, scheduler: str) -> Iterator[Workers]:
     if not find_spec("distributed"):
         raise WormsightError('--scheduler needs Dask. Install it with: pip install "wormsight[cluster]"')
+    import dask
     from distributed import Client, KilledWorker
 
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False, direct_to_workers=False)
     except (OSError, ValueError) as error:
         raise WormsightError(f"No Dask scheduler answers at {scheduler} ({error}).") from error
-    with client:
+    with (
+        _without_client_log(),
+        client,
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": MAX_BYTES}),
+    ):
         # As a task and not as scattered data, which would be lost with the worker that holds it.
         shared = client.submit(
             ModelFile, model.kind, model.settings, model.members, key=f"model-{model.digest}"
@@ -67,6 +73,17 @@ def cluster_workers(model: ModelFile, scheduler: str) -> Iterator[Workers]:
                 raise _cluster_failed(error) from error
 
         yield Workers(submit, capacity)
+
+
+@contextmanager
+def _without_client_log() -> Iterator[None]:
+    """It prints tracebacks for the same failures that are reported here in plain words."""
+    logger = logging.getLogger("distributed.client")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def _cluster_failed(error: BaseException) -> WormsightError:
