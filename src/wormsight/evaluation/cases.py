@@ -1,9 +1,11 @@
 """Pairing each image's predicted worms with its true ones."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PureWindowsPath
+
+import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.coco import CocoImage, read_coco
@@ -111,7 +113,12 @@ def _shared_ending(first: str, second: str) -> float:
 
 def _coco_truth(path: Path) -> dict[str, Callable[[], Case]]:
     def case(image: CocoImage) -> Case:
-        return Case(image.name, image.shape, tuple(image.worms()), image.complete)
+        # Heads are judged by the file's own keypoints, which a rough mask may not reach.
+        worms = tuple(
+            replace(worm, midline=np.array(ends), head_confidence=1.0) if ends else worm
+            for worm, ends in image.worms_with_ends()
+        )
+        return Case(image.name, image.shape, worms, image.complete)
 
     images = read_coco(path)
     cases: dict[str, Callable[[], Case]] = {image.name: partial(case, image) for image in images}
