@@ -1,6 +1,7 @@
 """The table of comparisons: each group against the control, on each measure."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import pandas as pd
 
@@ -44,7 +45,7 @@ def samples_of(study: Study, means: pd.Series) -> list[pd.Series]:
     group = means.index.get_level_values("group")
     values = means.droplevel("group") if study.unit == Unit.REPLICATE else means.reset_index(drop=True)
     edges = group.searchsorted(range(len(study.groups) + 1))
-    return [values.iloc[start:end] for start, end in zip(edges, edges[1:], strict=False)]
+    return [values.iloc[start:end] for start, end in pairwise(edges)]
 
 
 def group_columns(study: Study) -> pd.DataFrame:

@@ -99,7 +99,7 @@ def _check_experiment(study: Study, name: str, images: pd.DataFrame) -> None:
             raise WormsightError(f"{titled(name)} has no worms{whose}{but}. Look at its overlays.")
     if not one_pixel_size(images):
         raise WormsightError(
-            f"{titled(name)} mixes pixel sizes ({pixel_sizes(images)}), so its pixel counts cannot be compared."
+            f"{titled(name)} mixes pixel sizes ({pixel_sizes(images)}), so pixel counts mean nothing."
         )
 
 
@@ -124,8 +124,8 @@ def _threshold(
     ):
         raise WormsightError(
             f"{titled(name)} has a {'saturated' if top >= ceiling else 'saturated or blank'} vehicle: "
-            f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold lets just "
-            f"{settings.share:g} % pass. Image it again with another exposure."
+            f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold "
+            f"lets just {settings.share:g} % pass. Image it again with another exposure."
         )
     if not passing:
         raise WormsightError(

@@ -96,7 +96,7 @@ def _by_experiment(study: Study, default_unit: bool) -> Study:
 def _results(study: Study, method: Method) -> pd.DataFrame:
     means = study.unit_means(["lipid_px", "lipid_percent"])
     if study.unit == Unit.REPLICATE and method == Method.T_TEST:
-        # The vehicle is 100 % in every experiment, so percentages would hide its scatter. Adding 1 keeps zeros.
+        # Percentages would hide the vehicle's scatter, since it is always 100. Adding 1 keeps zeros.
         tests = compare(samples_of(study, np.log1p(means["lipid_px"])), study.unit, ratios=False)
         tests["test"] = tests["test"].where(tests["test"] == "", tests["test"] + ", on log(mean count + 1)")
     else:
@@ -132,7 +132,7 @@ def _lipid_warnings(
             )
         if row.vehicle_px_per_worm < _FEW_PIXELS:
             found.append(
-                f"{titled(row.Index)}: only {row.vehicle_px_per_worm:.2g} pixels pass in the mean vehicle worm, "
+                f"{titled(row.Index)}: only {row.vehicle_px_per_worm:.2g} pixels pass per vehicle worm, "
                 "so the counts are noisy. Raise --share, or use --share-of frame."
             )
     if len(empty := study.images["image"][study.images["worms"] == 0]):

@@ -76,7 +76,7 @@ def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
 
 
 def measures_to_show(study: Study, measures: list[str]) -> tuple[list[str], list[str]]:
-    """Without sizes in pixels that are also there in micrometres; and those but for bright-field intensities."""
+    """All but sizes in pixels that are there in micrometres too; and the same without bright-field."""
     twins = dict(zip(size_columns(False), size_columns(True), strict=True))
     shown = [measure for measure in measures if twins.get(measure) not in measures]
     glowing = fluorescent_channels(study)

@@ -26,7 +26,7 @@ class Surroundings:
                 reach = self._margin * worm.width / self._step
                 box, distance = self._distance_to(worm, reach)
                 self._free[box] &= distance > reach
-            self._free_count = np.count_nonzero(self._free)
+            self._free_count = int(np.count_nonzero(self._free))
             if self._free_count >= _SAMPLES:
                 break
 

@@ -1,6 +1,7 @@
 """Each worm as a dot, with the units' means on top: a SuperPlot."""
 
 import textwrap
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,7 +27,7 @@ def worm_points(study: Study, measure: str) -> pd.DataFrame:
 
 
 def dot_plot(study: Study, measure: str, results: pd.DataFrame) -> Figure:
-    figure, axes = panel(float(np.clip(0.62 * len(study.groups), 1.5, 6.8)))
+    figure, axes = panel(float(np.clip(0.62 * len(study.groups) + 0.5, 1.9, 6.8)))
     draw_dots(axes, study, measure, results)
     return figure
 
@@ -37,14 +38,19 @@ def draw_dots(axes: Axes, study: Study, measure: str, results: pd.DataFrame) -> 
     means = study.unit_means([measure])[measure].dropna().rename("y").reset_index()
     scale = float(np.clip(14 / len(study.groups), 0.3, 1))
     per_group = len(points) / len(study.groups)
-    worm_style = {
+    worm_style: dict[str, Any] = {
         "markersize": float(np.clip(30 / np.sqrt(per_group + 1), 1.2, 3.2)) * np.sqrt(scale),
         "alpha": 0.75 if study.unit == Unit.WORM else 0.4,
         "markeredgewidth": 0,
         "rasterized": len(points) > _MOST_VECTOR_DOTS,
     }
     size = float(np.clip(17 / np.sqrt(len(means) / len(study.groups) + 1), 2.2, 5.5)) * scale
-    mean_style = {"markersize": size, "markeredgecolor": "black", "markeredgewidth": size / 11, "zorder": 4}
+    mean_style: dict[str, Any] = {
+        "markersize": size,
+        "markeredgecolor": "black",
+        "markeredgewidth": size / 11,
+        "zorder": 4,
+    }
     mean_style["rasterized"] = len(means) > _MOST_VECTOR_DOTS
 
     replicates = list(study.images["replicate"].unique())
@@ -65,8 +71,8 @@ def draw_dots(axes: Axes, study: Study, measure: str, results: pd.DataFrame) -> 
 
     summary = means.groupby("group")["y"].agg(["mean", "std"])
     x, mean, sd = summary.index, summary["mean"], summary["std"].fillna(0)
-    axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.1, zorder=3)
-    axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=3)
+    axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.0, zorder=5)
+    axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=5)
     axes.set_ylabel(label_of(study, measure))
     axes.set_xlim(-0.6, len(study.groups) - 0.4)
     if measure.endswith("_corrected") or measure.startswith("lipid_"):
@@ -93,7 +99,7 @@ def _mark_significance(axes: Axes, p_adjusted: pd.Series) -> None:
         return
     for group, p in p_adjusted.dropna().items():
         upright = len(p_adjusted) <= 11
-        place = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+        place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
         axes.text(group, 1.01, p_value(p, named=True), fontsize=6.5, rotation=0 if upright else 90, **place)
 
 

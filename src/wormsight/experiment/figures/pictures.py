@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import pandas as pd
+from matplotlib.font_manager import findfont
+from PIL import Image, ImageDraw, ImageFont
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.study import Study
@@ -90,7 +92,7 @@ def galleries(samples: dict[int, list[Sample]], channel: str, in_micrometres: bo
     height = int(1.25 * zoom * np.median([sample.worm.width * size(sample) for sample in everyone])) + 2
     strips = {sample: _strip(sample, channel, zoom * size(sample), height) for sample in everyone}
     low, high = np.nanpercentile(np.concatenate(list(strips.values())), (0.2, 99.9))
-    unit = "um" if in_micrometres else "px"
+    unit = "µm" if in_micrometres else "px"
     return {
         group: np.vstack([*(_shown(s, strips[s], low, high) for s in found), _scale_bar(zoom, unit)])
         for group, found in usable.items()
@@ -129,7 +131,9 @@ def _scale_bar(zoom: float, unit: str) -> np.ndarray:
 
 
 def _write(picture: np.ndarray, text: str, x: int, y: int) -> None:
-    cv2.putText(picture, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, 0.5, (0,), 1, cv2.LINE_AA)
+    canvas = Image.fromarray(picture).copy()
+    ImageDraw.Draw(canvas).text((x, y), text, 0, ImageFont.truetype(findfont("DejaVu Sans"), 15), anchor="ls")
+    picture[:] = canvas
 
 
 def passing_pixels(samples: Sequence[Sample], channel: str, thresholds: Sequence[float]) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Each well's mean, in its place on the plate: edge effects and pipetting slips show here."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.colors import Normalize
@@ -15,7 +17,7 @@ _GAP = 3  # wells between plates, where their names go
 
 
 def wells_of(study: Study) -> pd.DataFrame:
-    """`image`, `group`, `plate` and `well`, from the layout or else the file names. Empty if there is no plate."""
+    """`image`, `group`, `plate` and `well`, from the layout or the file names; empty without a plate."""
     places = study.images[["image", "group", "plate", "well"]].copy()
     if not places["well"].any():
         named = wells_in_names(places["image"].tolist())
@@ -58,7 +60,11 @@ def plate_plot(study: Study, measure: str, places: pd.DataFrame) -> Figure:
         blank[top : top + rows, left : left + columns] = 0.08
         axes.text(left - 0.5, top - 0.8, name, fontsize=7 if across <= 3 else 5, va="bottom")
     few = len(names) <= _MOST_VECTOR_PLATES
-    style = {"edgecolors": "white" if few else "none", "linewidth": 0.5, "rasterized": not few}
+    style: dict[str, Any] = {
+        "edgecolors": "white" if few else "none",
+        "linewidth": 0.5,
+        "rasterized": not few,
+    }
     grid = np.arange(shape[1] + 1) - 0.5, np.arange(shape[0] + 1) - 0.5
     axes.pcolormesh(*grid, blank, cmap="Greys", norm=Normalize(0, 1), **style)
     mesh = axes.pcolormesh(*grid, values, cmap="viridis", **style)

@@ -19,8 +19,8 @@ MARKERS = "osD^vPX"
 CONTROL_COLOUR = "#6E6E6E"
 PANEL_HEIGHT = 2.1  # inches
 _OTHER_SCRIPTS = (
-    "DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic",
-    "Nirmala UI", "Leelawadee UI",
+    "DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei",
+    "Malgun Gothic", "Nirmala UI", "Leelawadee UI",
 )  # fmt: skip
 _SETTINGS: dict[Any, Any] = {
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],

@@ -96,7 +96,8 @@ def _is_letter(text: str) -> bool:
 
 
 def _lettered_rows(rows: list[list[str]], left: int, numbers: list[int]) -> dict[str, str]:
-    cells, seen = {}, set()
+    cells: dict[str, str] = {}
+    seen = set()
     for row in filter(any, rows):
         letter = row[left].upper() if left < len(row) else ""
         if not _is_letter(letter):

@@ -18,6 +18,7 @@ _NAMES = {
     "row": ("row",),
     "column": ("column", "col"),
 }
+_LAST_HEADER_ROW = 100
 _WITH_UNIT = re.compile(r"(dose|concentration|conc)\.?(?:[ _,]+(?:in )?|(?=[(\[]))[(\[]?(.+?)[)\]]?", re.I)
 
 
@@ -34,14 +35,11 @@ def heading(text: str) -> tuple[str, int, str] | None:
 
 def list_cells(sheet: Sheet) -> tuple[list[Cells], str] | None:
     """The rows below the header, and the doses' unit. None if the sheet has no such header."""
-    for start, header in enumerate(sheet.rows):
-        columns, dose_unit = _columns(header)
-        if "condition" in columns and (
-            columns.keys() & {"image", "well"} or {"row", "column"} <= set(columns)
-        ):
-            break
-    else:
+    start = next((index for index, row in enumerate(sheet.rows[:_LAST_HEADER_ROW]) if _is_header(row)), None)
+    if start is None:
         return None
+    header = sheet.rows[start]
+    columns, dose_unit = _columns(header)
     _check_one_meaning(header, columns)
     found, width = [], max(index for index, text in enumerate(header) if text) + 1
     for number, row in enumerate(sheet.rows[start + 1 :], start=start + 2):
@@ -50,11 +48,16 @@ def list_cells(sheet: Sheet) -> tuple[list[Cells], str] | None:
             continue
         if any(row[len(header) :]):
             raise WormsightError(
-                f"row {number} has more cells than the header. Put quotes around text that holds the delimiter"
+                f"row {number} has more cells than the header. Put quotes around text with the delimiter"
             )
         cells.setdefault("well", "" if "image" in cells else cells.get("row", "") + cells.get("column", ""))
         found.append(cells | {"where": f"row {number}"})
     return found, dose_unit
+
+
+def _is_header(row: list[str]) -> bool:
+    named = set(_columns(row)[0])
+    return "condition" in named and bool(named & {"image", "well"} or {"row", "column"} <= named)
 
 
 def _columns(header: list[str]) -> tuple[dict[str, int], str]:

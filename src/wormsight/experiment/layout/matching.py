@@ -51,7 +51,7 @@ def _by_image(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
         images = [exact[path]] if path in exact else next(filter(None, choices), [])
         if len({image.partition("#")[0] for image in images}) > 1:
             raise WormsightError(
-                f"The layout's image {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
+                f"The layout's {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
             )
         for image in images:
             found[image] = _only(image, [found.get(image, entry), entry])

@@ -105,8 +105,8 @@ def _gallery_section(page: Page, folder: ResultsFolder, study: Study) -> Section
         ]
         blocks += [Block(channel, cards)] if cards else []
     text = (
-        "Worms straightened, with the head to the left (? where it is unsure), chosen at even steps through the "
-        f"table. A channel has one linear display range for all groups.{sections.shown_groups(study)}"
+        "Worms straightened, with the head to the left (? where it is unsure), chosen at even steps through "
+        f"the table. A channel has one linear display range for all groups.{sections.shown_groups(study)}"
     )
     return Section(
         "Gallery", text, [*blocks, Block(notes=[f"Not shown: {problem}" for problem in problems[:3]])]

@@ -31,9 +31,9 @@ def add_sections(
     )
     paragraph = [
         methods.segmenting(study, folder),
-        f"Following Lehner et al., the raw {settings.channel} pixels at or above a threshold were counted within "
-        f"each worm, and worms with none were kept. {_rule(settings)} Each group's mean count is given as a "
-        "percentage of the vehicle's in the same experiment, as the mean ± SD over experiments.",
+        f"Following Lehner et al., the raw {settings.channel} pixels at or above a threshold were counted "
+        f"within each worm, and worms with none were kept. {_rule(settings)} Each group's mean count is "
+        "given as a percentage of the vehicle's in the same experiment, as the mean ± SD over experiments.",
         methods.testing(study, results, method),
         methods.software(),
     ]
@@ -53,8 +53,8 @@ def _rule(settings: LipidSettings) -> str:
         return f"The threshold was fixed at {settings.threshold:g} for all experiments."
     whole = "the vehicle images' area" if settings.share_of == ShareOf.FRAME else "the vehicle worms' pixels"
     return (
-        "Each experiment's threshold is the raw value at which the vehicle worms' passing pixels come nearest "
-        f"to {settings.share:g} % of {whole}."
+        "Each experiment's threshold is the raw value at which the vehicle worms' passing pixels come "
+        f"nearest to {settings.share:g} % of {whole}."
     )
 
 

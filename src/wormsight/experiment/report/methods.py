@@ -15,10 +15,10 @@ from wormsight.results.folder import ResultsFolder
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 
 MEASURING = (
-    "Length was measured along the midline from tip to tip, width across it, and volume as a solid of circular "
-    "sections. Intensities are of raw pixels; those shared by two worms count toward neither's median or mean. "
-    "Each worm's background, the interquartile mean of the nearest pixels at least a body width from any worm, "
-    "was subtracted."
+    "Length was measured along the midline from tip to tip, width across it, and volume as a solid of "
+    "circular sections. Intensities are of raw pixels; those shared by two worms count toward neither's "
+    "median or mean. Each worm's background, the interquartile mean of the nearest pixels at least a body "
+    "width from any worm, was subtracted."
 )
 
 
@@ -62,8 +62,8 @@ def testing(study: Study, results: pd.DataFrame, method: Method) -> str:
     others = f" Where its conditions were not met: {'; '.join(tests[1:])}." if len(tests) > 1 else ""
     return (
         f"{unit} Each group was compared with the control (two-sided {tests[0]}), with "
-        f"{'Bonferroni' if method == Method.ANOVA else 'Holm'} correction across the groups within each measure."
-        f"{others}"
+        f"{'Bonferroni' if method == Method.ANOVA else 'Holm'} correction across the groups within each "
+        f"measure.{others}"
     )
 
 
@@ -71,7 +71,8 @@ def effect_sizes(study: Study) -> str:
     if study.unit == Unit.REPLICATE:
         return (
             "The blocked model is value = group + replicate, with one pooled variance. On the log scale, the "
-            "percentage of control is the geometric mean of the replicates' ratios. Intervals are 95 %, unadjusted."
+            "percentage of control is the geometric mean of the replicates' ratios. "
+            "Intervals are 95 %, unadjusted."
         )
     return "The percentage of control is the ratio of means, with Fieller's 95 % interval, unadjusted."
 

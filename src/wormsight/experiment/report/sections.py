@@ -21,8 +21,8 @@ _OVERLAY_WIDTH = 900
 
 def summary_of(study: Study) -> str:
     return (
-        f"{len(study.included):,} included worms of {len(study.worms):,}, in {len(study.images):,} images and "
-        f"{len(study.groups):,} groups. The control is \u201c{study.groups[0].label}\u201d. "
+        f"{len(study.included):,} included worms of {len(study.worms):,}, in {len(study.images):,} images "
+        f"and {len(study.groups):,} groups. The control is \u201c{study.groups[0].label}\u201d. "
         f"The unit of analysis is the {study.unit}: n counts {study.unit}s."
     )
 
@@ -54,9 +54,7 @@ def plate_sections(page: Page, study: Study, measures: list[str]) -> list[Sectio
     if places.empty:
         return []
     cards = [page.plot(f"{measure}-plate", plate_plot(study, measure, places)) for measure in measures]
-    text = (
-        "The mean of each well's included worms. A white dot marks a control well, a cross one without worms."
-    )
+    text = "The mean of each well's included worms. A dot marks a control well, a cross one without worms."
     return [Section("Plate heat map", text, [Block(cards=cards)])]
 
 
@@ -69,7 +67,7 @@ def exclusions_section(study: Study) -> Section:
 
 
 def overlays_section(page: Page, study: Study, folder: ResultsFolder) -> Section:
-    """For each group the image with the median count and, of few groups, also the one with most exclusions."""
+    """Each group's image with the median count and, for few groups, its one with most exclusions."""
     cards = []
     for group, images in study.images[study.images["group"] < MOST_GROUPS].groupby("group"):
         chosen = {images.sort_values("worms")["image"].iloc[len(images) // 2]: "median count"}

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.checks import warnings_for
+from wormsight.experiment.comparisons import compare_groups
+from wormsight.experiment.measures import choose_measures
+
+SIZES = {"length_px": 100.0, "length_um": 200.0, "gfp_sum_corrected": 9.0}
+
+
+def rows(condition, count=10, **values):
+    return [
+        {"image": f"{condition} {image}", "condition": condition, **SIZES, **values}
+        for image in range(3)
+        for _ in range(count)
+    ]
+
+
+def test_a_sound_experiment_has_no_warning(make_study):
+    assert warnings_for(make_study(rows("control") + rows("drug", 9)), ["gfp"]) == []
+
+
+@pytest.mark.parametrize(
+    ("usual", "treated", "warning"),
+    [
+        ({}, rows("drug", 4), "Worms per image differ"),
+        (
+            {"included": True},
+            rows("drug", 6, included=True) + rows("drug", 4, included=False),
+            "Exclusions differ",
+        ),
+        ({"gfp_saturated_share": 0}, rows("drug", gfp_saturated_share=0.05), "Saturation in gfp differs"),
+        ({"gfp_exposure_ms": 100}, rows("drug", gfp_exposure_ms=200), "exposure of gfp differs between cond"),
+        ({"pixel_size_um": 2}, rows("drug", pixel_size_um=4), "Pixel sizes differ"),
+    ],
+)
+def test_what_differs_between_conditions_is_warned_of(make_study, usual, treated, warning):
+    (found,) = warnings_for(make_study(rows("control", **usual) + treated), ["gfp"])
+    assert warning in found
+
+
+@pytest.mark.parametrize(("other", "comparable"), [(2.0, set(SIZES)), (4.0, {"length_um"}), (np.nan, set())])
+def test_different_pixel_sizes_are_never_compared_in_pixels(make_study, other, comparable):
+    study = make_study(rows("control", pixel_size_um=2.0) + rows("drug", pixel_size_um=other))
+    assert set(choose_measures(study)) & set(SIZES) == comparable
+    for measure in set(SIZES) - comparable:
+        with pytest.raises(WormsightError, match="pixel size"):
+            choose_measures(study, [measure])
+
+
+def test_a_replicate_must_be_given_for_all_images_or_none(make_study):
+    with pytest.raises(WormsightError, match=r"no replicate for .drug 0"):
+        make_study(rows("control", replicate="1") + rows("drug", replicate=""))
+
+
+def test_replicates_are_the_same_however_they_are_typed(make_study):
+    study = make_study(rows("control", replicate="Day 1") + rows("drug", replicate="day01"))
+    assert set(study.images["replicate"]) == {"Day 1"}
+
+
+def test_a_control_without_included_worms(make_study):
+    study = make_study(rows("control", included=False, exclusion="edge") + rows("drug", included=True))
+    with pytest.raises(WormsightError, match="all 30 are excluded, most as 'edge'"):
+        compare_groups(study, ["length_px"])

@@ -1,0 +1,196 @@
+import datetime
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wormsight.errors import WormsightError
+from wormsight.experiment.groups import control_of, groups_of
+from wormsight.experiment.layout.dose import Dose
+from wormsight.experiment.layout.guessing import layout_from_subfolders, template_for
+from wormsight.experiment.layout.layout import Entry, Layout, tidy
+from wormsight.experiment.layout.matching import match_images
+from wormsight.experiment.layout.reading import read_layout
+from wormsight.experiment.layout.wells import wells_in_names
+
+CLEAN = (Entry("N2", well="A01", dose=Dose(0)), Entry("цинк 亜鉛", well="B12", dose=Dose(0.5)))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, prepare=lambda sheet: None):
+        if isinstance(content, str):
+            (tmp_path / "layout.csv").write_text(content, encoding="utf-8", newline="")
+            return read_layout(tmp_path / "layout.csv")
+        book = openpyxl.Workbook()
+        for row in content:
+            book.active.append(row)
+        prepare(book.active)
+        book.save(tmp_path / "layout.xlsx")
+        return read_layout(tmp_path / "layout.xlsx")
+
+    return read
+
+
+def grid(corner, first, last):
+    return f"{corner},{','.join(map(str, range(1, 13)))}\nA,{first}\nB{',' * 12}{last}\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "well,condition,dose\nA01,N2,0\nB12,цинк 亜鉛,0.5\n",
+        "\ufeffPlate of 3 May;;\r\n;;\r\n Well ; Condition;Dose\r\na1; N2 ;0,0\r\n;;\r\nb 12;цинк\xa0 亜鉛;0,50\r\n",
+        "Treatment\tnotes\tConcentration\tWell ID\nN2\t\t0\tA1\nцинк 亜鉛\tok\t.5\tB-12\n\t\t\tC01\n",
+        'row,column,condition,dose\nA,1,N2,0\nB,12,"цинк 亜鉛","0,5"',
+        "My plate\n" + grid("", "N2", "цинк 亜鉛") + "\n" + grid("dose", "0", "0.5"),
+        [[], [None, "Well", "Condition", "Dose"], [None, "a1", "N2", 0], [], [None, "B12", "цинк 亜鉛", 0.5]],
+    ],
+)
+def test_layouts_as_people_save_them(read, content):
+    assert read(content).entries == CLEAN
+
+
+@pytest.mark.parametrize(("rows", "columns", "last"), [(8, 12, "H12"), (16, 24, "P24")])
+def test_a_grid_without_labels(read, rows, columns, last):
+    entries = read([[f"{y}/{x}" for x in range(columns)] for y in range(rows)]).entries
+    assert (len(entries), entries[-1]) == (rows * columns, Entry(f"{rows - 1}/{columns - 1}", well=last))
+
+
+def test_several_grids_are_plates(read):
+    entries = read(grid("P1", "a", "") + grid("P2", "b", "")).entries
+    assert entries == (Entry("a", well="A01", plate="P1"), Entry("b", well="A01", plate="P2"))
+
+
+def test_excel_cells_read_as_they_show(read):
+    def prepare(sheet):
+        sheet["B2"].number_format = "0.00"
+        sheet.merge_cells("B4:B5")
+
+    rows = [["well", "condition"], ["A1", 0.1], ["A2", "=1+1"], ["A3", "NA"], ["A4", None]]
+    assert [entry.condition for entry in read(rows, prepare).entries] == ["0.10", "=1+1", "NA", "NA"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "found no layout"),
+        ("well,condition\n", "no condition is filled in"),
+        ("well,condition\nZ99,a\n", "row 2: 'Z99' is not a well"),
+        ("well,condition\n,a\n", "no image or well"),
+        ("well,condition,dose\nA1,a,0,5\n", "more cells than the header"),
+        ("well;condition;dose\nA1;a;1,000\n", "two ways"),
+        ("well;condition;dose\nA1;a;1.000\nA2;a;0,5\n", "two ways"),
+        ("well,strain,treatment\nA1,N2,a\n", "could each be the condition"),
+        ("a,b\n" * 7, "found no layout"),
+        (grid("", "a", "") * 2, "several grids"),
+        ([["well", "condition"], ["A1", datetime.datetime(2026, 10, 1)]], "into the date"),
+    ],
+)
+def test_doubtful_layouts_name_their_cause(read, content, cause):
+    with pytest.raises(WormsightError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("a.csv", "not UTF-8"), ("a.xlsx", "not an Excel"), ("a.xls", "save")]
+)
+def test_unreadable_files(tmp_path, name, cause):
+    (tmp_path / name).write_bytes(b"well,condition\nA1,5 \xb5M")
+    with pytest.raises(WormsightError, match=cause):
+        read_layout(tmp_path / name)
+
+
+texts = st.one_of(
+    st.sampled_from(["<b>", "=1+1", "NA", "0.10", "'=x", "-", "#N/A", 'a;"b",c']),
+    st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=8).map(tidy),
+)
+
+
+@given(st.lists(texts, min_size=1, max_size=4), st.sampled_from(["csv", "xlsx"]))
+def test_a_saved_layout_reads_back(tmp_path_factory, conditions, suffix):
+    path = tmp_path_factory.mktemp("layout") / f"layout.{suffix}"
+    entries = [
+        Entry(text, well=f"A0{n + 1}", replicate=text, dose=Dose(1.125)) for n, text in enumerate(conditions)
+    ]
+    Layout(tuple(entries), "µM").save(path)
+    assert read_layout(path) == Layout(tuple(entries), "µM")
+
+
+@pytest.mark.parametrize(
+    ("name", "well"),
+    [
+        ("1649_0003_Amp5-1_B_20070424_A07_w2_15ADF48D-C09E-47DE-B763-5BC479534681.tif", "A07"),
+        ("acs-19_Bottom Slide_D_p01_0_B03f15d4.TIF", "B03"),
+        ("N2_L4_c3.tif", "C03"),
+        ("P1_H12.tif", "H12"),
+        ("r02c05f01p01-ch1sk1fk1fl1.tiff", "B05"),
+        ("B - 4(fld 1 wv TL).tif", "B04"),
+        ("WellD09_Seq0001.nd2", "D09"),
+        ("screen.lif#E5", "E05"),
+        ("G11/site 2.png", "G11"),
+    ],
+)
+def test_wells_in_file_names(name, well):
+    assert wells_in_names([name, "other.tif"], ["A01"])[0].wells == (well,)
+
+
+def conditions(entries, names):
+    return {name: entry.condition for name, entry in match_images(Layout(tuple(entries)), names).items()}
+
+
+def test_images_match_however_their_paths_are_written():
+    names = ["day 1/a.tif", "day 1/b.v2.TIF", "day 2/c.tif", "d.lif#1", "d.lif#2", "aa.tif"]
+    written = ["C:\\data\\day 1\\a.tif", "B.v2", "c.tif", "d.lif"]
+    assert list(conditions([Entry(text, text) for text in written], names).values()) == [*written, "d.lif"]
+
+
+def test_plates_are_found_in_paths():
+    entries = [Entry("a", well="A01", plate="1"), Entry("b", well="A01", plate="10")]
+    names = ["Plate01/A01_s1.tif", "plate 10_A01_s1.tif", "plate2_A01_s1.tif"]
+    assert conditions(entries, names) == {names[0]: "a", names[1]: "b"}
+
+
+def test_the_same_well_in_two_folders_is_two_wells():
+    matched = match_images(Layout((Entry("a", well="A01"),)), ["x/A01.tif", "y/A01.tif"])
+    assert [entry.plate for entry in matched.values()] == ["x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("entries", "names", "cause"),
+    [
+        ([Entry("a", "x.tif")], ["1/x.tif", "2/x.tif"], "could be"),
+        ([Entry("a", "x.tif"), Entry("b", "x")], ["x.tif"], "two entries"),
+        ([Entry("a", well="A01")], ["A1_B2.tif", "C1_D2.tif"], "well could be A01 or B02"),
+        ([Entry(c, well="A01", plate=c) for c in ("left", "right")], ["A01.tif"], "plate's name"),
+    ],
+)
+def test_doubtful_matches_are_refused(entries, names, cause):
+    with pytest.raises(WormsightError, match=cause):
+        conditions(entries, names)
+
+
+@pytest.mark.parametrize("form", ["{day}/{strain}/BF/a.tif", "{strain}/{day}/a.tif"])
+def test_subfolders_give_conditions_and_replicates(form):
+    pairs = [(strain, day) for strain in ("N2", "daf-2") for day in ("mon", "tue")]
+    layout = layout_from_subfolders([form.format(strain=s, day=d) for s, d in pairs], "n2")
+    assert [(entry.condition, entry.replicate) for entry in layout.entries] == pairs
+
+
+def test_a_template_suggests_wells_only_where_they_vary():
+    assert [entry.well for entry in template_for(["x_A01.tif", "x_A02.tif"]).entries] == ["A01", "A02"]
+    assert [entry.well for entry in template_for(["x_A01.tif", "y_A01.tif"]).entries] == ["", ""]
+
+
+def test_groups_and_their_control():
+    groups = groups_of(
+        [Entry("zinc", dose=Dose.parse(d)) for d in ("1 uM", "1000nM", "0", "100 nM", "0 µM")], ""
+    )
+    assert [group.label for group in groups] == ["zinc, 0", "zinc, 100 nM", "zinc, 1 µM"]
+    assert control_of(groups, " Zinc", None) == groups[0]
+    assert control_of(groups, "zinc", "0.1 µM") == groups[1]
+    with pytest.raises(WormsightError, match="--control-dose"):
+        control_of(groups[1:], "zinc", None)
+    with pytest.raises(WormsightError, match="differ only in case"):
+        groups_of([Entry("DMSO"), Entry("dmso")], "")

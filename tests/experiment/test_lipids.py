@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from statsmodels.formula.api import ols
+from typer.testing import CliRunner
+
+from wormsight.cli import build_cli
+from wormsight.errors import WormsightError
+from wormsight.experiment.layout.dose import Dose
+from wormsight.experiment.layout.layout import Entry, Layout
+from wormsight.experiment.lipid_counts import LipidSettings
+from wormsight.experiment.lipids import lipids
+from wormsight.measure.lipids import Histogram
+
+GAINS = {"1": 0.6, "2": 1.0, "3": 1.7}
+GRANULES = {0: 120, 10: 60, 100: 0}  # bright pixels in a worm, by dose
+
+
+def stained(gain, granules):
+    def signal(rng, size):
+        values = np.full(size, 100.0)
+        values[:granules] = rng.uniform(500, 2000, granules)
+        return gain * values
+
+    return signal
+
+
+def layout_by(column):
+    return Layout(
+        tuple(
+            Entry("drug" if dose else "DMSO", f"{day}-{dose}.tif", dose=Dose(dose), **{column: day})
+            for day in GAINS
+            for dose in GRANULES
+        )
+    )
+
+
+@pytest.fixture(scope="module")
+def plates(make_folder):
+    return make_folder(
+        {f"{d}-{dose}.tif": stained(g, n) for d, g in GAINS.items() for dose, n in GRANULES.items()}
+    )
+
+
+@given(st.lists(st.lists(st.integers(0, 40), min_size=1), min_size=1, max_size=3), st.floats(0.01, 0.5))
+def test_no_other_threshold_comes_nearer_to_the_share(images, share):
+    histogram, pixels = Histogram(), np.concatenate(images)
+    for image in images:
+        histogram.add(np.array(image, np.uint16))
+    misses = {value: abs(np.mean(pixels >= value) - share) for value in pixels}
+    assert misses[histogram.threshold_for(share * len(pixels))] == pytest.approx(min(misses.values()))
+
+
+def test_a_known_reduction_under_staining_that_differs_by_day(plates):
+    done = lipids(plates, layout_by("replicate"), "DMSO", settings=LipidSettings(share=8))
+    assert done.results["percent_of_control"].tolist() == pytest.approx([100, 50, 0], abs=6)
+    assert done.thresholds["share_reached"].tolist() == pytest.approx([8] * 3, abs=0.1)
+    assert (done.thresholds["threshold"] - 100).div(pd.Series(GAINS)).std() < 70
+
+    counts = done.study.worms.groupby(["group", "replicate"], as_index=False)["lipid_px"].mean()
+    fit = ols("np.log1p(lipid_px) ~ C(group) + replicate", counts).fit()
+    assert done.results["p"][1:].tolist() == pytest.approx(fit.pvalues.filter(like="group").tolist())
+    assert (done.results["p_adjusted"][1:] < 0.001).all()
+
+
+def test_the_papers_anova_with_plates_as_experiments(plates):
+    done = lipids(plates, layout_by("plate"), "DMSO", settings=LipidSettings(share=8), method="anova")
+    percents = done.study.worms.groupby(["group", "plate"])["lipid_percent"].mean().unstack().to_numpy()
+    assert done.results["anova_p"][1] == pytest.approx(stats.f_oneway(*percents).pvalue)
+    assert done.results["percent_sd"].tolist() == pytest.approx(percents.std(axis=1, ddof=1))
+
+
+def test_the_command_with_a_fixed_threshold(plates, tmp_path):
+    layout_by("replicate").save(tmp_path / "layout.xlsx")
+    arguments = ["lipids", plates.path, "--layout", tmp_path / "layout.xlsx", "--control", "DMSO"]
+    assert CliRunner().invoke(build_cli(), [*map(str, arguments), "--threshold", "350"]).exit_code == 0
+    table = pd.read_csv(plates.path / "lipids.csv")
+    assert list(table)[:6] == ["condition", "dose", "percent_of_control", "percent_sd", "n", "p_adjusted"]
+    assert table[["px_per_worm", "percent_of_control", "n"]].to_numpy().tolist() == [
+        [120, 100, 3], [60, 50, 3], [0, 0, 3]
+    ]  # fmt: skip
+    assert "fixed at 350" in (plates.path / "lipids.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("second_day", "settings", "cause"),
+    [
+        ({"drug": stained(1, 60)}, {}, "Experiment '2' has no vehicle group"),
+        ({"DMSO": stained(9, 60), "drug": 50}, {}, "Experiment '2' has a saturated vehicle"),
+        ({"DMSO": None, "drug": None}, {}, "Experiment '2' has no worms\\."),
+        ({"DMSO": None, "drug": 50}, {}, "no worms in its vehicle group"),
+        ({}, {"threshold": 4000}, "no vehicle pixel reaches 4000"),
+        ({}, {"channel": "red"}, "no channel 'red'"),
+        ({}, {"share": 0}, "percentage above 0"),
+    ],
+)
+def test_bad_experiments_get_a_cause_and_no_number(make_folder, second_day, settings, cause):
+    signals = {f"{day}/DMSO/a.tif": stained(1, 60) for day in "13"}
+    folder = make_folder(signals | {f"2/{name}/a.tif": signal for name, signal in second_day.items()})
+    with pytest.raises(WormsightError, match=cause):
+        lipids(folder, None, "DMSO", settings=LipidSettings(**settings))
+    assert not list(folder.path.glob("lipids*"))
