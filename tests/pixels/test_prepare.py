@@ -42,3 +42,10 @@ def test_levels_from_a_reference_or_its_region():
         Levels.of(NOISE, (50, 5, 30, 8))
     with pytest.raises(WormsightError, match="no contrast"):
         Levels.of(NOISE * 0)
+
+
+def test_one_small_worm_is_not_lost_in_clipping():
+    image = np.random.default_rng(0).normal(100, 2, (200, 200))
+    image[:4, :40], image[4:8, :40] = 400, 160
+    result = prepared(image, image.shape, Levels.suiting([image]))
+    assert result[8:].max() < result[4:8, :40].min() <= result[4:8, :40].max() < result[:4, :40].min()

@@ -8,6 +8,7 @@ from pixels.scenes import SHAPE, field_of, scribbles_on, worm_at
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.pixels.filters import entropy
+from wormsight.pixels.regions import stands_out
 from wormsight.segment.maps import Guidance, Stroke
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.pipeline import find_worms
@@ -112,3 +113,9 @@ def test_a_class_without_scribbles_is_named(lost, name):
 def test_a_damaged_model_is_refused(model, damage):
     with pytest.raises(WormsightError, match="damaged"):
         model_of(replace(model.file, **damage))
+
+
+@pytest.mark.parametrize("blur", [0.1, 3, 8])
+def test_a_faint_or_glowing_worm_stands_out(blur):
+    glow = cv2.GaussianBlur(WORMS[0].mask.full(SHAPE).astype(float), (0, 0), blur)
+    assert stands_out(WORMS[0].mask, field_of([]).image + glow * (8 + 20 * blur))

@@ -48,10 +48,10 @@ class Levels:
         found = []
         for image in images:
             low, high = np.percentile(image, [_CLIPPED_PERCENT, 100 - _CLIPPED_PERCENT])
-            if low == high:
-                low, high = float(image.min()), float(image.max())
-            if low < high:
-                found.append(np.array([image.mean() - low, image.std(ddof=1)]) * 255 / (high - low))
+            if image.min() < image.max():
+                # Where worms are very few, both percentiles lie in the background's noise.
+                sd = image.std(ddof=1, dtype=float)
+                found.append(np.array([image.mean() - low, sd]) * 255 / max(high - low, 4 * sd))
         if not found:
             raise WormsightError("Every training image is blank: it has one grey level only.")
         return cls(*np.clip(np.median(found, axis=0), 0, 255).tolist())

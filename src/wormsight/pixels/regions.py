@@ -11,7 +11,7 @@ from wormsight.worm import Flag, Worm
 
 _OVERSIZE = 1.5  # times the typical area
 _UNBRANCHED = 0.9  # share of a single worm that lies in the tube around its midline
-_SURROUND = 8  # pixels
+_ABOVE_NOISE = 1.25  # SDs; noise alone lies 0.8 from its middle, on average
 
 
 def flag_touching(worm: Worm, typical_area: float | None, shape: Shape) -> Worm:
@@ -30,13 +30,14 @@ def stands_out(mask: Mask, image: np.ndarray) -> bool:
 
     Adjusting gives an empty frame the contrast of a full one, and a tree then finds regions in its noise.
     """
-    top, left = max(mask.top - _SURROUND, 0), max(mask.left - _SURROUND, 0)
-    patch = image[top : mask.bottom + _SURROUND, left : mask.right + _SURROUND]
+    reach = max(4, round(mask.area**0.5 / 4))
+    top, left = max(mask.top - reach, 0), max(mask.left - reach, 0)
+    patch = image[top : mask.bottom + reach, left : mask.right + reach].astype(np.float32)
     inside = mask.window(top, left, top + patch.shape[0], left + patch.shape[1])
-    near = cv2.dilate(inside.view(np.uint8), np.ones((2 * _SURROUND + 1,) * 2, np.uint8)) > 0
-    around = patch[near & ~inside].astype(float)
-    if not around.size:
-        return False
-    level = np.median(around)
-    noise = np.percentile(np.abs(around - level), 60)  # robust to a bright neighbour
-    return bool(np.abs(patch[inside] - level).mean() > 1.5 * noise)
+    around = cv2.dilate(inside.view(np.uint8), np.ones((2 * reach + 1,) * 2, np.uint8)).view(bool) & ~inside
+    # Noise is taken from steps between close pixels, or a glow or a neighbour would count as noise.
+    steps = np.abs(patch[:, 2:] - patch[:, :-2])[around[:, 2:] & around[:, :-2]]
+    if not steps.size:
+        return bool(np.ptp(patch))
+    noise = np.percentile(steps, 68) / np.sqrt(2)
+    return bool(np.abs(patch[inside] - np.median(patch[around])).mean() > _ABOVE_NOISE * noise)

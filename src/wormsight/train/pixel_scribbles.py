@@ -23,12 +23,12 @@ def lessons_from_scribbles(images: Sequence[Path], scribbles: Path, options: Rea
     """Label images find their images by name, as in `import`. Images without scribbles are not used."""
     if any(path.resolve() == scribbles.resolve() for path in images):
         raise WormsightError(f"{scribbles}: keep the scribbles in a folder of their own.")
-    files, problems = list_files([scribbles])
+    files = list_files([scribbles])
     found = find_fields(images, options, skip=[scribbles])
-    if problems or not found.sources:
-        raise WormsightError("\n".join(problems + found.problems))
+    if files.problems or not found.sources:
+        raise WormsightError("\n".join(files.problems + found.problems))
     matcher, lessons = Matcher(found), {}
-    for path, name in files.items():
+    for path, name in files.names.items():
         match = matcher.match(Labels(path, name.removesuffix(path.suffix), lambda _: Outlines([])))
         if match.source in lessons:
             raise WormsightError(f"{path}: {match.source.name} has another file of scribbles too.")
