@@ -85,6 +85,10 @@ def _print_outcome(outcome: "Outcome") -> None:
     images, steps = counted(len(outcome.learnt_from), "image"), counted(outcome.steps, "step")
     typer.echo(f"Wrote {outcome.model}: the {outcome.recipe} recipe, {steps} on {images}.")
     typer.echo(f"The log and the loss plot are in {outcome.journal}.")
+    if outcome.steps < outcome.usual_steps / 10:
+        typer.echo(
+            f"This recipe usually takes {outcome.usual_steps:,} steps, so a longer run may do far better."
+        )
     before, after = outcome.before, outcome.after
     if after is None:
         typer.echo("No image was set aside, so the model has no scores.")

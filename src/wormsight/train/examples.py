@@ -51,6 +51,9 @@ def split(
         labelled = [example for example in examples if example.record.real_worms]
         count = min(max(round(share * len(labelled)), int(share > 0)), len(labelled) - 1, _MOST_SET_ASIDE)
         aside = {labelled[i] for i in np.random.default_rng(seed).permutation(len(labelled))[:count]}
+    # The same picture may lie in two of the folders.
+    pictures = {example.record.checksums[0] for example in aside if example.record.checksums}
+    aside |= {example for example in examples if pictures.intersection(example.record.checksums[:1])}
     training = [example for example in examples if example not in aside]
     if not any(example.record.real_worms for example in training):
         raise WormsightError("Every image with worms is set aside, so none is left to learn from.")

@@ -33,6 +33,12 @@ def half_type_of(device: torch.device) -> torch.dtype | None:
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None
 
 
+def layout_for(network: torch.nn.Module) -> torch.memory_format:
+    """Convolutions are faster with the channels last, but group normalisation is far slower."""
+    grouped = any(isinstance(layer, torch.nn.GroupNorm) for layer in network.modules())
+    return torch.contiguous_format if grouped else torch.channels_last
+
+
 def stream_of(
     lessons: Lessons, seed: tuple[int, ...], device: torch.device, workers: int | None
 ) -> Generator[list[Batch], None, None]:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from wormsight.errors import WormsightError
-from wormsight.train.hardware import device_named, half_type_of, stream_of
+from wormsight.train.hardware import device_named, half_type_of, layout_for, stream_of
 from wormsight.train.recipe import Arrays, Batch, Recipe
 from wormsight.train.settings import LoopSettings
 
@@ -32,7 +32,7 @@ class Training:
         self.recipe, self.settings = recipe, settings
         self.device = device_named(settings.device)
         self.half_type = half_type_of(self.device) if settings.mixed_precision else None
-        recipe.network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        recipe.network.to(self.device, memory_format=layout_for(recipe.network))  # type: ignore[call-overload]
         if settings.compile:
             holds_several = isinstance(recipe.network, torch.nn.ModuleDict | torch.nn.ModuleList)
             for network in recipe.network.children() if holds_several else [recipe.network]:
@@ -54,13 +54,18 @@ class Training:
         """Train to the end. `on_report` follows each new row of the log; `on_step` gets the progress."""
         validation = self.recipe.lessons.validation()
         started = time.monotonic() - self.position.seconds
-        deadline = started + 60 * (self.settings.minutes or np.inf)
+
+        def goes_on() -> bool:
+            """Asked within a step, because one step of the paper's recipe takes minutes on a CPU."""
+            on_step(self.progress)
+            return time.monotonic() < started + 60 * (self.settings.minutes or np.inf)
+
         recent: dict[str, list[torch.Tensor]] = defaultdict(list)
         reported_progress, reported_seconds = self.progress, self.position.seconds
         seed = self.settings.seed, self.position.step
         with closing(stream_of(self.recipe.lessons, seed, self.device, self.settings.workers)) as stream:
             while self.progress < 1:
-                self._step(next(stream), recent, deadline)
+                self._step(next(stream), recent, goes_on)
                 self.position = Position(self.position.step + 1, time.monotonic() - started)
                 if (
                     self.progress >= min(1, reported_progress + 1 / _REPORTS)
@@ -97,7 +102,9 @@ class Training:
         with torch.autocast(self.device.type, self.half_type, enabled=self.half_type is not None):
             return self.recipe.measures(batch)
 
-    def _step(self, batches: list[Batch], recent: dict[str, list[torch.Tensor]], deadline: float) -> None:
+    def _step(
+        self, batches: list[Batch], recent: dict[str, list[torch.Tensor]], goes_on: Callable[[], bool]
+    ) -> None:
         factor = self.recipe.rate_factor(self.position.step, self.progress)
         for group, rate in zip(self._groups(), self.first_rates, strict=True):
             group["lr"] = rate * factor
@@ -108,7 +115,7 @@ class Training:
             self.scaler.scale(measures["loss"] / len(batches)).backward()
             for name, value in measures.items():
                 recent[name].append(value.detach())
-            if time.monotonic() > deadline:  # one step of the paper's recipe can take a CPU minutes
+            if batch is not batches[-1] and not goes_on():
                 break
         for optimizer in self.optimizers:
             self.scaler.unscale_(optimizer)

@@ -37,6 +37,7 @@ class Outcome:
     journal: Path  # the folder with the log, the loss plot, the checkpoint and each image's scores
     recipe: str
     steps: int
+    usual_steps: int  # of this recipe, when nothing limits it
     learnt_from: list[str]  # image names
     set_aside: list[str]
     before: dict[str, float] | None  # means over the images set aside; None without a starting model
@@ -97,8 +98,8 @@ def train(
     after = scores_of(model, aside) if aside else {}
     journal.write_scores(before, after)
     progress(100, 100)
-    steps = training.position.step
-    return Outcome(out, journal.path, name, steps, taught_names, aside_names, _means(before), _means(after))
+    steps = training.position.step, training.recipe.steps
+    return Outcome(out, journal.path, name, *steps, taught_names, aside_names, _means(before), _means(after))
 
 
 def _learn(

@@ -3,11 +3,11 @@
 from glob import escape
 from pathlib import Path, PurePosixPath
 
-import imagecodecs
 import numpy as np
 from scipy.spatial import KDTree
 
 from wormsight.errors import WormsightError
+from wormsight.exchange.label_images import read_label_plane
 from wormsight.results.record import Record
 from wormsight.train.paper.settings import PartSettings
 
@@ -39,7 +39,7 @@ def _label_file(folder: Path, image_name: str) -> Path | None:
 
 
 def _read(path: Path, record: Record) -> np.ndarray:
-    labels = imagecodecs.imread(path)
+    labels = read_label_plane(path)
     if labels.shape != record.shape:
         raise WormsightError(f"{path}: these labels are not of the size of {record.source.name}.")
     return labels > 0

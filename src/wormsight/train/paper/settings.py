@@ -39,6 +39,10 @@ class Augmentation(Table, frozen=True):
     contrast: Share = 0.2
     blur_probability: Share = 0.2
 
+    def __post_init__(self) -> None:
+        if any(low > high for low, high in (self.zoom_out, self.scale)):
+            raise ValueError("A range must have its lower end first")
+
 
 class Postprocessing(SplitSettings, frozen=True):
     foreground_threshold: Threshold = 0.1

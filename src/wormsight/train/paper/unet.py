@@ -41,6 +41,8 @@ class UNet(nn.Module):
         self.upconvs = nn.ModuleList(nn.ConvTranspose2d(2 * width, width, 2, 2) for width in widths[::-1])
         self.decoders = nn.ModuleList(_DoubleConvolution(2 * width, width) for width in widths[::-1])
         self.out_conv = nn.Conv2d(widths[0], len(settings.maps), 1)
+        # Most pixels are in no map. Left to learn that, the network would spend a short run on it.
+        nn.init.constant_(self.out_conv.get_parameter("bias"), -2)
 
     def forward(self, image: torch.Tensor) -> torch.Tensor:
         skips = [self.enc0(image)]

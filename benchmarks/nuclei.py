@@ -1,0 +1,31 @@
+"""Other objects: import nuclei/train, train with no option but the time, and score on nuclei/test."""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+from common import DATA, score, wormsight
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=10)
+    minutes = parser.parse_args().minutes
+    train, test = DATA / "nuclei" / "train", DATA / "nuclei" / "test"
+    with tempfile.TemporaryDirectory() as scratch:
+        labels, model, found, coco = (
+            Path(scratch, n) for n in ("labels", "nuclei.model", "found", "found.json")
+        )
+        wormsight("import", train / "truth.json", "--images", train / "images", "--out", labels)
+        began = time.monotonic()
+        print(wormsight("train", labels, "--out", model, "--minutes", minutes))
+        print(f"`train --minutes {minutes:g}` took {(time.monotonic() - began) / 60:.1f} minutes.")
+        wormsight("segment", test / "images", "--model", model, "--out", found)
+        wormsight("export", found, "--format", "coco", "--out", coco)
+        scores = score(test / "truth.json", coco)
+    print(f"nuclei/test: pq {scores['pq']:.3f} (needed: 0.55), sq {scores['sq']:.3f}, rq {scores['rq']:.3f}")
+
+
+if __name__ == "__main__":
+    main()
