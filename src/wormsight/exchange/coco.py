@@ -1,7 +1,6 @@
 """Reading COCO files: run-length masks and polygons, with head and tail keypoints."""
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from wormsight.geometry.mask import Mask, Shape
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field
-from wormsight.worm import Worm
+from wormsight.worm import Point, Worm
 
 _WORM_CATEGORY = re.compile("worm|elegans|nematod|adult|larva|dauer|^l[1-4]$", re.IGNORECASE)
 
@@ -27,7 +26,7 @@ class _RunLengths(msgspec.Struct):
 
 class _Annotation(msgspec.Struct):
     image_id: int | str
-    category_id: int | str | None = None
+    category_id: int | str = ""
     segmentation: msgspec.Raw = msgspec.Raw(b"null")  # decoded when its image's turn comes
     keypoints: list[float] | None = None
     worm: int = 0
@@ -62,27 +61,35 @@ class CocoImage:
     name: str
     shape: Shape
     complete: bool
-    annotations: list[tuple[_Annotation, int]]  # each with the index of its head among its keypoints
-    notes: tuple[str, ...]
+    annotations: list[_Annotation]
+    categories: dict[int | str, _Category]
+    left_out: set[str]  # the categories here that are no worms
 
     def worms(self) -> list[Worm]:
         """A worm with a head keypoint is sure of its head. Masks without a pixel are left out."""
+        return [worm for worm, _ in self.worms_with_ends()]
+
+    def worms_with_ends(self) -> list[tuple[Worm, tuple[Point, Point] | None]]:
+        """Each with the file's own head and tail points, where it gives both."""
         with blaming(f"{self.path}, {self.name}"):
             limits.check_shape(self.shape)
             limits.check_limit("objects", len(self.annotations), limits.MAX_OBJECTS)
-            masks = [_mask(annotation, self.shape) for annotation, _ in self.annotations]
-            return [
-                _worm(mask, *entry) for mask, entry in zip(masks, self.annotations, strict=True) if mask.area
-            ]
+            found = []
+            for annotation in self.annotations:
+                if (mask := _mask(annotation, self.shape)).area:
+                    category = self.categories.get(annotation.category_id, _Category(""))
+                    head, tail = _ends(annotation, category)
+                    found.append((_worm(mask, annotation, head), (head, tail) if head and tail else None))
+            return found
 
     def labels(self) -> Labels:
         def read(field: Field) -> Outlines:
             check_same_size(self.shape, field.shape)
             worms = self.worms()
-            empty = ("Annotations whose mask has no pixel were left out.",) * (
-                len(worms) < len(self.annotations)
-            )
-            return Outlines(worms, self.complete, self.notes + empty)
+            notes = [f"The category {name!r} was left out." for name in self.left_out]
+            if len(worms) < len(self.annotations):
+                notes.append("Annotations whose mask has no pixel were left out.")
+            return Outlines(worms, self.complete, tuple(notes))
 
         return Labels(self.path, self.name, read, is_exact=True)
 
@@ -93,35 +100,20 @@ def read_coco(path: Path) -> list[CocoImage]:
     others = {c.id: c.name for c in file.categories if not _WORM_CATEGORY.search(c.name)}
     if len(others) == len(file.categories):
         others = {}
-    heads = {
-        c.id: index
-        for c in file.categories
-        for index, name in enumerate(c.keypoints or ())
-        if name.lower() == "head"
-    }
-    by_image = defaultdict(list)
-    for annotation in file.annotations:
-        by_image[annotation.image_id].append(annotation)
     ids = {image.id for image in file.images}
-    if len(ids) < len(file.images) or not ids.issuperset(by_image):
+    if len(ids) < len(file.images) or any(annotation.image_id not in ids for annotation in file.annotations):
         raise WormsightError(f"{path}: its images' ids are repeated, or an annotation's image is not listed.")
-    return [
-        CocoImage(
-            path,
-            image.file_name,
-            (image.height, image.width),
-            image.complete,
-            [(a, heads.get(a.category_id, 0)) for a in by_image[image.id] if a.category_id not in others],
-            tuple(
-                {
-                    f"The category {others[a.category_id]!r} was left out."
-                    for a in by_image[image.id]
-                    if a.category_id in others
-                }
-            ),
-        )
-        for image in file.images
-    ]
+    categories = {category.id: category for category in file.categories}
+    images = {
+        i.id: CocoImage(path, i.file_name, (i.height, i.width), i.complete, [], categories, set())
+        for i in file.images
+    }
+    for annotation in file.annotations:
+        if annotation.category_id in others:
+            images[annotation.image_id].left_out.add(others[annotation.category_id])
+        else:
+            images[annotation.image_id].annotations.append(annotation)
+    return list(images.values())
 
 
 def _mask(annotation: _Annotation, shape: Shape) -> Mask:
@@ -134,9 +126,20 @@ def _mask(annotation: _Annotation, shape: Shape) -> Mask:
     return rle.decode(outline.counts, shape)
 
 
-def _worm(mask: Mask, annotation: _Annotation, head: int) -> Worm:
+def _ends(annotation: _Annotation, category: _Category) -> tuple[Point | None, Point | None]:
+    """The keypoints called head and tail, or else the first and the last, where they are labelled."""
+    points = [
+        (x, y) if visible else None
+        for x, y, visible in np.reshape(annotation.keypoints or [], (-1, 3)).tolist()
+    ]
+    named = dict(zip(map(str.lower, category.keypoints or ()), points, strict=False))
+    return named.get("head", points[0] if points else None), named.get(
+        "tail", points[-1] if points[1:] else None
+    )
+
+
+def _worm(mask: Mask, annotation: _Annotation, head: Point | None) -> Worm:
     worm = Worm.from_mask(mask, "imported")
-    point = (annotation.keypoints or [])[3 * head : 3 * head + 3]
-    if len(point) == 3 and point[2]:
-        worm = worm.with_head_near((point[0], point[1]), annotation.head_confidence)
+    if head:
+        worm = worm.with_head_near(head, annotation.head_confidence)
     return replace(worm, number=annotation.worm, excluded=annotation.excluded, note=annotation.note)

@@ -1,5 +1,6 @@
 """A results folder's worms, for other programs."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -11,7 +12,8 @@ from wormsight.exchange.coco_export import coco_content
 from wormsight.exchange.label_images import OWN_ENDING, label_tiff
 from wormsight.exchange.labels import Outcome
 from wormsight.exchange.matching import stem_of
-from wormsight.geometry.mask import coverage
+from wormsight.geometry.mask import neighbour_pairs
+from wormsight.images.listing import RESULTS_MARKER
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
@@ -47,63 +49,66 @@ def export_labels(
             yield results.read(name)
             progress(done, len(names))
 
-    def counted(record: Record) -> Record:
-        outcome.images, outcome.worms = outcome.images + 1, outcome.worms + len(record.real_worms)
-        return record
-
-    if format == "coco":
-        out = out / "coco.json" if out.is_dir() else out
-        if out.exists() and (out.suffix.lower() != ".json" or _is_own_file(out, results)):
-            raise WormsightError(f"{out} would be overwritten; choose another name, ending in .json.")
-        write_atomically(out, coco_content(map(counted, records())))
+    if format != "coco":
+        _write_files(records(), names, format, out, _writer(format, model), outcome)
         return outcome
+    out = out / "coco.json" if out.is_dir() else out
+    is_stored_state = results.path in out.resolve().parents and (
+        out.name in (RESULTS_MARKER, "index.json") or out.parent.name in ("records", "measurements")
+    )
+    if is_stored_state or (out.exists() and out.suffix.lower() != ".json"):
+        raise WormsightError(f"{out} is needed as it is; choose another name, ending in .json.")
+    write_atomically(out, coco_content(_counted(record, outcome) for record in records()))
+    return outcome
 
-    write, lone_suffix = _writer(format, model), {"labels": ".tif", "rois": ".zip"}.get(format)
-    is_one_file = len(names) == 1 and out.suffix.lower() == lone_suffix
+
+def _counted(record: Record, outcome: Outcome) -> Record:
+    outcome.images, outcome.worms = outcome.images + 1, outcome.worms + len(record.real_worms)
+    return record
+
+
+def _write_files(
+    records: Iterator[Record], names: list[str], format: str, out: Path, write: _Writer, outcome: Outcome
+) -> None:
+    is_one_file = len(names) == 1 and out.suffix.lower() == {"labels": ".tif", "rois": ".zip"}.get(format)
     if out.is_file() and not is_one_file:
         raise WormsightError(f"{out} is a file, and the format {format} needs a folder.")
-    stems = Counter(name.rpartition(".")[0].casefold() for name in names if "#" not in name)
+    stems = Counter(map(_rough_stem, names))
     overlapping = incomplete = 0
-    for record in records():
-        name = record.source.name
-        stem = name if stems[name.rpartition(".")[0].casefold()] > 1 else stem_of(record.source)
+    for record in records:
+        source = record.source
+        stem = source.name if stems[_rough_stem(source.name)] > 1 else stem_of(source)
         try:
             files = {
                 out if is_one_file else picture_path(out, stem, end): data
                 for end, data in write(record).items()
             }
-            if {path.resolve() for path in files} & {
-                channel.path.resolve() for channel in record.source.channels
-            }:
-                raise WormsightError(f"{name}: exporting to {out} would overwrite the image itself")
+            if not set(map(Path.resolve, files)).isdisjoint(
+                channel.path.resolve() for channel in source.channels
+            ):
+                raise WormsightError(f"{source.name}: exporting to {out} would overwrite the image itself")
         except WormsightError as error:
             outcome.problems.append(str(error))
             continue
         for path, content in files.items():
             write_atomically(path, content)
-        overlapping += int(
-            coverage((worm.mask for worm in counted(record).real_worms), record.shape).max() > 1
-        )
+        masks = [worm.mask for worm in _counted(record, outcome).real_worms]
+        overlapping += any(masks[i].shared_area(masks[j]) for i, j in neighbour_pairs(masks))
         incomplete += not record.complete
     if overlapping and format != "rois":
         outcome.notes.append(
-            f"This format cannot hold overlaps: in {overlapping} of the images, pixels that worms share went to "
-            "the smaller worm. The formats coco and rois keep them."
+            f"This format cannot hold overlaps: in {overlapping} of the images, shared pixels went to the "
+            "smaller worm. The formats coco and rois keep them."
         )
     if incomplete:
         outcome.notes.append(
-            f"In {incomplete} of the images some worms have no label, which only coco can record."
+            f"In {incomplete} of the images some worms have no label; only coco records that."
         )
-    return outcome
 
 
-def _is_own_file(path: Path, results: ResultsFolder) -> bool:
-    path = path.resolve()
-    return (
-        path.parent.parent == results.path
-        and path.parent.name in ("records", "measurements")
-        or (path.parent == results.path and path.name in ("wormsight.json", "index.json"))
-    )
+def _rough_stem(name: str) -> str:
+    """Equal for any two images whose files would be exported under one name, such as a.tif and A.png."""
+    return re.sub(r"(\.ome)?\.\w+(?=#|$)", "", name.casefold())
 
 
 def _writer(format: str, model: Model | Path | None) -> _Writer:

@@ -1,37 +1,29 @@
 """Existing labels to a results folder."""
 
 import os
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from wormsight.errors import WormsightError
-from wormsight.exchange.labels import Labels, Outcome, Outlines
-from wormsight.exchange.matching import Match, Matcher
+from wormsight.exchange.jobs import Job, plan_jobs
+from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
-from wormsight.images import limits
 from wormsight.images.discover import describe_fields, propose_fields
-from wormsight.images.faults import blaming
-from wormsight.images.field import FieldSource
 from wormsight.images.options import ReadOptions
-from wormsight.images.read import read_field
+from wormsight.images.pairing.survey import sample_of
+from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.record import Record
+from wormsight.results.record import Record, checksums_of
 from wormsight.segment.flags import flagged
-from wormsight.segment.maps import Guidance
 from wormsight.segment.settings import Limits
+from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 
 _MOST_THREADS = 4  # each holds an image
-
-
-@dataclass(frozen=True)
-class _Job:
-    source: FieldSource
-    labels: Sequence[Labels]
-    in_parts: bool = False
+_STAMP = "imported"  # any later save drops it, so only an import that nobody touched is ever replaced
 
 
 def import_labels(
@@ -55,16 +47,20 @@ def import_labels(
         if not path.exists():
             raise WormsightError(f"{path}: no such file or folder")
     labels, pictures, problems = find_labels(source, images, worm_width)
-    outcome = Outcome(problems=problems)
-    jobs = _jobs(labels, images, options, [out, *pictures], outcome)
+    discovery = propose_fields([images], options, [out, *pictures])
+    jobs, unmatched = plan_jobs(labels, discovery, options)
+    outcome = Outcome(
+        notes=[describe_fields([job.source for job in jobs], discovery.names)], problems=problems + unmatched
+    )
     if not jobs:
         raise WormsightError("\n".join(outcome.problems[:10]) or f"{source}: it holds no labels")
+    if is_round := _show_round_objects(jobs):
+        outcome.notes.append("The objects are round, so they have no midline or head.")
 
-    folder = ResultsFolder.create(out)
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    folder, pool = ResultsFolder.create(out), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     with folder.writing():
         try:
-            futures = [pool.submit(_import_one, folder, job, incomplete) for job in jobs]
+            futures = [pool.submit(_import_one, folder, job, incomplete, is_round) for job in jobs]
             for done, future in enumerate(futures, start=1):
                 try:
                     count, notes = future.result()
@@ -72,7 +68,7 @@ def import_labels(
                     outcome.problems.append(str(error))
                 else:
                     outcome.images, outcome.worms = outcome.images + 1, outcome.worms + count
-                    outcome.notes += [note for note in notes if note not in outcome.notes]
+                    outcome.notes = list(dict.fromkeys([*outcome.notes, *notes]))
                 progress(done, len(jobs))
         finally:
             pool.shutdown(cancel_futures=True)
@@ -80,73 +76,34 @@ def import_labels(
     return outcome
 
 
-def _jobs(
-    labels: list[Labels], images: Path, options: ReadOptions, skip: list[Path], outcome: Outcome
-) -> list[_Job]:
-    discovery = propose_fields([images], options, skip)
-    matcher, jobs = Matcher(discovery), []
-    claims: dict[FieldSource, list[tuple[Match, Labels]]] = defaultdict(list)
-    for one in labels:
-        try:
-            match = matcher.match(one, is_alone=len(labels) == 1 or one.path.suffix.lower() == ".roi")
-            claims[match.source].append((match, one))
-        except WormsightError as error:
-            if one.own_image:
-                jobs.append(_Job(replace(one.own_image, pixel_size=options.pixel_size), [one]))
-            elif str(error) not in outcome.problems[-1:]:
-                outcome.problems.append(str(error))
-    for rivals in claims.values():
-        rivals.sort(key=lambda claim: (claim[0].is_part, -claim[0].folders))
-        best, first = rivals[0]
-        chosen = [
-            one for match, one in rivals if (match.is_part, match.folders) == (best.is_part, best.folders)
-        ]
-        if len(chosen) > 1 and not best.is_part:
-            outcome.problems.append(
-                f"{best.source.name}: both {first.path} and {chosen[1].path} label it; import one"
-            )
-            continue
-        for _, other in rivals[len(chosen) :]:
-            outcome.problems.append(
-                f"{other.path}: {other.image!r} has no image of its own; {best.source.name} is {first.image!r}"
-            )
-        jobs.append(_Job(best.source if options.channels else matcher.led_by(best), chosen, best.is_part))
-    if jobs:
-        outcome.notes.append(describe_fields([job.source for job in jobs], discovery.names))
-    return jobs
+def _show_round_objects(jobs: list[Job]) -> bool:
+    """Decided once, so that an image of oblong nuclei is treated like the rest."""
+    objects: list[Worm] = []
+    for job in sample_of(jobs):
+        with suppress(WormsightError):  # its own turn will report it
+            objects += job.read()[1].worms
+        if any(worm.head_is_sure or worm.clicks for worm in objects):
+            return False
+    return are_round(objects)
 
 
-def _import_one(folder: ResultsFolder, job: _Job, incomplete: bool) -> tuple[int, list[str]]:
-    name = job.source.name
-    if folder.summary(name) and _holds_own_work(folder.read(name)):
-        raise WormsightError(f"{name}: it was reviewed or edited in {folder.path}, and stays as it is")
-    field = read_field(job.source)
-    parts: list[Outlines] = []
-    for labels in job.labels:
-        with blaming(f"{labels.path} (for {name})"):
-            parts.append(
-                (labels.read_as_part if job.in_parts and labels.read_as_part else labels.read)(field)
-            )
-            limits.check_limit("objects", sum(len(part.worms) for part in parts), limits.MAX_OBJECTS)
-    worms = flagged(_numbered([worm for part in parts for worm in part.worms]), field.shape, Limits())
-    complete = not incomplete and all(part.complete for part in parts)
-    folder.save(Record(job.source, field.shape, tuple(worms), reviewed=True, complete=complete), field)
-    return len(worms), [note for part in parts for note in part.notes]
-
-
-def _holds_own_work(record: Record) -> bool:
-    """An earlier import may be replaced, unless a person has since changed it."""
-    if record.model:
-        return record.reviewed or record.edited
-    return (
-        record.model_worms is not None
-        or record.guidance != Guidance()
-        or any(worm.origin != "imported" or worm.restored or worm.rejected for worm in record.worms)
+def _import_one(
+    folder: ResultsFolder, job: Job, incomplete: bool, is_round: bool
+) -> tuple[int, tuple[str, ...]]:
+    earlier = folder.summary(job.source.name)
+    if earlier and earlier.protected and earlier.stamp != _STAMP:
+        raise WormsightError(
+            f"{earlier.name}: it was reviewed or edited in {folder.path}, and stays as it is"
+        )
+    field, outlines = job.read()
+    worms = [replace(w, midline=None, widths=None) for w in outlines.worms] if is_round else outlines.worms
+    record = Record(
+        job.source,
+        field.shape,
+        tuple(flagged(worms, field.shape, Limits())),
+        reviewed=True,
+        complete=outlines.complete and not incomplete,
+        checksums=checksums_of(field),
     )
-
-
-def _numbered(worms: list[Worm]) -> list[Worm]:
-    """The source's numbers stand where they tell its worms apart."""
-    if len({worm.number for worm in worms if 0 < worm.number < 2**31}) == len(worms):
-        return sorted(worms, key=lambda worm: worm.number)
-    return [replace(worm, number=number) for number, worm in enumerate(worms, start=1)]
+    folder.commit(record, derive(record, field, folder.manifest.profile_bins), _STAMP, earlier)
+    return len(worms), outlines.notes

@@ -18,7 +18,7 @@ from wormsight.images.options import STACK_AXES
 from wormsight.worm import Worm
 
 OWN_ENDING = "_labels.tif"
-_MOST_CHANGES = 0.25  # share of neighbouring pixels that differ; a photograph or a JPEG has far more
+_MOST_CHANGES = 0.25  # share of the labelled pixels that differ from a labelled neighbour
 
 
 def read_label_image(path: Path, shape: Shape, is_one_worm: bool = False) -> Outlines:
@@ -49,6 +49,12 @@ def read_label_image(path: Path, shape: Shape, is_one_worm: bool = False) -> Out
     return Outlines(worms, notes=tuple(notes))
 
 
+def read_label_plane(path: Path) -> np.ndarray:
+    """The numbers of a picture with one page, with 0 as the background."""
+    with open_image(path, as_labels=True) as file:
+        return _as_numbers(file.plane(0, 0, 0, 0, 0))
+
+
 def worms_of_labels(labels: np.ndarray) -> list[Worm]:
     """Each keeps its label as its number."""
     labels = _as_numbers(labels)
@@ -69,8 +75,9 @@ def _as_numbers(pixels: np.ndarray) -> np.ndarray:
         pixels = pixels[..., 0] if is_grey else _numbered_colours(pixels)
     if pixels.min() < 0 or (pixels.dtype.kind == "f" and (pixels % 1 != 0).any()):
         raise WormsightError("labels must be whole numbers, with 0 as the background")
-    changes = np.count_nonzero(pixels[:, 1:] != pixels[:, :-1])
-    if changes > max(_MOST_CHANGES * pixels.size, 10_000):
+    inside = (pixels[:, 1:] > 0) & (pixels[:, :-1] > 0)
+    changes = np.count_nonzero(inside & (pixels[:, 1:] != pixels[:, :-1]))
+    if changes > max(_MOST_CHANGES * np.count_nonzero(inside), 2_000):
         raise WormsightError("it looks like a photograph, and not like labels")
     return pixels
 

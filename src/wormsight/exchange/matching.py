@@ -24,6 +24,11 @@ class Match:
     is_part: bool = False  # the labels are one of the image's worms
     folders: int = 0  # how many of the folders above agree
 
+    @property
+    def rank(self) -> tuple[bool, int]:
+        """Lower is closer."""
+        return self.is_part, -self.folders
+
 
 @dataclass(frozen=True)
 class _Alias:
@@ -90,6 +95,8 @@ class Matcher:
         if labels.is_exact:  # the images may have been converted since they were labelled
             yield name, self._named(re.sub(r"\.\w+$", "", name)), False
             return
+        shortened = without_additions(name, only_last=True)  # the image's own name may hold such a word
+        yield shortened, self._named(shortened), False
         name = without_additions(name)
         yield name, self._named(name), False
         wholes = [_WORM_NUMBER.sub("", name), name.rpartition("/")[0]] if labels.read_as_part else []

@@ -7,6 +7,7 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask, Shape
+from wormsight.images import limits
 
 
 def filled(rings: Sequence[np.ndarray], shape: Shape) -> Mask:
@@ -20,6 +21,7 @@ def filled(rings: Sequence[np.ndarray], shape: Shape) -> Mask:
         raise WormsightError("an outline has a point that is not a number")
     first, last = np.sort(np.clip(np.ceil([start[:, 1], end[:, 1]]), 0, shape[0]).astype(int), axis=0)
     counts = last - first
+    limits.check_limit("pixels of outline", int(counts.sum()), limits.MAX_OUTLINE)
     edge = np.repeat(np.arange(len(start)), counts)
     if not len(edge):
         return Mask.of(np.zeros((0, 0), bool))

@@ -40,9 +40,7 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
             drawn = roi.float_stroke_width or roi.stroke_width
             width = worm_width or (drawn if drawn > 3 else None)
             if width is None:
-                notes.add(
-                    "Lines without a width got theirs from the image: look at the overlays, or give --worm-width."
-                )
+                notes.add("Lines got their width from the image: check the overlays, or give --worm-width.")
                 width = width_along(field.image, spline_through(points, STATIONS))
             worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
         else:

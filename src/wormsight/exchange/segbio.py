@@ -16,7 +16,7 @@ from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, Field, FieldSource
 from wormsight.images.formats.matlab import read_variable, variable_shape
-from wormsight.images.pairing.guessed import LONE_CHANNEL
+from wormsight.images.pairing.survey import LONE_CHANNEL
 from wormsight.worm import Point, Worm
 
 _EDITOR_SHAPE = (512, 512)
@@ -52,13 +52,7 @@ def training_folder(out: Path, name: str) -> Labels:
 def _read_training_folder(out: Path, field: Field) -> Outlines:
     labels = read_variable(out, "out")
     check_same_size(labels.shape, field.shape)
-    outlines = _with_heads(worms_of_labels(labels), out.with_name("head_coords.mat"))
-    if (ignored := out.with_name("ignore_mask.mat")).exists():
-        with blaming(ignored):
-            return replace(
-                outlines, complete=outlines.complete and not read_variable(ignored, "ignore_mask").any()
-            )
-    return outlines
+    return _with_heads(worms_of_labels(labels), out.with_name("head_coords.mat"))
 
 
 def read_measures(path: Path, field: Field) -> Outlines:

@@ -24,11 +24,11 @@ def find_labels(
 ) -> tuple[list[Labels], list[Path], list[str]]:
     """The labels in a file or folder, the pictures among them, which are no images, and the problems."""
     is_shared = images is not None and images.resolve() == source.resolve()
-    names, problems = list_files([source], [images] if images and not is_shared else [], _SUFFIXES)
+    listing = list_files([source], [images] if images and not is_shared else [], _SUFFIXES)
+    names, problems = listing.names, listing.problems
+    others = [path for path in names if path.suffix.lower() not in PICTURES]
     stems = {
-        path.with_name(without_additions(path.stem) or "_")
-        for path in names
-        if path.suffix.lower() not in PICTURES
+        path.parent / stem for path in others for stem in (path.stem, without_additions(path.stem, True))
     }
     labels, pictures = [], []
     for path, name in names.items():
@@ -48,8 +48,11 @@ def find_labels(
     return labels, pictures, problems
 
 
-def without_additions(name: str) -> str:
-    return "/".join(filter(None, _ADDITION.sub("", re.sub("_(measures|annotations)$", "", name)).split("/")))
+def without_additions(name: str, only_last: bool = False) -> str:
+    name = re.sub("_(measures|annotations)$", "", name)
+    if only_last:
+        return re.sub(rf"(?i)[-_ .]+({_WORDS})$", "", name)
+    return "/".join(filter(None, _ADDITION.sub("", name).split("/")))
 
 
 def _labels_in(path: Path, name: str, is_in_folder: bool, worm_width: float | None) -> list[Labels]:

@@ -12,7 +12,7 @@ from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.guessed import fields_inside, guess_pairing
 from wormsight.images.pairing.named import channels_inside, named_pairing
-from wormsight.images.pairing.survey import Channels, Pairing, Survey, sample_of
+from wormsight.images.pairing.survey import Channels, Pairing, Survey, sample_of, some_of
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
 
 
@@ -40,7 +40,8 @@ def propose_fields(
     inputs: Sequence[Path], options: ReadOptions = ReadOptions(), skip: Sequence[Path] = ()
 ) -> Discovery:
     """As `find_fields`, but doubtful files come as fields of their own, and are listed in `doubts`."""
-    names, problems = list_files(inputs, skip)
+    listing = list_files(inputs, skip)
+    names, problems = listing.names, listing.problems
     survey = Survey(names)
     pairing = named_pairing(survey, options) if options.channels and names else guess_pairing(survey)
     refused = survey.unreadable | pairing.problems
@@ -51,6 +52,10 @@ def propose_fields(
             sources += _sources(survey, readable, pairing, options, refused)
     sources.sort(key=lambda source: source.name)
     problems += [refused[path] for path in names if path in refused]
+    if passed_over := [path.name for path in listing.passed_over]:
+        pairing.notes.append(
+            f"Left out as results folders, or formats that are not read: {some_of(passed_over)}"
+        )
     description = "\n".join([describe_fields(sources, names), *pairing.notes]).strip()
     return Discovery(sources, problems, description, names, refused, pairing.doubts)
 
@@ -116,11 +121,16 @@ def describe_fields(sources: Sequence[FieldSource], file_names: dict[Path, str])
     for names, (first, *others) in alike.items():
         count = f"{len(others) + 1:,} fields" if others else "1 field"
         if len(names) == 1:
-            lines.append(f"{count} with one channel, {names[0]}")
+            lines.append(f"{count} with one channel, {names[0]}{_within(first.channels[0], first)}")
             continue
         lines.append(f"{count} with the channels {names[0]} (segmented), {', '.join(names[1:])}, such as")
-        for channel in first.channels:
-            shared = sum(other.path == channel.path for other in first.channels) > 1
-            within = f", {channel.colour or f'channel {channel.index + 1}'}" if shared else ""
-            lines.append(f"  {channel.name}: {file_names.get(channel.path, first.name)}{within}")
+        lines += [
+            f"  {c.name}: {file_names.get(c.path, first.name)}{_within(c, first)}" for c in first.channels
+        ]
     return "\n".join(lines)
+
+
+def _within(channel: ChannelSource, source: FieldSource) -> str:
+    is_shared = not channel.colour and sum(other.path == channel.path for other in source.channels) > 1
+    colour = channel.colour or channel.usual_colour
+    return f", channel {channel.index + 1}" * is_shared + (f" ({colour} plane)" if colour else "")

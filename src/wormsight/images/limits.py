@@ -9,6 +9,7 @@ MAX_PIXELS = 500_000_000  # of one plane
 MAX_CHANNELS = 64
 MAX_PLANES = 1_000_000  # in one file, over all its positions and axes
 MAX_OBJECTS = 50_000  # in one image
+MAX_OUTLINE = 10_000_000  # pixels along one polygon
 MAX_IMAGE_BYTES = 10**12  # planes are read one at a time
 MAX_LABEL_BYTES = 2 * 10**9  # of a file that is read whole, once unpacked
 

@@ -37,7 +37,7 @@ class ReadOptions:
         items = [[side.strip() for side in item.split("=", 1)] for item in self.channels.split(",")]
         if any(len(item) != 2 or not all(item) for item in items):
             raise WormsightError(f"--channels is written like bright=d4,gfp=d1, not {self.channels!r}.")
-        named = {name: text for name, text in items}
-        if len(set(named.values())) < len(items):
+        named = {item[0]: item[1] for item in items}
+        if len({text.lower() for text in named.values()}) < len(items):
             raise WormsightError(f"--channels {self.channels} gives a name or a channel twice.")
         return named

@@ -68,7 +68,9 @@ def read_pixels(file: ImageFile, source: FieldSource, channel: ChannelSource) ->
             return _in_common_type(file.plane(source.scene, **at))
         planes = (projected(at | {axis: index}) for index in range(sizes[axis]))
         if at[axis] == "mean":
-            return (sum(plane.astype(float) for plane in planes) / np.float64(sizes[axis])).astype(np.float32)
+            return (reduce(np.add, (plane.astype(float) for plane in planes)) / sizes[axis]).astype(
+                np.float32
+            )
         return reduce(_COMBINE[at[axis]], planes)
 
     return projected(at)

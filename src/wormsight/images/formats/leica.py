@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-from liffile import LifFile, LifImageABC
+from liffile import LifFile
+from liffile import LifImage as Series
 
 from wormsight.images import limits
 from wormsight.images.calibration import calibration
@@ -15,9 +16,7 @@ class LifImage:
     def __init__(self, path: Path, as_labels: bool) -> None:
         self._file = LifFile(path)
         try:
-            images = [
-                image for image in self._file.images if {"X", "Y"} <= set(image.dims) and not image.is_flim
-            ]
+            images = [i for i in self._file.images if isinstance(i, Series) and {"X", "Y"} <= set(i.dims)]
             limits.check_limit("planes", sum(image.sizes.get("M", 1) for image in images), limits.MAX_PLANES)
             self._tiles = [(image, tile) for image in images for tile in range(image.sizes.get("M", 1))]
             self.scenes = [_scene(image, tile) for image, tile in self._tiles]
@@ -34,11 +33,11 @@ class LifImage:
         self._file.close()
 
 
-def _other_axes(image: LifImageABC) -> dict[str, int]:
+def _other_axes(image: Series) -> dict[str, int]:
     return {axis: size for axis, size in image.sizes.items() if axis not in "XYSMCZT"}
 
 
-def _scene(image: LifImageABC, tile: int) -> Scene:
+def _scene(image: Series, tile: int) -> Scene:
     sizes, xml = image.sizes, image.xml_element
     count = sizes.get("C", 1)
     described = xml.findall("Data/Image/ImageDescription/Channels/ChannelDescription")

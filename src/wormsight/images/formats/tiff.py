@@ -2,6 +2,7 @@
 
 import logging
 import math
+import re
 import struct
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -44,7 +45,7 @@ class TiffImage:
         self._handle = path.open("rb")
         try:
             # Under its own name, a Micro-Manager file would open the file of every other position.
-            self._file = TiffFile(self._handle, name=path.name.replace("_MMStack", ""))
+            self._file = TiffFile(self._handle, name="position.tif" if "_MMStack" in path.name else None)
             self._check_header()
             self._positions = self._find_positions()
             metadata = TiffMetadata(self._file)
@@ -59,6 +60,10 @@ class TiffImage:
             raise WormsightError(_TRUNCATED)
         limits.check_shape((file.pages.first.imagelength, file.pages.first.imagewidth))
         _check_whole(file.pages.first)
+        # tifffile would make a list as long as the planes that the metadata claims.
+        claims = re.findall(r"<(?:\w+:)?Pixels\b[^>]*", file.ome_metadata or "")
+        planes = sum(math.prod(map(int, re.findall(r"\bSize[ZCT]=.(\d+)", claim))) for claim in claims)
+        limits.check_limit("planes", planes, limits.MAX_PLANES)
         # tifffile would stop at a link that leads past the end, and pass a part of a stack as the whole.
         handle.seek(file.pages.next_page_offset or 0)
         if struct.unpack(file.tiff.offsetformat, handle.read(file.tiff.offsetsize))[0] >= handle.size:
@@ -66,6 +71,8 @@ class TiffImage:
 
     def _find_positions(self) -> list[_Position]:
         file = self._file
+        if len(file.pages) == 1 and file.is_ome and "FileName" not in (file.ome_metadata or ""):
+            return [_Position([file.pages.first], {"I": 1})]  # EVOS counts channels that lie in other files
         series = file.series[:1] if file.is_lsm else file.series
         if len(series) > 1 and series[0].kind != "ome":
             pages = [page.aspage() for page in file.pages]
@@ -94,8 +101,8 @@ class TiffImage:
             starts = [pages[position.index(channel)] for channel in range(axes.get("C", 1))]
             scene = metadata.micro_manager(scene, [page.aspage() for page in starts if page and page.offset])
         else:
-            is_ome = isinstance(pages, TiffPageSeries) and pages.kind == "ome"
-            scene = metadata.described(scene, self._file.series.index(pages) if is_ome else 0)
+            series = self._file.series.index(pages) if isinstance(pages, TiffPageSeries) else 0
+            scene = metadata.described(scene, series)
         return replace(scene, in_colour=_is_rgb(first))
 
     def plane(self, scene: int, channel: int, z: int, time: int, page: int) -> np.ndarray:

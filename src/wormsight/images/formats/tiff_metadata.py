@@ -54,8 +54,10 @@ class TiffMetadata:
     def _from_imagej(self, scene: Scene) -> Scene:
         metadata = self._file.imagej_metadata or {}
         labels = metadata.get("Labels")
-        if isinstance(labels, list):
-            scene = _named(scene, [label.partition("\n")[0] for label in labels[: len(scene.channels)]])
+        names = labels[: len(scene.channels)] if isinstance(labels, list) else []
+        # Most labels are not channel names, but "c:1/2 - worm.nd2" or the name of a merged file.
+        if all(re.fullmatch(r"[\w +-]{1,20}", name) for name in names):
+            scene = _named(scene, names)
         return replace(scene, pixel_size=self._resolution(metadata.get("unit")))
 
     def _from_metamorph(self, scene: Scene) -> Scene:

@@ -56,7 +56,7 @@ def find_groups(texts: dict[Path, str], marks: dict[Path, list[Mark]], loosest: 
         for mark in its_marks:
             for match, key in _keys(texts[path], mark, loosest):
                 members[mark.family, match, key][path] = mark.value
-    groups = {}
+    groups: dict[tuple, Group] = {}
     for (family, match, _), values in sorted(members.items(), key=lambda item: item[0][1]):
         if len(set(values.values())) > 1:
             ordered = sorted(((value, path) for path, value in values.items()), key=lambda member: member[0])
@@ -77,12 +77,12 @@ def _keys(text: str, mark: Mark, loosest: Match) -> Iterator[tuple[Match, str]]:
     if loosest == Match.ALL:
         return
     yield Match.BUT_SUFFIX, rest
-    if mark.start <= text.rfind("/"):
-        return
-    yield from ((Match.BUT_A_FOLDER, key) for key in _with_any_folder(rest))
     if mark.value:
         yield Match.UP_TO_THE_MARK, text[: mark.start]
-        yield from ((Match.UP_TO_THE_MARK_BUT_A_FOLDER, key) for key in _with_any_folder(text[: mark.start]))
+    if mark.start > text.rfind("/"):
+        yield from ((Match.BUT_A_FOLDER, key) for key in _with_any_folder(rest))
+        for key in _with_any_folder(text[: mark.start]) if mark.value else ():
+            yield Match.UP_TO_THE_MARK_BUT_A_FOLDER, key
 
 
 def _with_any_folder(text: str) -> Iterator[str]:

@@ -8,7 +8,8 @@ from wormsight.images.appearance import COLOURS
 from wormsight.images.field import ChannelSource
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.groups import Mark, Match, find_groups
-from wormsight.images.pairing.survey import Channels, Pairing, Survey
+from wormsight.images.pairing.spellings import with_marks_blanked
+from wormsight.images.pairing.survey import Channels, Pairing, Survey, some_of
 
 
 def named_pairing(survey: Survey, options: ReadOptions) -> Pairing:
@@ -104,8 +105,8 @@ def _in_one_picture(
         return channels
     if names_fit:
         return None
-    if scene.in_colour and all(text.lower() in COLOURS for text in named.values()):
-        return tuple(ChannelSource(name, path, colour=text.lower()) for name, text in named.items())
+    if scene.in_colour and (planes := _inside(path, list(COLOURS), named)):
+        return tuple(ChannelSource(plane.name, path, colour=COLOURS[plane.index]) for plane in planes)
     return _inside(path, [scene.channels[0].name], named)
 
 
@@ -114,13 +115,17 @@ def _pair_by_name(
 ) -> None:
     free = {path for path in marks if marks[path]}
     groups = find_groups(survey.texts, marks, Match.UP_TO_THE_MARK_BUT_A_FOLDER)
+    # The folders may be what was named, while the files' names spell the channel again.
+    in_folders = {path: [m for m in marks[path] if "/" in survey.texts[path][m.start :]] for path in marks}
+    blanked = {path: with_marks_blanked(survey.texts[path]) for path in marks if in_folders[path]}
     fields: list[dict[str, Path]] = []
-    for group in groups:
+    for group in groups + find_groups(blanked, in_folders, Match.BUT_SUFFIX):
         if not group.is_ambiguous and free.issuperset(group.paths):
             free.difference_update(group.paths)
             fields.append(dict(group.members))
     for group in groups:
-        if group.match != Match.UP_TO_THE_MARK_BUT_A_FOLDER and free.issuperset(group.paths):
+        in_one_folder = group.match not in (Match.BUT_A_FOLDER, Match.UP_TO_THE_MARK_BUT_A_FOLDER)
+        if in_one_folder and free.issuperset(group.paths):
             files = ", ".join(survey.names[path] for path in group.paths[:4])
             question = f"These files fit --channels, but their names do not pair them one to one: {files}."
             pairing.doubts |= dict.fromkeys(group.paths, question)
@@ -140,11 +145,10 @@ def _pair_by_name(
             cause = f"it has no partner with {named[first]!r} in its name, which is the channel to segment"
             pairing.problems |= {path: f"{path}: {cause}" for path in paths.values()}
     if incomplete:
+        pairing.notes.append(f"A channel is missing for: {some_of(incomplete)}")
+    if unused := [path for path in marks if not marks[path]]:
         pairing.notes.append(
-            f"A channel is missing for: {', '.join(incomplete[:10])} ({len(incomplete)} in all)"
+            f"Left out, as they fit no channel: {some_of([survey.names[p] for p in unused])}"
         )
-    if unused := [survey.names[path] for path in marks if not marks[path]]:
-        pairing.notes.append(f"Left out {len(unused)} files that fit no channel, such as {unused[0]}")
-    for path in marks:
-        if not marks[path]:
-            survey.unreadable.pop(path, None)
+    for path in unused:
+        survey.unreadable.pop(path, None)

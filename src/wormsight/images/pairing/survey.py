@@ -19,7 +19,9 @@ from wormsight.images.read import read_pixels
 T = TypeVar("T")
 Channels = tuple[ChannelSource, ...]  # of one field; the first is segmented
 GUID = re.compile(r"[\[{]?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}[\]}]?", re.IGNORECASE)
+LONE_CHANNEL = "intensity"  # the name of a channel that has none
 _SAMPLES = 5
+_UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a name's bytes that are no text
 
 
 @dataclass
@@ -47,11 +49,13 @@ class Survey:
         for path in names:
             try:
                 with open_image(path) as file:
+                    if _UNDECODED.search(str(path)):
+                        raise WormsightError("its name is not valid UTF-8; rename it")
                     self.scenes[path] = file.scenes
             except WormsightError as error:
                 self.unreadable[path] = str(error)
         start = len(os.path.commonpath([path.parent for path in names])) if names else 0
-        # Where a channel is spelled: the path below the common folder, less the IDs that differ in every file.
+        # Where channels are spelled: the path below the common folder, less IDs that differ in every file.
         self.texts = {path: GUID.sub("", path.as_posix()[start:].lstrip("/")) for path in names}
 
     def channel_names(self, path: Path, scene: int = 0) -> list[str]:
@@ -91,3 +95,7 @@ class Survey:
 def sample_of(items: Sequence[T]) -> list[T]:
     """A few items, spread from the first to the last."""
     return [items[index] for index in np.linspace(0, len(items) - 1, min(len(items), _SAMPLES)).astype(int)]
+
+
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

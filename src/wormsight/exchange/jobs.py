@@ -1,0 +1,70 @@
+"""From sets of labels to one job for each field, and reading such a job."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from wormsight.errors import WormsightError
+from wormsight.exchange.labels import Labels, Outlines
+from wormsight.exchange.matching import Match, Matcher
+from wormsight.images import limits
+from wormsight.images.discover import Discovery
+from wormsight.images.faults import blaming
+from wormsight.images.field import Field, FieldSource
+from wormsight.images.options import ReadOptions
+from wormsight.images.read import read_field
+from wormsight.worm import Worm
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    source: FieldSource
+    labels: Sequence[Labels]
+    in_parts: bool = False  # a file for each worm
+
+    def read(self) -> tuple[Field, Outlines]:
+        field, worms, parts = read_field(self.source), [], []
+        for labels in self.labels:
+            read = labels.read_as_part if self.in_parts and labels.read_as_part else labels.read
+            with blaming(f"{labels.path} (for {self.source.name})"):
+                parts.append(read(field))
+                worms += parts[-1].worms
+                limits.check_limit("objects", len(worms), limits.MAX_OBJECTS)
+        notes = tuple(note for part in parts for note in part.notes)
+        return field, Outlines(_numbered(worms), all(part.complete for part in parts), notes)
+
+
+def plan_jobs(
+    labels: list[Labels], discovery: Discovery, options: ReadOptions
+) -> tuple[list[Job], list[str]]:
+    """The jobs, and a problem for the labels that fit no field, several, or one that others have claimed."""
+    matcher, jobs, problems = Matcher(discovery), [], []
+    claims: dict[FieldSource, list[tuple[Match, Labels]]] = defaultdict(list)
+    for one in labels:
+        try:
+            match = matcher.match(one, is_alone=len(labels) == 1 or one.path.suffix.lower() == ".roi")
+            claims[match.source if options.channels else matcher.led_by(match)].append((match, one))
+        except WormsightError as error:
+            if one.own_image:
+                jobs.append(Job(replace(one.own_image, pixel_size=options.pixel_size), [one]))
+            else:
+                problems.append(str(error))
+    for source, rivals in claims.items():
+        best = min(match.rank for match, _ in rivals)
+        chosen = [one for match, one in rivals if match.rank == best]
+        in_parts = best[0]
+        if len(chosen) > 1 and not in_parts:
+            problems.append(f"{source.name}: both {chosen[0].path} and {chosen[1].path} label it; import one")
+        else:
+            jobs.append(Job(source, chosen, in_parts))
+        problems += [
+            f"{one.path}: no image of its own fits {one.image!r}" for m, one in rivals if m.rank != best
+        ]
+    return jobs, list(dict.fromkeys(problems))
+
+
+def _numbered(worms: list[Worm]) -> list[Worm]:
+    """The source's numbers stand where they tell its worms apart."""
+    if len({worm.number for worm in worms if 0 < worm.number < 2**31}) == len(worms):
+        return sorted(worms, key=lambda worm: worm.number)
+    return [replace(worm, number=number) for number, worm in enumerate(worms, start=1)]
