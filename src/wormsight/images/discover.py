@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wormsight.errors import WormsightError
 from wormsight.images.faults import blaming
-from wormsight.images.field import FieldSource
+from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.guessed import fields_inside, guess_pairing
