@@ -9,8 +9,6 @@ from wormsight.images.field import Field
 from wormsight.segment.tone import toned
 from wormsight.segment.watershed.settings import WatershedSettings
 
-_MOST_GAIN = 8  # over a stretch to the brightest pixel, for an image with hardly any object
-
 
 def network_input(field: Field, settings: WatershedSettings, shape: Shape) -> np.ndarray:
     """Float32 (channels, height, width), from about 0 to 1."""
@@ -19,17 +17,9 @@ def network_input(field: Field, settings: WatershedSettings, shape: Shape) -> np
             f"The model also reads a channel called {missing[0]!r}, but this image has only"
             f" {', '.join(field.channels)}. Name the channels with --channels."
         )
-    tone = {"adaptive": toned, "linear": stretched, "full_scale": _share_of_full_scale}[settings.tone]
+    tone = toned if settings.tone == "adaptive" else _share_of_full_scale
     planes = field.image, *(field.channels[name] for name in settings.more_channels)
     return np.stack([resized(tone(plane), shape) for plane in planes])
-
-
-def stretched(image: np.ndarray) -> np.ndarray:
-    """From about 0 to 1, with no curve: one would lift the haze around bright objects."""
-    values = image.astype(np.float32)
-    low, high = np.percentile(values[:: 1 + len(values) // 512], [0.1, 99.9]).tolist()
-    span = max(high - low, (float(values.max()) - low) / _MOST_GAIN)
-    return np.clip((values - low) / (span or 1), 0, 2)
 
 
 def _share_of_full_scale(image: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from wormsight.geometry.curves import curve_length
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import rescaled_points, resized
 from wormsight.images.field import Field
-from wormsight.segment.flags import _fails_limits as fails_limits
+from wormsight.segment.flags import fails_limits
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import Network, sigmoid
@@ -85,7 +85,7 @@ class WatershedModel:
         for part in self.settings.parts:
             worm = with_part(worm, part, maps.extra[part.name], shape)
         if not forced and fails_limits(_as_in_maps(worm, shape, map_shape), self.settings.limits):
-            worm = replace(worm, flags=frozenset({Flag.LIMIT}))
+            worm = replace(worm, flags=frozenset({Flag.MODEL_LIMIT}))
         return worm
 
 

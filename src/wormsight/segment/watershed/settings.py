@@ -8,7 +8,7 @@ from wormsight.segment.settings import Limits
 
 Threshold = Annotated[float, Meta(gt=0, lt=1)]
 Area = Annotated[float, Meta(ge=0)]
-Tone = Literal["adaptive", "linear", "full_scale"]
+Tone = Literal["adaptive", "full_scale"]
 
 
 class SplitSettings(Struct, frozen=True, forbid_unknown_fields=True):

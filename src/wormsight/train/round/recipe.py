@@ -64,6 +64,4 @@ class RoundRecipe:
 
     def model_file(self) -> ModelFile:
         network = to_onnx(self.network, torch.zeros(1, 1, 64, 96), any_size=True)
-        return watershed_file(
-            WatershedSettings("round", _SPLIT, diameter=self._diameter, tone="linear"), network
-        )
+        return watershed_file(WatershedSettings("round", _SPLIT, diameter=self._diameter), network)

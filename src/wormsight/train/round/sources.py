@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wormsight.geometry.scaling import Pyramid, resized
-from wormsight.segment.watershed.inputs import stretched
+from wormsight.segment.tone import toned
 from wormsight.segment.watershed.pieces import depth_of
 from wormsight.segment.watershed.scale import ROUND_DIAMETER
 from wormsight.train.examples import Example
@@ -31,7 +31,7 @@ def source_of(example: Example, usual_diameter: float) -> Source:
     """`usual_diameter` stands in where the image has no object."""
     record = example.record
     diameter = diameter_of(example) if record.real_worms else usual_diameter
-    image = Pyramid(stretched(example.read().image)).at(min(1.0, 1.5 * ROUND_DIAMETER / diameter))
+    image = Pyramid(toned(example.read().image)).at(min(1.0, 1.5 * ROUND_DIAMETER / diameter))
     maps, sizes = np.zeros((*record.shape, 4), np.uint8), np.zeros(record.shape, np.uint8)
     for worm in record.real_worms:
         mask = worm.mask
