@@ -29,9 +29,12 @@ class Flag(StrEnum):
     FRAGMENT = "probable_fragment"
     TANGLE = "tangle"
     LIMIT = "outside_limits"
+    MODEL_LIMIT = "outside_model_limits"
 
 
-_EXCLUDING_FLAGS = frozenset({Flag.EDGE, Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.LIMIT})
+_EXCLUDING_FLAGS = frozenset(
+    {Flag.EDGE, Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.LIMIT, Flag.MODEL_LIMIT}
+)
 
 
 @dataclass(frozen=True, eq=False)

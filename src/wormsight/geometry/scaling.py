@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
 
 
 def scaled_shape(shape: Shape, scale: float) -> Shape:
@@ -19,6 +19,18 @@ def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
 def rescaled_points(points: np.ndarray, source: Shape, target: Shape) -> np.ndarray:
     """Where (x, y) points land when an image is resized. The images' corners coincide, not their first pixels."""
     return (points + 0.5) * (target[1] / source[1], target[0] / source[0]) - 0.5
+
+
+def rescaled_mask(mask: Mask, source: Shape, target: Shape) -> Mask:
+    """Each target pixel takes the source pixel under its centre."""
+
+    def axis(start: int, stop: int, ratio: float) -> tuple[int, np.ndarray]:
+        first, last = (int(np.ceil(edge * ratio - 0.5)) for edge in (start, stop))
+        return first, np.clip(((np.arange(first, last) + 0.5) / ratio).astype(int), start, stop - 1) - start
+
+    top, rows = axis(mask.top, mask.bottom, target[0] / source[0])
+    left, columns = axis(mask.left, mask.right, target[1] / source[1])
+    return Mask.of(mask.pixels[rows][:, columns], top, left)
 
 
 class Pyramid:

@@ -11,7 +11,7 @@ from wormsight.segment.settings import Limits
 from wormsight.worm import Flag, Worm
 
 # Only a decoder can tell these, so they stay until a person changes the worm.
-_DECODER_FLAGS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE})
+_DECODER_FLAGS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_LIMIT})
 _OVERLAP_SHARE = 0.03  # neighbours in a raft share a sliver along their sides, which is no crossing
 _USUAL_RATIO = (6, 32)  # length / width
 _USUAL_AREA = (0.4, 2.0)  # relative to the image's median worm
@@ -31,7 +31,7 @@ def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:
             Flag.ODD_SHAPE: _has_odd_shape(worm),
             Flag.ODD_SIZE: typical_area is not None and _outside(worm.mask.area / typical_area, *_USUAL_AREA),
             Flag.UNSURE_HEAD: worm.midline is not None and not worm.head_is_sure,
-            Flag.LIMIT: _fails_limits(worm, limits),
+            Flag.LIMIT: fails_limits(worm, limits),
         }
         from_decoder = worm.flags & _DECODER_FLAGS if worm.origin == "model" else frozenset()
         return from_decoder | {flag for flag, holds in applies.items() if holds}
@@ -61,7 +61,7 @@ def _has_odd_shape(worm: Worm) -> bool:
     )
 
 
-def _fails_limits(worm: Worm, limits: Limits) -> bool:
+def fails_limits(worm: Worm, limits: Limits) -> bool:
     length = worm.width if worm.midline is None else worm.length
     return (
         _outside(length, limits.min_length, limits.max_length)

@@ -74,7 +74,9 @@ def _free_place(
     for _ in range(_ATTEMPTS):
         midline = random_midline(rng, length, width, liveliness=0.5)
         low, high = width - midline.min(axis=0), np.array(taken.shape[::-1]) - width - midline.max(axis=0)
-        curled = np.linalg.norm(midline[0] - midline[-1]) < 0.4 * length
+        fifth = len(midline) // 5
+        curled = np.linalg.norm(midline[fifth:] - midline[:-fifth], axis=1).min() < 0.17 * length
+        curled |= np.linalg.norm(midline[0] - midline[-1]) < 0.5 * length
         if (low < high).all() and not curled:
             midline += rng.uniform(low, high)
             if not taken[tuple(midline.astype(int).T[::-1])].any():

@@ -84,8 +84,8 @@ def paint_worm(
         hiding = rng.random()
         under = flat[at.index] ** (1 - hiding) * empty.reshape(-1)[at.index] ** hiding
         flat[at.index] = cover * under * inside + (1 - cover) * flat[at.index] * (1 + optics.halo * halo)
-    if skin.whip and not skin.glows:
-        _paint_whip(rng, image, body, skin.whip, min(level, 0.8))
+    if skin.head_first and not skin.glows and rng.random() < 0.7:
+        _paint_whip(rng, image, body, rng.uniform(0.01, 0.08), min(level, 0.8))
 
 
 def _lookup(pattern: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -95,6 +95,7 @@ def _lookup(pattern: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def _paint_whip(rng: Generator, image: np.ndarray, body: Body, share: float, level: float) -> None:
+    """The thread at the end of the tail, which labels leave out."""
     turn = np.exp(1j * rng.normal(0, 0.3)) * (tangents(body.midline)[-1] @ (1, 1j))
     tip = body.midline[-1] + share * curve_length(body.midline) * np.array([turn.real, turn.imag])
     whip = body_pixels(
@@ -115,5 +116,5 @@ def covered(bodies: list[Body], shape: Shape) -> np.ndarray:
 def paint_meniscus(rng: Generator, image: np.ndarray, cover: np.ndarray, width: float) -> None:
     """The film of liquid that clings to worms on agar, and shows as a dark seam around a group."""
     distance = cv2.distanceTransform((cover < 0.5).view(np.uint8), cv2.DIST_L2, 3)
-    seam = np.exp(-((distance / (width * rng.uniform(0.08, 0.4))) ** 2))
+    seam = np.exp(-(np.minimum(distance / (width * rng.uniform(0.08, 0.4)), 5) ** 2))
     image *= 1 - rng.uniform(0.4, 0.9) * seam * (1 - cover)

@@ -23,7 +23,6 @@ class Skin:
     slenderness: float  # length / greatest width
     head_first: bool  # False if it is not known which end is the head
     glows: bool  # fluorescence, as against bright-field
-    whip: float = 0.0  # length of the thin tail that labels leave out, as a share of the body's
 
 
 def lifted_skin(image: np.ndarray, midline: np.ndarray, widths: np.ndarray) -> np.ndarray:
@@ -40,8 +39,7 @@ def invented_skin(rng: Generator, glows: bool) -> Skin:
         pattern = np.exp(rng.uniform(0, 0.15) * mottle(rng, SHAPE, rng.uniform(1, 6)))
         return Skin(pattern, taper_at(ADULT_TAPER, STATIONS), slenderness, False, glows)
     pattern = np.exp(_glow(rng) if glows else -_density(rng, slenderness) * rng.uniform(0.2, 1.1))
-    whip = rng.uniform(0, 0.08) * (rng.random() < 0.6)
-    return Skin(pattern / pattern.mean(), _taper(rng), slenderness, True, glows, whip)
+    return Skin(pattern / pattern.mean(), _taper(rng), slenderness, True, glows)
 
 
 def _taper(rng: Generator) -> np.ndarray:

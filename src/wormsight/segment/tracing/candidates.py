@@ -1,0 +1,45 @@
+"""Possible worms: traces, weighed against the finder's maps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wormsight.geometry.curves import tangents
+from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.scaling import rescaled_points
+from wormsight.geometry.straighten import sample
+from wormsight.geometry.tube import tube_mask
+from wormsight.segment.maps import Maps
+from wormsight.segment.tracing.cuts import Cuts
+from wormsight.segment.tracing.strip import within
+from wormsight.segment.tracing.trace import Trace
+
+_FULL_SUPPORT = 0.85
+_UNSETTLED = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    trace: Trace
+    mask: Mask
+    score: float  # from 0 to 1: how far both networks agree that this is one whole worm
+    forced: bool = False  # by a person's seed stroke
+
+    @classmethod
+    def of(cls, trace: Trace, maps: Maps, cuts: Cuts, forced: bool = False) -> "Candidate":
+        shape = cuts.image_shape
+        x, y = rescaled_points(trace.midline[5:-5], shape, maps.foreground.shape).T
+        support = min(1.0, float(sample(maps.foreground, x[None], y[None]).mean()) / _FULL_SUPPORT)
+        score = trace.quality * (1 if forced else support) * (1 if trace.settled else _UNSETTLED)
+        return cls(trace, cuts.trimmed(mask_of(trace, shape), trace.midline), score, forced)
+
+
+def mask_of(trace: Trace, shape: Shape) -> Mask:
+    """A worm that runs up to the image's edge is drawn on through it, so that the border rule sees it."""
+    midline, widths = trace.midline, trace.widths
+    for _ in range(2):
+        if not within(midline[-1], shape, margin=1 + 0.4 * widths[-1]):
+            midline = np.vstack([midline, midline[-1] + tangents(midline)[-1] * (2 + 2 * widths[-1])])
+            widths = np.append(widths, widths[-1])
+        midline, widths = midline[::-1], widths[::-1]
+    return tube_mask(midline, widths, shape)

@@ -1,0 +1,47 @@
+"""From pieces of a map to guides for the tracer."""
+
+import cv2
+import numpy as np
+
+from wormsight.geometry.curves import curve_length, smooth
+from wormsight.geometry.mask import Shape
+from wormsight.geometry.scaling import rescaled_points
+from wormsight.segment.tracing.strip import Guide
+
+
+def guides_in(
+    pieces: np.ndarray, width_map: np.ndarray, image_shape: Shape, least_length: float
+) -> list[Guide]:
+    """One guide along each thin piece of a boolean map, longest first. `least_length` is in worm widths."""
+    guides = []
+    outlines, nesting = cv2.findContours(pieces.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+    for number, outline in enumerate(outlines):
+        is_hole = nesting[0, number, 3] >= 0
+        if is_hole or len(outline) < 3:
+            continue
+        x, y = outline[:, 0].T
+        width = float(np.median(width_map[y, x]))
+        axis = _axis(outline[:, 0].astype(float), width * pieces.shape[1] / image_shape[1])
+        points = rescaled_points(axis, pieces.shape, image_shape)
+        if curve_length(points) >= least_length * width:
+            guides.append(Guide(points, width))
+    return sorted(guides, key=lambda guide: -curve_length(guide.points) / guide.width)
+
+
+def _axis(outline: np.ndarray, width: float) -> np.ndarray:
+    """The middle of a thin shape, by zipping its outline together from the best starting point.
+
+    Of a branched shape that gives one branch, which is all that the tracer needs.
+    """
+    points = outline[:: len(outline) // 160 + 1] @ (1, 1j)
+    count = len(points)
+    starts, steps = np.arange(count)[:, None], np.arange(count // 2 + 1)
+    one_side, other_side = points[(starts + steps) % count], points[starts - steps]
+    gaps = np.abs(one_side - other_side)
+    zipped = np.logical_and.accumulate(gaps < 0.9 * width + 2, axis=1)
+    best = np.argmax((zipped * (1 - gaps / (2 * width + 4))).sum(axis=1))
+    if zipped[best].sum() < 0.2 * count:  # a ring: its outline is as good as its middle
+        middle = points[: count // 2]
+    else:
+        middle = (one_side[best] + other_side[best])[zipped[best]] / 2
+    return smooth(np.column_stack([middle.real, middle.imag]), 1.5)

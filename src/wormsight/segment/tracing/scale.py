@@ -1,0 +1,72 @@
+"""Running the finder at the scale that suits the worms, which is not known beforehand."""
+
+import cv2
+import numpy as np
+
+from wormsight.geometry.scaling import Pyramid, resized
+from wormsight.segment.network import Network, sigmoid
+
+BEST_WIDTH = 13.0  # pixels across a worm, as the finder sees it
+_GOOD_WIDTHS = (8.5, 19.0)
+_FIRST_PIXELS = 384 * 288
+_MOST_ENLARGEMENT = 1.5
+_MOST_PASSES = 8
+_LEAST_SEED_LENGTH = 3  # widths; a shorter piece says nothing about the scale
+
+
+def finder_maps(finder: Network, image: Pyramid, worm_width: float | None) -> np.ndarray:
+    """Foreground, boundary and seed probabilities, and the worms' greatest width in pixels of the image.
+
+    The search starts from a thumbnail and zooms in while it sees no worm, or worms too small to see well.
+    """
+    if worm_width:
+        return _maps_at(finder, image, min(BEST_WIDTH / worm_width, _MOST_ENLARGEMENT))
+    scale = min(1.0, float(np.sqrt(_FIRST_PIXELS / np.prod(image.shape))))
+    maps = _maps_at(finder, image, scale)
+    widths = _seed_widths(maps, scale)
+    if len(widths) and np.median(widths) * scale > _GOOD_WIDTHS[1]:
+        scale = BEST_WIDTH / float(np.median(widths))
+        maps = _maps_at(finder, image, scale)
+        widths = _seed_widths(maps, scale)
+    for _ in range(_MOST_PASSES):
+        if len(widths):
+            thinnest = float(widths.min())
+            finer = min(BEST_WIDTH / thinnest, 3 * scale, 1.0 if thinnest > 7 else _MOST_ENLARGEMENT)
+            if thinnest * scale >= _GOOD_WIDTHS[0]:
+                break
+        else:
+            finer = min(2.5 * scale, 1.0)
+        if finer < 1.15 * scale:
+            break
+        maps, scale = _joined(maps, scale, _maps_at(finder, image, finer)), finer
+        widths = _seed_widths(maps, scale)
+    return maps
+
+
+def _maps_at(finder: Network, image: Pyramid, scale: float) -> np.ndarray:
+    # Even sides, so that the half-size maps span exactly the image.
+    height, width = (2 * max(1, round(side * scale / 2)) for side in image.shape)
+    maps = finder.tiled(resized(image.level(scale), (height, width))[None], multiple=16, stride=2)
+    maps[:3] = sigmoid(maps[:3])
+    maps[3] = np.exp(np.clip(maps[3], 0, 5)) / scale
+    return maps
+
+
+def _seed_widths(maps: np.ndarray, scale: float) -> np.ndarray:
+    """The worm width that each long piece of seed reports."""
+    _, pieces, boxes, _ = cv2.connectedComponentsWithStats((maps[2] > 0.5).view(np.uint8))
+    seeded = pieces > 0
+    widths = np.bincount(pieces[seeded], maps[3][seeded], len(boxes))[1:] / boxes[1:, cv2.CC_STAT_AREA]
+    extents = np.hypot(boxes[1:, cv2.CC_STAT_WIDTH], boxes[1:, cv2.CC_STAT_HEIGHT]) * 2 / scale
+    return widths[extents > _LEAST_SEED_LENGTH * widths]
+
+
+def _joined(coarse: np.ndarray, coarse_scale: float, fine: np.ndarray) -> np.ndarray:
+    """The fine maps, but for the worms that the coarse ones already saw at a good size."""
+    seen_well = (coarse[0] > 0.3) & (coarse[3] * coarse_scale >= _GOOD_WIDTHS[0])
+    if seen_well.any():
+        grown = cv2.dilate(seen_well.view(np.uint8), np.ones((3, 3), np.uint8))
+        keep = resized(grown, fine.shape[1:]) > 0
+        for plane, coarse_plane in zip(fine, coarse, strict=True):
+            np.copyto(plane, resized(coarse_plane, plane.shape), where=keep)
+    return fine

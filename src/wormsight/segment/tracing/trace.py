@@ -1,0 +1,87 @@
+"""Following one worm from a guide to both its tips."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from wormsight.geometry.curves import curve_length, normals, resample, smooth
+from wormsight.geometry.midline import STATIONS
+from wormsight.geometry.scaling import Pyramid
+from wormsight.segment.network import Network, sigmoid
+from wormsight.segment.tracing.strip import CELL_OFFSETS, COLUMNS, Guide, Strip
+
+_MOST_PASSES = 7
+_LARGEST_STEP = 0.6  # widths across in one column; more is a jump to another worm
+_SETTLED = 0.35  # widths that the midline may still move in the last pass
+_LONGEST = 45  # widths
+
+Barrier = Callable[[np.ndarray], np.ndarray]  # which of some points a worm may not pass
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    midline: np.ndarray
+    widths: np.ndarray
+    quality: float  # the tracer's own estimate of its IoU with a whole worm
+    head_logit: float  # that the midline starts at the head
+    settled: bool = False  # another pass would give the same
+
+
+def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:
+    """Each pass straightens the image along the last result, which brings more of the worm into view."""
+    passes: list[Trace] = []
+    for _ in range(_MOST_PASSES):
+        found = trace_once(tracer, image, guide, blocked)
+        if found is None or curve_length(found.midline) > _LONGEST * guide.width:
+            break
+        moved = np.linalg.norm(found.midline - resample(guide.points, STATIONS), axis=1).max()
+        if passes and moved < _SETTLED * guide.width:
+            head_logit = (found.head_logit + passes[-1].head_logit) / 2
+            return Trace(found.midline, found.widths, found.quality, head_logit, settled=True)
+        passes.append(found)
+        guide = Guide(found.midline, float(np.clip(found.widths.max(), 0.8 * guide.width, 1.3 * guide.width)))
+    return max(passes, key=lambda found: found.quality, default=None)
+
+
+def trace_once(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:
+    strip = Strip.along(guide)
+    (line, shift, width), reached, (quality, head_logit) = tracer(strip.pixels(image), strip.course())
+    columns = np.arange(COLUMNS // 2)
+    rows = np.clip(line.argmax(axis=0) + np.array([[-1], [0], [1]]), 0, len(CELL_OFFSETS) - 1)
+    weights = np.exp(line[rows, columns] - line.max(axis=0))
+    offsets = np.average(CELL_OFFSETS[rows] + shift[rows, columns], axis=0, weights=weights)
+    widths = np.average(width[rows, columns], axis=0, weights=weights)
+
+    centres = (strip.curve[::2] + strip.curve[1::2]) / 2
+    points = centres + normals(centres) * (offsets * strip.width)[:, None]
+    span = _span(sigmoid(reached) * ~blocked(points) if blocked else sigmoid(reached), offsets)
+    if span is None:
+        return None
+    inner = np.arange(int(np.ceil(span[0])), int(span[1]) + 1)
+    stations = smooth(np.column_stack([points, widths * strip.width])[inner], 1.2)
+    first = stations[0] + (stations[0] - stations[1]) * (inner[0] - span[0])
+    last = stations[-1] + (stations[-1] - stations[-2]) * (span[1] - inner[-1])
+    stations = resample(np.vstack([first, stations, last]), STATIONS)
+    return Trace(stations[:, :2], np.maximum(stations[:, 2], 0.5), float(sigmoid(quality)), float(head_logit))
+
+
+def head_logit(tracer: Network, image: Pyramid, midline: np.ndarray, width: float) -> float:
+    """That a known midline starts at the head, judged from both ends."""
+    strips = Strip.along(Guide(midline, width)), Strip.along(Guide(midline[::-1], width))
+    forwards, backwards = (tracer(strip.pixels(image), strip.course())[2][1] for strip in strips)
+    return float(forwards - backwards) / 2
+
+
+def _span(reached: np.ndarray, offsets: np.ndarray) -> tuple[float, float] | None:
+    """The unbroken stretch of worm nearest the strip's middle, in fractional columns."""
+    present = np.flatnonzero(reached > 0.5)
+    breaks = (np.diff(present) > 1) | (np.abs(np.diff(offsets[present])) > _LARGEST_STEP)
+    runs = [run for run in np.split(present, np.flatnonzero(breaks) + 1) if len(run) >= 4]
+    if not runs:
+        return None
+    run = min(runs, key=lambda run: np.abs(run - len(reached) / 2).min())
+    # A column's value is the share of it that the worm reaches, so the two columns at a tip add up to its place.
+    padded = np.pad(reached, 1)
+    before, after = padded[run[0] : run[0] + 2].sum(), padded[run[-1] + 1 : run[-1] + 3].sum()
+    return run[0] + 0.5 - min(before, 1.49), run[-1] - 0.5 + min(after, 1.49)

@@ -1,0 +1,85 @@
+"""Turning candidates into worms, and saying which of them are probably not one whole worm."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wormsight.geometry.mask import Mask, Shape, masks_of_labels, neighbour_pairs
+from wormsight.geometry.scaling import rescaled_mask
+from wormsight.segment.maps import Maps
+from wormsight.segment.network import sigmoid
+from wormsight.segment.tracing.candidates import Candidate
+from wormsight.segment.tracing.strip import within
+from wormsight.segment.tracing.trace import Trace
+from wormsight.worm import Flag, Worm
+
+_DOUBTFUL = 0.55  # below this score a trace is more often wrong than right
+_CLEAR = 0.8  # above it, an odd outline is the worm's own
+_BLUNT = 0.7  # of the greatest width, at a tip
+_WAIST = 0.6  # of the width on either side
+_LEAST_TANGLE = 10  # square widths: about one worm
+_LEAST_REJECT = 0.1
+
+
+def worm_of(candidate: Candidate, shape: Shape) -> Worm:
+    flags = frozenset() if candidate.forced else _doubts(candidate.trace, candidate.score, shape)
+    return replace(traced_worm(candidate.trace, candidate.mask), confidence=candidate.score, flags=flags)
+
+
+def traced_worm(trace: Trace, mask: Mask) -> Worm:
+    sureness = float(sigmoid(np.abs(trace.head_logit)))
+    worm = Worm(mask, trace.midline, trace.widths, confidence=trace.quality, head_confidence=sureness)
+    return worm if trace.head_logit >= 0 else worm.flipped()
+
+
+def _doubts(trace: Trace, score: float, shape: Shape) -> frozenset[Flag]:
+    if score > _CLEAR:
+        return frozenset()
+    widths, ends = trace.widths, [0, -1]
+    shoulders = np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
+    if (widths / shoulders)[15:-15].min() < _WAIST:
+        return frozenset({Flag.MERGE})
+    if (
+        within(trace.midline[ends], shape, margin=widths.max()) & (widths[ends] > _BLUNT * widths.max())
+    ).any():
+        return frozenset({Flag.FRAGMENT})
+    return frozenset({Flag.TANGLE} if score < _DOUBTFUL else ())
+
+
+def tangles_in(unexplained: np.ndarray, maps: Maps, shape: Shape) -> list[Worm]:
+    """Clear foreground, as much as a worm or more, that no trace explains. Each is one flagged object."""
+    solid = cv2.morphologyEx(
+        (unexplained & (maps.foreground > 0.8)).view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3))
+    )
+    count, pieces, boxes, _ = cv2.connectedComponentsWithStats(solid)
+    cells = boxes[:, cv2.CC_STAT_AREA]
+    widths = np.bincount(pieces[solid > 0], maps.extra["width"][solid > 0], count) / np.maximum(cells, 1)
+    large = cells * np.prod(shape) / solid.size > _LEAST_TANGLE * widths**2
+    large[0] = False
+    masks = (
+        [rescaled_mask(m, solid.shape, shape) for m in masks_of_labels(pieces * large[pieces])]
+        if large.any()
+        else []
+    )
+    return [Worm(mask, confidence=0, flags=frozenset({Flag.TANGLE})) for mask in masks]
+
+
+def rejects_among(
+    candidates: Sequence[Candidate], picked: Sequence[Candidate], kept: Sequence[Mask], shape: Shape
+) -> list[Worm]:
+    """Objects too unlike a worm to count, kept so that a person can restore them. None repeats another."""
+    others = sorted(set(candidates) - set(picked), key=lambda c: (-c.score, c.mask.top, c.mask.left))
+    others = [candidate for candidate in others if candidate.score > _LEAST_REJECT]
+    masks = [*kept, *(candidate.mask for candidate in [*picked, *others])]
+    shared = np.zeros(len(masks))
+    for i, j in neighbour_pairs(masks):
+        if j >= len(masks) - len(others):
+            shared[j] += masks[i].shared_area(masks[j]) / masks[j].area
+    shares = shared[len(masks) - len(others) :]
+    return [
+        replace(worm_of(c, shape), rejected=True)
+        for c, share in zip(others, shares, strict=True)
+        if share < 0.4
+    ]

@@ -1,0 +1,137 @@
+"""Batches for the finder and the tracer, both cut from the same scenes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from wormsight.errors import WormsightError
+from wormsight.geometry.scaling import Pyramid
+from wormsight.segment.network import Network
+from wormsight.segment.tracing.strip import Guide, Strip
+from wormsight.train.examples import Example
+from wormsight.train.recipe import Arrays
+from wormsight.train.settings import TracingSettings
+from wormsight.train.tracing.finder_targets import finder_targets
+from wormsight.train.tracing.prompts import guide_on, guide_on_nothing
+from wormsight.train.tracing.scenes import SIZE, Scene, random_width, real_scene, simulated_scene
+from wormsight.train.tracing.sources import Source, source_of
+from wormsight.train.tracing.tracer_targets import NOTHING, tracer_targets
+
+_LEAST_TRACED_WIDTH = 4.5  # pixels
+_DECOY_SHARE = 0.15
+_VALIDATION_BATCHES = 6
+
+
+class TracingLessons:
+    def __init__(
+        self,
+        settings: TracingSettings,
+        training: Sequence[Example],
+        validation: Sequence[Example],
+        tracer: Network | None,
+    ) -> None:
+        self.settings = settings
+        usual_width = float(np.median([worm.width for e in training for worm in e.record.real_worms]))
+        with ThreadPoolExecutor() as pool:
+            sources = list(
+                pool.map(partial(source_of, usual_width=usual_width, tracer=tracer), [*training, *validation])
+            )
+        self.validation_sources = [source for source in sources[len(training) :] if source.labels]
+        self.collections: dict[int, list[Source]] = defaultdict(list)
+        for source in sources[: len(training)]:
+            self.collections[source.collection].append(source)
+        if not any(source.labels for source in sources[: len(training)]):
+            raise WormsightError("No label has the shape of a worm. For round objects, use --recipe round.")
+        folders = max(example.collection for example in [*training, *validation]) + 1
+        if len(settings.folder_weights) not in (0, folders):
+            raise WormsightError(
+                f"folder_weights needs one number for each of the {folders} results folders."
+            )
+        weights = np.array(settings.folder_weights or [1.0] * folders)[list(self.collections)]
+        self.chances = weights / weights.sum()
+
+    def steps(self, rng: Generator) -> Iterator[list[Arrays]]:
+        while True:
+            batch = self._batch(rng, [self._scene(rng) for _ in range(self.settings.scenes)])
+            yield [batch]
+            if self.settings.echo:
+                yield [_mirrored(batch)]
+
+    def validation(self) -> list[Arrays]:
+        rng, sources = np.random.default_rng(0), self.validation_sources
+        return [
+            self._batch(rng, [real_scene(rng, sources[i], 14, change=0) for i in picks])
+            for picks in (
+                rng.integers(len(sources), size=(_VALIDATION_BATCHES, self.settings.scenes))
+                if sources
+                else []
+            )
+        ]
+
+    def _scene(self, rng: Generator) -> Scene:
+        collection = self.collections[rng.choice(list(self.collections), p=self.chances)]
+        if rng.random() < self.settings.simulated_share:
+            skins = [skin for i in rng.integers(len(collection), size=6) for skin in collection[i].skins]
+            return simulated_scene(rng, skins, random_width(rng))
+        source = collection[rng.integers(len(collection))]
+        # Small worms are seen at their own size when in use, so that is where they should be learnt best.
+        near_own_size = source.width < 16 and rng.random() < 0.6
+        return real_scene(
+            rng, source, source.width * rng.uniform(0.9, 1.3) if near_own_size else random_width(rng)
+        )
+
+    def _batch(self, rng: Generator, scenes: list[Scene]) -> Arrays:
+        rows: dict[str, list] = defaultdict(list)
+        crop = self.settings.crop
+        for scene in scenes:
+            top, left = rng.integers((SIZE - crop) // 2 + 1, size=2)
+            rows["image"].append(scene.image[None, 2 * top : 2 * top + crop, 2 * left : 2 * left + crop])
+            rows["maps"].append(finder_targets(scene)[:, top : top + crop // 2, left : left + crop // 2])
+        while len(rows["pixels"]) < len(scenes) * self.settings.strips_per_scene:
+            # Scenes are drawn by their worms, so that a lone worm is not asked for again and again.
+            weights = np.array([1.0 + min(len(scene.bodies), 8) for scene in scenes])
+            for name, value in _strip(
+                rng, scenes[rng.choice(len(scenes), p=weights / weights.sum())]
+            ).items():
+                rows[name].append(value)
+        wide = ("columns", "missed")
+        return {name: np.array(x, np.float32 if name in wide else np.float16) for name, x in rows.items()}
+
+
+def _strip(rng: Generator, scene: Scene) -> dict[str, np.ndarray | float]:
+    """One example for the tracer; empty if this attempt gave none."""
+    bodies = [body for body in scene.bodies if body.width >= _LEAST_TRACED_WIDTH]
+    head = 0.5
+    if not bodies or rng.random() < _DECOY_SHARE:
+        if (guide := guide_on_nothing(rng, scene)) is None:
+            return {}
+        strip, columns, missed = Strip.along(guide), NOTHING, 0.0
+    else:
+        body = bodies[rng.integers(len(bodies))]
+        if (prompt := guide_on(rng, scene, body)) is None:
+            return {}
+        guide, middle = prompt
+        if (targets := tracer_targets(strip := Strip.along(guide), body, middle, scene.image.shape)) is None:
+            return {}
+        (columns, missed), head = targets, 1.0 if body.head_first else 0.5
+        if rng.random() < 0.5:
+            # Seen from the other end, the strip is turned by half a circle.
+            strip = Strip.along(Guide(guide.points[::-1], guide.width))
+            columns, head = columns[:, ::-1] * np.array([[1], [-1], [1]]), 1 - head
+    pixels = strip.pixels(Pyramid(scene.image))
+    return {"pixels": pixels, "course": strip.course(), "columns": columns, "missed": missed, "head": head}
+
+
+def _mirrored(batch: Arrays) -> Arrays:
+    """Scenes transposed, and strips upside down: offsets and bends change sign."""
+    columns, course = batch["columns"].copy(), batch["course"].copy()
+    columns[:, 1] *= -1
+    course[:, 1] *= -1
+    images = {name: batch[name].swapaxes(2, 3).copy() for name in ("image", "maps")}
+    return (
+        batch | images | {"pixels": batch["pixels"][:, :, ::-1].copy(), "columns": columns, "course": course}
+    )

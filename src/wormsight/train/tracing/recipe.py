@@ -1,0 +1,76 @@
+"""The recipe of the shipped model, and of fine-tuning it."""
+
+import torch
+from torch import nn
+
+from wormsight.errors import WormsightError
+from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
+from wormsight.segment.network import Network
+from wormsight.segment.tracing.model import FINDER, KIND, TRACER
+from wormsight.segment.tracing.strip import COLUMNS, ROWS
+from wormsight.train.examples import Example
+from wormsight.train.finder import Finder
+from wormsight.train.recipe import Batch, Lessons
+from wormsight.train.settings import TracingSettings
+from wormsight.train.tracing.lessons import TracingLessons
+from wormsight.train.tracing.losses import finder_losses, tracer_losses
+from wormsight.train.tracing.muon import ConvolutionMuon
+from wormsight.train.tracing.tracer import Tracer
+from wormsight.train.weights import load_onnx, to_onnx
+
+_WARM_UP_STEPS = 40
+_ENCODER_RATE = 0.3  # relative to the rest, so that what ImageNet taught is not lost at once
+_SMALL_BATCH = 8  # scenes; fewer give too rough an estimate for batch normalisation
+
+
+class TracingRecipe:
+    steps = 1500
+
+    def __init__(
+        self,
+        settings: TracingSettings,
+        training: list[Example],
+        validation: list[Example],
+        start: ModelFile | None,
+    ) -> None:
+        self.settings, self.finder, self.tracer = settings, Finder(), Tracer()
+        self.network: nn.Module = nn.ModuleDict({"finder": self.finder, "tracer": self.tracer})
+        if start is None and settings.start == "shipped":
+            start = ModelFile.read(SHIPPED_MODEL)
+        if start is not None:
+            if start.kind != KIND:
+                raise WormsightError(f"This recipe cannot start from a model of kind {start.kind!r}.")
+            load_onnx(self.finder, start.members[FINDER])
+            load_onnx(self.tracer, start.members[TRACER])
+        elif settings.start == "imagenet":
+            self.finder.load_imagenet()
+        self.keeps_statistics = start is not None and settings.scenes < _SMALL_BATCH
+        tracer = Network(start.members[TRACER], threads=1) if start else None
+        self.lessons: Lessons = TracingLessons(settings, training, validation, tracer)
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        rate = self.settings.learning_rate
+        encoder, inner, rest = [], [], []
+        for name, weight in self.network.named_parameters():
+            if weight.ndim < 4 or min(weight.shape[:2]) < 16:
+                rest.append(weight)
+            else:
+                (encoder if name.startswith("finder.layer") else inner).append(weight)
+        groups = [{"params": inner, "lr": rate}, {"params": encoder, "lr": rate * _ENCODER_RATE}]
+        return [ConvolutionMuon(groups), torch.optim.AdamW(rest, rate, weight_decay=0)]
+
+    def rate_factor(self, step: int, progress: float) -> float:
+        return min((step + 1) / _WARM_UP_STEPS, 1, (1 - progress) / 0.7 + 0.01)
+
+    def measures(self, batch: Batch) -> dict[str, torch.Tensor]:
+        if self.keeps_statistics:
+            self.network.eval()
+        maps = self.finder(batch["image"].float())
+        traced = self.tracer(batch["pixels"].float(), batch["course"].float())
+        losses = finder_losses(maps, batch) | tracer_losses(traced, batch)
+        return {"loss": torch.stack(list(losses.values())).sum(), **losses}
+
+    def model_file(self) -> ModelFile:
+        finder = to_onnx(self.finder, torch.zeros(1, 1, 64, 96), any_size=True)
+        tracer = to_onnx(self.tracer, torch.zeros(1, 1, ROWS, COLUMNS), torch.zeros(1, 2, 1, COLUMNS))
+        return ModelFile(KIND, {}, {FINDER: finder, TRACER: tracer})

@@ -1,0 +1,111 @@
+"""Labelled images, reduced once to what scenes are made from."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wormsight.geometry.mask import Shape, coverage
+from wormsight.geometry.scaling import Pyramid, rescaled_points, resized
+from wormsight.geometry.taper import taper_at
+from wormsight.geometry.tube import tube_mask
+from wormsight.segment.network import Network
+from wormsight.segment.tone import toned
+from wormsight.segment.tracing.strip import within
+from wormsight.segment.tracing.trace import head_logit
+from wormsight.simulate.skins import Skin, lifted_skin
+from wormsight.train.examples import Example
+from wormsight.train.known_background import surely_empty
+from wormsight.worm import Worm
+
+_KEPT_WIDTH = 26  # pixels across a worm: the most that a scene needs
+_LEAST_FIT = 0.9  # a mask that its own tube fits worse than this is torn, or has eggs stuck to it
+_BLACK = 0.02
+_SURE_LOGIT = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    midline: np.ndarray
+    widths: np.ndarray
+    head_first: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    image: Pyramid  # light from just above 0 to about 1
+    known: np.ndarray  # 1 where the labels tell worm from background
+    labels: list[Label]
+    width: float  # of its median worm
+    skins: list[Skin]
+    worm_level: float  # as `Optics.level`
+    glows: bool
+    collection: int
+
+
+def source_of(example: Example, usual_width: float, tracer: Network | None) -> Source:
+    """`usual_width` stands in where the image has no worm. A `tracer` supplies the heads that labels lack."""
+    record, pixels = example.record, example.read().image
+    good = [worm for worm in record.real_worms if _is_tube(worm, record.shape)]
+    poor = [worm for worm in record.real_worms if worm not in good]
+    if tracer:
+        seen = Pyramid(toned(pixels))
+        good = [worm if worm.head_is_sure else _with_modelled_head(worm, tracer, seen) for worm in good]
+    width = float(np.median([worm.width for worm in good])) if good else usual_width
+    scale = min(1.0, _KEPT_WIDTH / width)
+    image = Pyramid(pixels.astype(np.float32)).at(scale)
+    low, high = np.percentile(image, [0.02, 99.98])
+    image = np.maximum((image - low) / max(high - low, 1e-9), 0).astype(np.float32) + _BLACK
+
+    def area_of(worms: list[Worm]) -> np.ndarray:
+        return (
+            resized(np.float32(255) * (coverage([w.mask for w in worms], record.shape) > 0), image.shape)
+            > 127
+        )
+
+    labelled, doubtful = area_of(good), area_of(poor)
+    known = ~doubtful if record.complete else surely_empty(image, labelled, width * scale)
+    labels = [
+        Label(
+            rescaled_points(worm.midline, record.shape, image.shape), worm.widths * scale, worm.head_is_sure
+        )
+        for worm in good
+        if worm.midline is not None and worm.widths is not None
+    ]
+    inside, around = _levels(image, labelled)
+    glows = inside > around
+    skins = [
+        Skin(
+            lifted_skin(image, label.midline, label.widths),
+            taper_at(label.widths, len(label.widths)),
+            worm.length / worm.width,
+            label.head_first,
+            glows,
+        )
+        for worm, label in zip(good, labels, strict=True)
+        if within(label.midline, image.shape, margin=2).all()
+    ]
+    level = inside - around if glows else inside / around
+    known = (known | labelled).astype(np.float32)
+    return Source(Pyramid(image), known, labels, width * scale, skins, level, glows, example.collection)
+
+
+def _is_tube(worm: Worm, shape: Shape) -> bool:
+    if worm.midline is None or worm.widths is None:
+        return False
+    return tube_mask(worm.midline, worm.widths, shape).iou(worm.mask) >= _LEAST_FIT
+
+
+def _with_modelled_head(worm: Worm, tracer: Network, image: Pyramid) -> Worm:
+    """Taught back under every distortion, the heads that a model is sure of steady its other guesses."""
+    assert worm.midline is not None
+    logit = head_logit(tracer, image, worm.midline, worm.width)
+    return worm.with_head_near(worm.midline[0 if logit > 0 else -1]) if abs(logit) > _SURE_LOGIT else worm
+
+
+def _levels(image: np.ndarray, labelled: np.ndarray) -> tuple[float, float]:
+    """The light on the worms, and on the background between them."""
+    rows, columns = np.nonzero(labelled)
+    if not len(rows) or labelled.all():
+        return 0.4, 1.0
+    box = np.s_[max(rows.min() - 1, 0) : rows.max() + 2, max(columns.min() - 1, 0) : columns.max() + 2]
+    return float(np.median(image[labelled])), float(np.median(image[box][~labelled[box]]))
