@@ -52,7 +52,8 @@ def discovery(folder: Path, count: int) -> None:
         ours = time.process_time() - start
         peer = cpu_seconds(lambda found=found: [tifffile.TiffFile(path).close() for path in found.names])
         print(
-            f"Discovery of {size} files: {len(found.sources)} fields in {ours:.2f} CPU s (headers alone: {peer:.2f})"
+            f"Discovery of {size} files: {len(found.sources)} fields in {ours:.2f} CPU s"
+            f" (headers alone: {peer:.2f})"
         )
 
 
@@ -64,9 +65,8 @@ def vast_claim(folder: Path) -> None:
     script = f"from wormsight.images.discover import *; assert find_fields([Path({str(path)!r})]).problems"
     start = time.perf_counter()
     python("-c", script)
-    print(
-        f"A file claiming 100,000 x 100,000 pixels: refused in {time.perf_counter() - start:.2f} s, as a process"
-    )
+    seconds = time.perf_counter() - start
+    print(f"A file claiming 100,000 x 100,000 pixels: refused in {seconds:.2f} s, as a process")
 
 
 def round_trips(folder: Path) -> None:
