@@ -6,6 +6,7 @@ import numpy as np
 from wormsight.geometry.curves import curve_length, normals, resample, smooth
 from wormsight.geometry.mask import Mask
 from wormsight.geometry.straighten import sample, straighten
+from wormsight.geometry.tube import tube_mask
 
 STATIONS = 101  # points on a stored midline
 _MARGIN = 3
@@ -25,8 +26,10 @@ def midline_of(mask: Mask) -> tuple[np.ndarray, np.ndarray] | None:
     line = smooth(resample(path, count), 3)
     for _ in range(3):
         # A skeleton veers into a corner at a blunt end, so each end is cut back and found anew.
-        line = smooth(_centred(body, depth, line)[0], 2)[2:-2]
-        line = resample(_to_tip(body, _to_tip(body, line, radius)[::-1], radius), count)
+        line, widths = (smooth(values, 2)[2:-2] for values in _centred(body, depth, line))
+        # A tip that touches the worm's own body ends there.
+        free = body * ~tube_mask(line[1:-1], widths[1:-1] + 1, body.shape).full(body.shape)
+        line = resample(_to_tip(free, _to_tip(free, line, radius)[::-1], radius), count)
     line = resample(smooth(line, 1), STATIONS)
     widths = _without_pixel_steps(_centred(body, depth, line)[1], curve_length(line) / STATIONS)
     return line + np.array([mask.left, mask.top]) - _MARGIN, widths

@@ -15,7 +15,7 @@ _DECODER_FLAGS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_L
 _OVERLAP_SHARE = 0.03  # neighbours in a raft share a sliver along their sides, which is no crossing
 _USUAL_RATIO = (6, 32)  # length / width
 _USUAL_AREA = (0.4, 2.0)  # relative to the image's median worm
-_TAPER_TOLERANCE = 0.2  # root mean square, as a share of the greatest width
+_TAPER_TOLERANCE = 0.26  # root mean square, as a share of the greatest width
 
 
 def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:

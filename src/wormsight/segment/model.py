@@ -39,4 +39,7 @@ def load_model(path: Path | None = None, threads: int = 0) -> Model:
 def model_of(file: ModelFile, threads: int = 0) -> Model:
     if file.kind not in _KINDS:
         raise WormsightError(f"A model of kind {file.kind!r} needs a newer version of wormsight.")
-    return resolve_name(_KINDS[file.kind])(file, threads)
+    try:
+        return resolve_name(_KINDS[file.kind])(file, threads)
+    except KeyError as error:
+        raise WormsightError(f"The model file is damaged: it lacks {error}.") from error

@@ -152,4 +152,4 @@ def _label(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> l
     cv2.putText(
         ink, f"{rng.integers(10, 999)} um", (x, y - 4), cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.25, 0.8), 255
     )
-    return [np.array([[x, y], [x + length, y]]) + (0, thickness / 2)]
+    return [np.array([[x, y + thickness / 2], [x + length, y + thickness / 2]])]
