@@ -5,6 +5,9 @@ import pytest
 import tifffile
 
 from wormsight.errors import WormsightError
+from wormsight.exchange.coco import read_coco
+from wormsight.geometry.mask import Mask, coverage
+from wormsight.images.appearance import is_bright_field
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
@@ -107,3 +110,12 @@ def test_sibling_folders_pair_well_by_well(channels, shared):
     for source in sources:
         bright, stain = (channel.path.name.split("_")[-3:-1] for channel in source.channels)
         assert (bright, stain) == ([bright[0], "w2"], [bright[0], "w1"]) and "/" not in source.name
+
+
+def test_rafts_are_bright_field_and_their_glow_is_not_even_when_cropped(shared):
+    for image in read_coco(shared / "data/rafts/truth.json")[:4]:
+        bright = tifffile.imread(shared / "data/rafts/images" / image.name)
+        glow = 100 + (coverage((w.mask for w in image.worms()), image.shape) > 0) * (300.0 - bright)
+        assert is_bright_field(bright) and not is_bright_field(glow)
+        box = Mask.of(glow > 100).box
+        assert is_bright_field(bright[box]) and not is_bright_field(glow[box])

@@ -117,7 +117,9 @@ def read_coco(path: Path) -> list[CocoImage]:
 
 
 def _mask(annotation: _Annotation, shape: Shape) -> Mask:
-    outline = msgspec.json.decode(annotation.segmentation, type=_RunLengths | list[list[float]] | None)
+    outline = msgspec.json.decode(
+        annotation.segmentation, type=_RunLengths | list[list[float]] | None, strict=False
+    )
     if not outline:
         raise WormsightError("an annotation has no mask or polygon; a box is not enough")
     if isinstance(outline, list):

@@ -56,6 +56,6 @@ def decode_json(path: Path, kind: type[T], description: str) -> T:
     with blaming(path):
         limits.check_file(path, limits.MAX_LABEL_BYTES)
         try:
-            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind, strict=False)
         except (msgspec.DecodeError, UnicodeError) as error:
             raise WormsightError(f"not a {description} in UTF-8 JSON ({error})") from error

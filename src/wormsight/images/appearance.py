@@ -30,10 +30,16 @@ def darkness_of_objects(plane: np.ndarray) -> float:
     if np.percentile(np.abs(details[1]), 99.9) < 5 * noise:
         return 0.0
     votes = [float((detail**3).sum() / max((np.abs(detail) ** 3).sum(), 1)) for detail in details]
-    if middle - low > 0.35 * (high - low):
-        return float(np.mean(votes))
+    level = (middle - low) / (high - low)
+    if level > 0.35:
+        # A raft's gaps vote against its worms. The background, which is what is smooth, settles it.
+        roughness = cv2.blur(
+            cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).astype(np.float32), (9, 9)
+        )
+        background = np.median(grey[roughness <= np.percentile(roughness, 15)]) / 255
+        return float(np.clip(np.mean(votes) + 3 * (background - 0.5), -1, 1))
     # Mostly dark: fluorescence, or a lit well in a dark frame, which only its fine detail gives away.
-    return votes[0] if votes[0] > 0.4 else min(float(np.mean(votes)), -0.1)
+    return votes[0] if votes[0] > 0.65 else min(float(np.mean(votes)), -0.1)
 
 
 def is_bright_field(plane: np.ndarray) -> bool:
