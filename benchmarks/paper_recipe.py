@@ -19,7 +19,7 @@ learning_rate = 6e-3
 rate_step = 30
 seed_width = 7
 augmentation = {{ copies = 2, zoom_out_probability = 0.5 }}
-postprocessing.foreground_threshold = 0.5
+postprocessing = {{ foreground_threshold = 0.5, boundary_threshold = 0.85, surface = "probability" }}
 """
 
 

@@ -43,6 +43,15 @@ def test_touching_worms_are_parted(surface, thin):
     assert min(best_ious(RAFT, masks)) > 0.92
 
 
+@pytest.mark.parametrize("surface", ["distance", "probability"])
+def test_no_worm_flows_round_its_neighbours_through_faint_foreground(surface):
+    maps = maps_of(RAFT)
+    np.maximum(maps.foreground, 0.3 * cv2.dilate(maps.foreground, np.ones((7, 7))), out=maps.foreground)
+    maps.boundary[:42, 75:85] = 0
+    masks = split_worms(maps, Guidance(), SHAPE, SplitSettings(foreground_threshold=0.1, surface=surface))
+    assert len(masks) == 3 and all(mask.bottom - mask.top < 56 for mask in masks)
+
+
 def test_outline_is_finer_than_the_maps():
     (mask,) = split_worms(maps_of(RAFT[:1]), Guidance(), SHAPE)
     assert mask.iou(RAFT[0].mask) > 0.97

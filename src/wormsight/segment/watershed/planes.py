@@ -9,7 +9,7 @@ from wormsight.geometry.mask import Shape, coverage
 from wormsight.geometry.scaling import resized
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.strokes import painted
-from wormsight.segment.watershed.pieces import depth_of, widened, without_small
+from wormsight.segment.watershed.pieces import depth_of, without_small
 from wormsight.segment.watershed.settings import SplitSettings
 from wormsight.worm import Worm
 
@@ -48,9 +48,7 @@ def planes_of(
     boundary = _thinned(band) if settings.thin_boundary and band.any() else band
     intact = (boundary_paint == 0) & ~forced
     band, boundary = band & intact, boundary & intact
-    # A line one pixel wide would let a seed through at its corners.
-    parting = widened(boundary) if settings.thin_boundary else boundary
-    seed = (maps.seed > settings.seed_threshold) & (seed_paint >= 0) & foreground & ~(parting | cut | taken)
+    seed = (maps.seed > settings.seed_threshold) & (seed_paint >= 0) & foreground & ~(cut | taken)
     return Planes(threshold, foreground, band, boundary, seed, cut, forced, kept, taken)
 
 

@@ -90,11 +90,13 @@ def _flooded(markers: np.ndarray, maps: Maps, planes: Planes, settings: SplitSet
 def _surface(maps: Maps, planes: Planes, settings: SplitSettings) -> np.ndarray:
     """Low inside objects and high between them."""
     if settings.surface == "probability":
-        return maps.boundary * planes.band + planes.boundary - maps.seed - maps.foreground
-    depth = depth_of(planes.foreground & ~planes.boundary & ~planes.cut)
-    # Outside a thinned boundary runs a gutter, along which one object would flow round its neighbours.
-    depth[planes.band & (depth_of(planes.foreground) <= depth_of(planes.band) + 1)] = 0
-    return -depth
+        surface = maps.boundary * planes.band + planes.boundary - maps.seed - maps.foreground
+    else:
+        surface = -depth_of(planes.foreground & ~planes.boundary & ~planes.cut)
+    # Outside the boundary runs a gutter, along which one object would flow round its neighbours.
+    sure = planes.foreground & ((maps.foreground > 0.5) | planes.forced)
+    surface[~sure | (planes.band & (depth_of(sure) <= depth_of(planes.band) + 1))] = surface.max()
+    return surface
 
 
 def _refill_cuts(labels: np.ndarray, planes: Planes) -> None:
