@@ -20,7 +20,7 @@ SHAPE = (120, 160)
 
 @pytest.fixture(scope="session")
 def make_folder(tmp_path_factory):
-    """A results folder from {image name: the worms' signal}, which is a number or a function of `rng, size`."""
+    """A results folder from {image: its worms' signal}: a number, a function of `rng, size`, or None."""
     worms = [
         replace(
             Worm.from_clicks([(20, y), (80, y + 3), (140 - y / 9, y)], 10, SHAPE), number=n, head_confidence=1

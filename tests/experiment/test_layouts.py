@@ -41,7 +41,8 @@ def grid(corner, first, last):
     "content",
     [
         "well,condition,dose\nA01,N2,0\nB12,цинк 亜鉛,0.5\n",
-        "\ufeffPlate of 3 May;;\r\n;;\r\n Well ; Condition;Dose\r\na1; N2 ;0,0\r\n;;\r\nb 12;цинк\xa0 亜鉛;0,50\r\n",
+        "\ufeffPlate of 3 May;;\r\n;;\r\n Well ; Condition;Dose\r\n"
+        "a1; N2 ;0,0\r\n;;\r\nb 12;цинк\xa0 亜鉛;0,50\r\n",
         "Treatment\tnotes\tConcentration\tWell ID\nN2\t\t0\tA1\nцинк 亜鉛\tok\t.5\tB-12\n\t\t\tC01\n",
         'row,column,condition,dose\nA,1,N2,0\nB,12,"цинк 亜鉛","0,5"',
         "My plate\n" + grid("", "N2", "цинк 亜鉛") + "\n" + grid("dose", "0", "0.5"),

@@ -92,6 +92,7 @@ def test_the_command_with_a_fixed_threshold(plates, tmp_path):
         ({"DMSO": stained(9, 60), "drug": 50}, {}, "Experiment '2' has a saturated vehicle"),
         ({"DMSO": None, "drug": None}, {}, "Experiment '2' has no worms\\."),
         ({"DMSO": None, "drug": 50}, {}, "no worms in its vehicle group"),
+        ({"DMSO": 0, "drug": 50}, {}, "no brighter in 'gfp' than their background"),
         ({}, {"threshold": 4000}, "no vehicle pixel reaches 4000"),
         ({}, {"channel": "red"}, "no channel 'red'"),
         ({}, {"share": 0}, "percentage above 0"),

@@ -75,8 +75,9 @@ def test_one_way_anova():
     assert (table["anova_f"][1], table["anova_p"][1]) == pytest.approx(tuple(stats.f_oneway(*samples)))
 
 
-def test_a_group_at_zero_is_tested_by_its_ratios_and_leaves_the_others_alone():
-    control, half, none = [100, 300, 30], [52, 140, 16], [0.5, -0.4, 0.1]
+@pytest.mark.parametrize("none", [[0.5, -0.4, 0.1], [0.5, 0.004, 0.1]])
+def test_a_group_at_zero_is_tested_by_its_ratios_and_leaves_the_others_alone(none):
+    control, half = [100, 300, 30], [52, 140, 16]
     table = compare(replicates(control, half, none), Unit.REPLICATE)
     assert table["p"][1] == pytest.approx(compare(replicates(control, half), Unit.REPLICATE)["p"][1])
     assert table["p"][2] == pytest.approx(stats.ttest_1samp(np.divide(none, control), 1).pvalue)

@@ -44,7 +44,7 @@ def warnings_for(study: Study, channels: list[str]) -> list[str]:
         check(study, channel) for check in (_exposure, _saturation, _no_background) for channel in channels
     ]
     if not one_pixel_size(study.images):
-        outcome = "only in micrometres" if calibrated(study) else "not at all; give `segment` a --pixel-size"
+        outcome = "only in micrometres" if calibrated(study) else "not at all; segment with --pixel-size"
         found.append(
             f"Pixel sizes differ between images ({pixel_sizes(study.images)}). Sizes are compared {outcome}. "
             "Summed intensities are not compared, and magnification also changes a pixel's brightness."
@@ -140,5 +140,5 @@ def _shared_wells(study: Study) -> str:
         return ""
     return (
         "Each image counts as one observation, but by their names some show the same well. "
-        "If they do, give the layout a `well` column."
+        "If they do, give the layout a well column."
     )

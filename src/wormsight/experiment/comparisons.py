@@ -11,7 +11,7 @@ from wormsight.experiment.measures import control_at_background
 from wormsight.experiment.statistics import compare
 from wormsight.experiment.study import Study
 
-_NO_PERCENTAGE = "The control cannot be told from background, so a difference is given and no percentage."
+_NO_PERCENTAGE = "The control cannot be told from {}, so a difference is given and no percentage."
 
 
 def compare_groups(study: Study, measures: Sequence[str], method: Method = Method.T_TEST) -> pd.DataFrame:
@@ -21,7 +21,7 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
         cause = (
             f"all {len(excluded)} are excluded, most as {excluded.mode()[0]!r}"
             if len(excluded)
-            else "it has none"
+            else "none were found in its images"
         )
         raise WormsightError(f"The control {study.groups[0].label!r} has no worms to compare with: {cause}.")
     means = study.unit_means(measures)
@@ -31,7 +31,8 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
         samples = samples_of(study, means[measure])
         table = compare(samples, study.unit, method, ratios=not control_at_background(study, measure))
         if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
-            table["note"] = (table["note"] + " " + _NO_PERCENTAGE).str.strip()
+            why = _NO_PERCENTAGE.format("background" if measure.endswith("_corrected") else "zero")
+            table["note"] = (table["note"] + " " + why).str.strip()
         table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
         tables.append(
             pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)

@@ -1,5 +1,7 @@
 """Groups, each a condition at one dose, and which of them is the control."""
 
+import re
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -16,9 +18,13 @@ class Group:
     dose_unit: str = ""  # from the layout's header
 
     @property
-    def label(self) -> str:
+    def dose_label(self) -> str:
         unit = self.dose_unit if self.dose.amount is not None and not self.dose.unit else ""
-        return f"{self.condition}, {self.dose} {unit}".strip() if str(self.dose) else self.condition
+        return f"{self.dose} {unit}".strip()
+
+    @property
+    def label(self) -> str:
+        return ", ".join(filter(None, [self.condition, self.dose_label]))
 
 
 def group_key(condition: str, dose: Dose) -> tuple[str, str, float]:
@@ -32,10 +38,10 @@ def groups_of(entries: Iterable[Entry], dose_unit: str) -> list[Group]:
     groups: dict[tuple[str, str, float], Group] = {}
     spellings: dict[str, str] = {}
     for entry in entries:
-        first = spellings.setdefault(entry.condition.casefold(), entry.condition)
+        first = spellings.setdefault(_look(entry.condition), entry.condition)
         if first != entry.condition:
             raise WormsightError(
-                f"The conditions {first!r} and {entry.condition!r} differ only in case. "
+                f"The conditions {first!r} and {entry.condition!r} differ only in case, spacing or type. "
                 "Write them alike if they are one, or give them clearly different names."
             )
         groups.setdefault(group_key(first, entry.dose), Group(first, entry.dose, dose_unit))
@@ -43,9 +49,15 @@ def groups_of(entries: Iterable[Entry], dose_unit: str) -> list[Group]:
     return [groups[key] for key in sorted(groups, key=lambda key: (order[key[0]], key[2]))]
 
 
+def _look(condition: str) -> str:
+    """Equal for names that a reader would take for one."""
+    plain = unicodedata.normalize("NFKC", condition).casefold().replace(" ", "").removesuffix(".")
+    return re.sub("[\u2010-\u2015\u2212]", "-", plain)
+
+
 def control_of(groups: list[Group], name: str, dose: str | None) -> Group:
     """Of a control with several doses, the one at zero, unless `dose` names another."""
-    named = [group for group in groups if group.condition.casefold() == tidy(name).casefold()]
+    named = [group for group in groups if _look(group.condition) == _look(tidy(name))]
     if not named:
         conditions = listed(dict.fromkeys(group.condition for group in groups), 12)
         raise WormsightError(f"The layout has no condition {name!r} to be the control. It has {conditions}.")

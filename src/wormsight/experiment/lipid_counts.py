@@ -56,8 +56,6 @@ def count_lipids(
 
     The study's images and worms have an `experiment` column.
     """
-    for name, images in study.images.groupby("experiment", sort=False):
-        _check_experiment(study, name, images)
     vehicle = study.included[study.included["group"] == 0]
     total, done = vehicle["image"].nunique() + study.worms["image"].nunique(), 0
 
@@ -72,10 +70,10 @@ def count_lipids(
             yield rows.index, plane, [plane[masks[n].box][masks[n].pixels] for n in rows["worm"]]
             progress(done := done + 1, total)
 
-    thresholds = {
-        name: _threshold(name, read(worms), settings)
-        for name, worms in vehicle.groupby("experiment", sort=False)
-    }
+    thresholds = {}
+    for name, worms in vehicle.groupby("experiment", sort=False):
+        thresholds[name] = _threshold(name, read(worms), settings)
+        _check_stained(name, worms, channel, thresholds[name]["threshold"])
     counts = pd.Series(np.nan, study.worms.index)
     for name, worms in study.worms.groupby("experiment", sort=False):
         for index, _, pixels in read(worms):
@@ -87,6 +85,22 @@ def count_lipids(
 
 def titled(experiment: str) -> str:
     return f"Experiment {experiment!r}" if experiment else "The experiment"
+
+
+def check_experiments(study: Study) -> None:
+    for name, images in study.images.groupby("experiment", sort=False):
+        _check_experiment(study, name, images)
+
+
+def _check_stained(name: str, vehicle: pd.DataFrame, channel: str, threshold: float) -> None:
+    signal, level, noise = (
+        vehicle[f"{channel}_{value}"].median() for value in ("mean_corrected", "background", "background_sd")
+    )
+    if signal <= 0.5 * noise and threshold <= level + 3.5 * noise:
+        raise WormsightError(
+            f"{titled(name)}: the vehicle worms are no brighter in {channel!r} than their background, "
+            "so the count would be of noise."
+        )
 
 
 def _check_experiment(study: Study, name: str, images: pd.DataFrame) -> None:

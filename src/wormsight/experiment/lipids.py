@@ -12,7 +12,14 @@ from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.comparisons import group_columns, samples_of
 from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.layout.layout import Layout
-from wormsight.experiment.lipid_counts import BAND, LipidSettings, count_lipids, stain_channel, titled
+from wormsight.experiment.lipid_counts import (
+    BAND,
+    LipidSettings,
+    check_experiments,
+    count_lipids,
+    stain_channel,
+    titled,
+)
 from wormsight.experiment.report.lipids import add_sections
 from wormsight.experiment.report.page import Page
 from wormsight.experiment.report.sections import summary_of
@@ -59,6 +66,7 @@ def lipids(
     """
     folder, method = opened(folder), Method(method)
     study = _by_experiment(Study.of(Tables.of(folder), layout, control, control_dose, unit), unit is None)
+    check_experiments(study)
     channel = stain_channel(study, settings.channel)
     counts, thresholds = count_lipids(folder, study, channel, settings, progress)
     percent = 100 * counts / study.worms["experiment"].map(thresholds["vehicle_px_per_worm"])
@@ -75,7 +83,7 @@ def lipids(
     write_csv(folder.path / "lipids-thresholds.csv", sheets["Thresholds"])
     write_csv(folder.path / "lipids.csv", results)
     page.write(
-        title=f"Lipid counts of {folder.path.name}",
+        title=f"Lipid counts in {folder.path.name}",
         summary=summary_of(study),
         warnings=warnings,
         files=_FILES,
@@ -105,7 +113,7 @@ def _results(study: Study, method: Method) -> pd.DataFrame:
     percents = study.included.groupby(["group", "experiment"])["lipid_percent"].mean().groupby("group")
     return group_columns(study).assign(
         percent_of_control=percents.mean(),
-        percent_sd=percents.std(),
+        percent_sd=percents.std().round(9),
         n=tests["n"],
         p_adjusted=tests["p_adjusted"],
         unit=str(study.unit),

@@ -19,6 +19,7 @@ from wormsight.experiment.contrasts import (
 )
 
 FEWEST_UNITS = 3
+_NEAR_ZERO = 0.05  # of the control; below it, logarithms of noise would swamp the pooled variance
 Samples = Sequence[pd.Series]  # each group's unit means, the control first; replicates are the index
 
 
@@ -117,9 +118,10 @@ def _blocked(samples: Samples, sign: float, method: Method) -> list[Effect]:
     control, others = samples[0], range(1, len(samples))
     shared = {index: samples[index].index.intersection(control.index) for index in others}
     paired = [index for index in others if len(shared[index]) >= FEWEST_UNITS]
-    positive = {index for index in others if (samples[index] * sign > 0).all()}
+    floor = _NEAR_ZERO * (control * sign).min()
+    positive = {index for index in paired if (samples[index].to_numpy() * sign > floor).all()}
     linear = _fit(samples, paired, blocked=True)
-    logged = _fit(samples, [index for index in paired if index in positive], True, lambda x: np.log(x * sign))
+    logged = _fit(samples, sorted(positive), True, lambda x: np.log(x * sign))
     name = "two-way ANOVA (group + replicate)" if method == Method.ANOVA else "t-test blocked by replicate"
 
     def effect(index: int) -> Effect:
@@ -138,7 +140,7 @@ def _blocked(samples: Samples, sign: float, method: Method) -> list[Effect]:
         contrast, model = linear[index]
         if not sign:
             return Effect(contrast.with_interval, Effect().ratio, contrast.p, name, model)
-        # A group at or below zero has no logarithm, but its ratios still cancel each replicate's gain.
+        # A group near zero has no usable logarithm, but its ratios still cancel each replicate's gain.
         change = one_sample(pairs[0] / pairs[1] - 1)
         return Effect(
             contrast.with_interval, change.with_interval + 1, change.p, "t-test of ratios by replicate"

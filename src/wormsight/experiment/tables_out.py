@@ -13,13 +13,16 @@ from wormsight.results.cells import image_cell, text_cell
 _WIDEST_COLUMN = 60
 
 
-def write_csv(path: Path, table: pd.DataFrame) -> None:
+def write_csv(path: Path, table: pd.DataFrame, digits: int | None = 7) -> None:
+    """Without `digits`, numbers are written in full, which is faster."""
     texts = {
         column: table[column].map(image_cell if column == "image" else text_cell, na_action="ignore")
         for column in table.select_dtypes(exclude=["number", "bool"])
     }
     safe = table.assign(**texts).rename(columns=text_cell)
-    write_atomically(path, safe.to_csv(index=False, float_format="%.7g", lineterminator="\r\n").encode())
+    write_atomically(
+        path, safe.to_csv(index=False, float_format=digits and f"%.{digits}g", lineterminator="\r\n").encode()
+    )
 
 
 def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame | Iterable[list[Any]]]) -> None:

@@ -17,7 +17,8 @@ def number(value: float, digits: int = 3) -> str:
         return ""
     if abs(value) < 1e-4:
         return f"{value:.{digits}g}"
-    return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
+    magnitude = math.floor(math.log10(abs(float(f"{value:.{digits}g}"))))
+    return f"{value:,.{max(digits - 1 - magnitude, 0)}f}"
 
 
 def p_value(p: float, named: bool = False) -> str:

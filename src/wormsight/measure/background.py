@@ -16,14 +16,16 @@ class Surroundings:
     """Where an image's background can be read, on a grid a few points to a worm's width."""
 
     def __init__(self, worms: Sequence[Worm], shape: Shape) -> None:
+        widths = [worm.width for worm in worms if not worm.rejected]
+        widest = max(widths)  # a rejected object, such as a well's rim, may be far wider than its glow
         # An odd step meets every phase of a camera's row and column pattern.
-        self._step = int(np.quantile([worm.width for worm in worms], 0.2) / 5) | 1
+        self._step = int(np.quantile(widths, 0.2) / 5) | 1
         self._free = np.empty([-(-side // self._step) for side in shape], bool)
         self._seen = {worm: self._on_grid(worm.mask) for worm in worms}
         for self._margin in _MARGINS:
             self._free[:] = True
             for worm in worms:
-                reach = self._margin * worm.width / self._step
+                reach = self._margin * min(worm.width, widest) / self._step
                 box, distance = self._distance_to(worm, reach)
                 self._free[box] &= distance > reach
             self._free_count = int(np.count_nonzero(self._free))

@@ -31,7 +31,7 @@ def dose_series(study: Study) -> list[dict[str, list[int]]]:
 
 
 def dose_plot(study: Study, measure: str, results: pd.DataFrame, series: dict[str, list[int]]) -> Figure:
-    """The effect against the control, which stands at dose zero, with its error bar."""
+    """Each effect with its error bar. A control that is another condition stands at dose zero."""
     figure, axes = panel(2.3)
     percent = results["percent_of_control"].notna().any()
     columns = ["percent_of_control", "percent_low", "percent_high"]
@@ -41,16 +41,20 @@ def dose_plot(study: Study, measure: str, results: pd.DataFrame, series: dict[st
     doses = {
         n: study.groups[n].dose.on_common_scale[1] / per_unit for groups in series.values() for n in groups
     }
+    control = study.groups[0]
+    start = max(control.dose.on_common_scale[1], 0) / per_unit if control.condition in series else 0
     baseline, handles = effects.iloc[0, 0], []
     axes.axhline(baseline, color="0.6", linewidth=0.6, linestyle=(0, (3, 2)))
     for groups, colour, marker in zip(series.values(), COLOURS, MARKERS, strict=False):
         x, (y, low, high) = [doses[n] for n in groups], effects.loc[groups].to_numpy().T
-        axes.plot([0, x[0]], [baseline, y[0]], color=colour, linewidth=0.8, linestyle=":")
+        axes.plot([start, x[0]], [baseline, y[0]], color=colour, linewidth=0.8, linestyle=":")
         axes.vlines(x, low, high, colour, linewidth=0.8)
         handles += axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.1)
-    axes.plot(0, baseline, "o", color="white", markeredgecolor="black", markeredgewidth=0.7, markersize=4.5)
+    axes.plot(
+        start, baseline, "o", color="white", markeredgecolor="black", markeredgewidth=0.7, markersize=4.5
+    )
 
-    amounts = np.unique(list(doses.values()))
+    amounts = np.setdiff1d([start, *doses.values()], [0])
     if amounts[-1] >= _LOG_SPAN * amounts[0]:
         axes.set_xscale("symlog", linthresh=amounts[0], linscale=0.6)
         axes.set_xlim(-0.25 * amounts[0], 1.4 * amounts[-1])

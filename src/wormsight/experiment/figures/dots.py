@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wormsight.experiment.choices import Unit
-from wormsight.experiment.figures.style import COLOURS, MARKERS, group_colour, legend, panel
+from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, group_colour, legend, panel
 from wormsight.experiment.measures import label_of
 from wormsight.experiment.study import Study
 from wormsight.experiment.wording import p_value
@@ -37,57 +37,67 @@ def draw_dots(axes: Axes, study: Study, measure: str, results: pd.DataFrame) -> 
     points = worm_points(study, measure)
     means = study.unit_means([measure])[measure].dropna().rename("y").reset_index()
     scale = float(np.clip(14 / len(study.groups), 0.3, 1))
-    per_group = len(points) / len(study.groups)
-    worm_style: dict[str, Any] = {
-        "markersize": float(np.clip(30 / np.sqrt(per_group + 1), 1.2, 3.2)) * np.sqrt(scale),
-        "alpha": 0.75 if study.unit == Unit.WORM else 0.4,
-        "markeredgewidth": 0,
-        "rasterized": len(points) > _MOST_VECTOR_DOTS,
-    }
-    size = float(np.clip(17 / np.sqrt(len(means) / len(study.groups) + 1), 2.2, 5.5)) * scale
-    mean_style: dict[str, Any] = {
-        "markersize": size,
-        "markeredgecolor": "black",
-        "markeredgewidth": size / 11,
-        "zorder": 4,
-    }
-    mean_style["rasterized"] = len(means) > _MOST_VECTOR_DOTS
-
-    replicates = list(study.images["replicate"].unique())
-    if study.unit == Unit.REPLICATE and len(replicates) <= len(COLOURS):
-        shifts = (np.arange(len(replicates)) - (len(replicates) - 1) / 2) * min(0.15, 0.6 / len(replicates))
-        handles = []
-        for replicate, colour, marker, shift in zip(replicates, COLOURS, MARKERS, shifts, strict=False):
-            worms, mean = (table[table["replicate"] == replicate] for table in (points, means))
-            axes.plot(worms["x"], worms["y"], "o", color=colour, **worm_style)
-            handles += axes.plot(mean["group"] + shift, mean["y"], marker, color=colour, **mean_style)
-        legend(axes, handles, replicates, "Replicate")
-    else:
-        for is_treated, worms in points.groupby(points["group"] > 0):
-            axes.plot(worms["x"], worms["y"], "o", color=group_colour(int(is_treated)), **worm_style)
-        if study.unit != Unit.WORM:
-            across = _spread(means["group"], means["y"], 0.6 * _SPREAD)
-            axes.plot(across, means["y"], "o", color="white", **mean_style)
+    replicates = list(study.images["replicate"].unique()) if study.unit == Unit.REPLICATE else []
+    replicates = replicates if len(replicates) <= len(COLOURS) else []  # those that get a colour each
+    _draw_worms(axes, study, points, replicates, scale)
+    if study.unit != Unit.WORM:
+        _draw_units(axes, means, replicates, scale)
 
     summary = means.groupby("group")["y"].agg(["mean", "std"])
     x, mean, sd = summary.index, summary["mean"], summary["std"].fillna(0)
     axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.0, zorder=5)
     axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=5)
-    axes.set_ylabel(label_of(study, measure))
+    axes.set_ylabel(axis_label(label_of(study, measure)))
     axes.set_xlim(-0.6, len(study.groups) - 0.4)
     if measure.endswith("_corrected") or measure.startswith("lipid_"):
         axes.axhline(0, color="0.8", linewidth=0.5, zorder=0)
-    name_groups(axes, study)
+    _name_groups(axes, study)
     _mark_significance(axes, results["p_adjusted"])
     return points
 
 
-def name_groups(axes: Axes, study: Study) -> None:
+def _draw_worms(axes: Axes, study: Study, points: pd.DataFrame, replicates: list[str], scale: float) -> None:
+    size = float(np.clip(30 / np.sqrt(len(points) / len(study.groups) + 1), 1.2, 3.2)) * np.sqrt(scale)
+    style: dict[str, Any] = {"markersize": size, "markeredgewidth": 0}
+    if len(points) > _MOST_VECTOR_DOTS:
+        # In a crowd, the colour that is drawn last would hide the others.
+        axes.plot(points["x"], points["y"], "o", color="0.75", rasterized=True, antialiased=False, **style)
+        return
+    by_group = np.where(points["group"] > 0, group_colour(1), group_colour(0))
+    colours = (
+        points["replicate"].map(dict(zip(replicates, COLOURS, strict=False))) if replicates else by_group
+    )
+    for colour, worms in points.groupby(colours):
+        axes.plot(
+            worms["x"], worms["y"], "o", color=colour, alpha=0.75 if study.unit == Unit.WORM else 0.4, **style
+        )
+
+
+def _draw_units(axes: Axes, means: pd.DataFrame, replicates: list[str], scale: float) -> None:
+    size = float(np.clip(17 / np.sqrt(len(means) / max(means["group"].nunique(), 1) + 1), 2.2, 5.5)) * scale
+    style: dict[str, Any] = {"markersize": size, "markeredgecolor": "black", "markeredgewidth": size / 11}
+    style |= {"zorder": 4, "rasterized": len(means) > _MOST_VECTOR_DOTS}
+    if not replicates:
+        axes.plot(_spread(means["group"], means["y"], 0.6 * _SPREAD), means["y"], "o", color="white", **style)
+        return
+    shifts = (np.arange(len(replicates)) - (len(replicates) - 1) / 2) * min(0.15, 0.6 / len(replicates))
+    handles = []
+    for replicate, colour, marker, shift in zip(replicates, COLOURS, MARKERS, shifts, strict=False):
+        mean = means[means["replicate"] == replicate]
+        handles += axes.plot(mean["group"] + shift, mean["y"], marker, color=colour, **style)
+    legend(axes, handles, replicates, "Replicate")
+
+
+def _name_groups(axes: Axes, study: Study) -> None:
     if len(study.groups) > MOST_NAMED_GROUPS:
         axes.set_xlabel("Group, as numbered in the tables (0 is the control)")
         return
     labels = [group.label for group in study.groups]
-    wrapped = [textwrap.wrap(label, 11, break_long_words=False, break_on_hyphens=False) for label in labels]
+    wrapped = [
+        textwrap.wrap(group.condition, 11, break_long_words=False, break_on_hyphens=False)
+        + ([group.dose_label] if group.dose_label else [])
+        for group in study.groups
+    ]
     if len(labels) <= 11 and all(len(lines) <= 3 and max(map(len, lines)) <= 11 for lines in wrapped):
         axes.set_xticks(range(len(labels)), ["\n".join(lines) for lines in wrapped])
     else:

@@ -1,6 +1,5 @@
 """Sample worms as pictures: straightened and head-aligned, or with their passing pixels drawn on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -20,7 +19,7 @@ from wormsight.worm import SURE_HEAD, Worm
 MOST_GROUPS = 24
 _IMAGES_A_GROUP = 3
 _STRIP_LENGTH = 520  # picture pixels for the longest worm
-_TILE = 260
+_TILE = 360
 _GAP = 4
 _PASSING = (255, 0, 255)
 _OUTLINE = (233, 180, 86)
@@ -136,26 +135,22 @@ def _write(picture: np.ndarray, text: str, x: int, y: int) -> None:
     picture[:] = canvas
 
 
-def passing_pixels(samples: Sequence[Sample], channel: str, thresholds: Sequence[float]) -> np.ndarray:
-    """A row of worms in blue, green and red planes. Grey runs up to each worm's threshold."""
-    tiles = []
-    for sample, threshold in zip(samples, thresholds, strict=True):
-        image, (left, top) = sample.field.channels[channel], sample.corner
-        inside = sample.worm.mask.window(top, left, top + image.shape[0], left + image.shape[1])
-        zoom, low = _TILE / max(image.shape), float(np.percentile(image, 1))
-        size = max(round(image.shape[1] * zoom), 1), max(round(image.shape[0] * zoom), 1)
+def passing_pixels(sample: Sample, channel: str, threshold: float) -> np.ndarray:
+    """A square tile in blue, green and red planes. Grey runs up to the threshold, with a gamma of 0.5."""
+    image, (left, top) = sample.field.channels[channel], sample.corner
+    inside = sample.worm.mask.window(top, left, top + image.shape[0], left + image.shape[1])
+    zoom, low = _TILE / max(image.shape), float(np.percentile(image, 10))
+    size = max(round(image.shape[1] * zoom), 1), max(round(image.shape[0] * zoom), 1)
 
-        def fitted(plane: np.ndarray, size: tuple[int, int] = size) -> np.ndarray:
-            return cv2.resize(plane.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+    def fitted(plane: np.ndarray) -> np.ndarray:
+        return cv2.resize(plane.astype(np.float32), size, interpolation=cv2.INTER_AREA)
 
-        tile = cv2.cvtColor(
-            _grey(0.8 * (fitted(image.clip(max=threshold)) - low), 0, threshold - low), cv2.COLOR_GRAY2BGR
-        )
-        outlines, _ = cv2.findContours(
-            (fitted(inside) > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
-        )
-        cv2.drawContours(tile, outlines, -1, _OUTLINE, 1, cv2.LINE_AA)
-        tile[fitted(inside & (image >= threshold)) > (0.4 if zoom > 1 else 0)] = _PASSING
-        spare = [((_TILE - side) // 2, (_TILE - side + 1) // 2) for side in tile.shape[:2]]
-        tiles.append(np.pad(np.pad(tile, [*spare, (0, 0)]), [(0, 0), (0, _GAP), (0, 0)], constant_values=255))
-    return np.hstack(tiles)
+    shade = np.sqrt(fitted((image - low) / (threshold - low or 1)).clip(0, 1))
+    tile = cv2.cvtColor(_grey(0.75 * shade, 0, 1), cv2.COLOR_GRAY2BGR)
+    outlines, _ = cv2.findContours(
+        (fitted(inside) > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
+    )
+    cv2.drawContours(tile, outlines, -1, _OUTLINE, 1, cv2.LINE_AA)
+    tile[fitted(inside & (image >= threshold)) > 0] = _PASSING  # so that no lone pixel is lost in shrinking
+    spare = [((_TILE - side) // 2, (_TILE - side + 1) // 2) for side in tile.shape[:2]]
+    return np.pad(np.pad(tile, [*spare, (0, 0)]), [(0, 0), (0, _GAP), (0, 0)], constant_values=255)

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from wormsight.experiment.figures.style import panel
+from wormsight.experiment.figures.style import axis_label, panel
 from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position, wells_in_names
 from wormsight.experiment.measures import label_of
 from wormsight.experiment.study import Study
@@ -81,7 +81,7 @@ def plate_plot(study: Study, measure: str, places: pd.DataFrame) -> Figure:
     axes.spines[:].set_visible(False)
     axes.set(xlim=grid[0][[0, -1]], ylim=grid[1][[-1, 0]])
     bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
-    figure.colorbar(mesh, bar, label=label_of(study, measure).replace(" above", "\nabove"))
+    figure.colorbar(mesh, bar, label=axis_label(label_of(study, measure)))
     return figure
 
 

@@ -1,6 +1,7 @@
 """How every plot looks, and how it becomes files."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,6 +67,11 @@ def panel(width: float, height: float = PANEL_HEIGHT) -> tuple[Figure, Axes]:
     """Axes of just this size in inches, so that panels line up; the files take in the labels around them."""
     figure = Figure((width, height))
     return figure, figure.add_axes((0, 0, 1, 1))
+
+
+def axis_label(text: str) -> str:
+    """On as many lines as a panel's height needs."""
+    return textwrap.fill(text, 32, break_long_words=False)
 
 
 def legend(axes: Axes, handles: list[Any], labels: list[str], title: str | None = None) -> None:

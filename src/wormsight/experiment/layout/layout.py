@@ -1,5 +1,6 @@
 """A layout in memory, and saving it as a file."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.tables_out import write_csv, write_workbook
 
 COLUMNS = ("image", "plate", "well", "condition", "dose", "replicate")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @dataclass(frozen=True)
@@ -53,5 +55,4 @@ class Layout:
 
 def tidy(text: str) -> str:
     """Without the differences that nobody can see: stray and odd spaces, and how accents are encoded."""
-    visible = text.translate(dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\u00ad")))
-    return " ".join(unicodedata.normalize("NFC", visible).split())
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())

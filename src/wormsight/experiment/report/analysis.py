@@ -7,12 +7,12 @@ import pandas as pd
 
 from wormsight.experiment.choices import Method
 from wormsight.experiment.figures.pictures import galleries, sample_worms
-from wormsight.experiment.figures.profiles import profile_plot
+from wormsight.experiment.figures.profiles import MOST_LINES, profile_plot
 from wormsight.experiment.measures import calibrated, fluorescent_channels, measures_to_show
 from wormsight.experiment.profiles import MeanProfiles
 from wormsight.experiment.report import methods, sections
 from wormsight.experiment.report.page import Block, Page, Section
-from wormsight.experiment.report.tables import overview_table, results_table
+from wormsight.experiment.report.tables import hits_table, overview_table, results_table
 from wormsight.experiment.study import Study
 from wormsight.results.folder import ResultsFolder
 from wormsight.worm import SURE_HEAD
@@ -43,6 +43,9 @@ def add_sections(
         )
         table = overview_table(study, comparisons)
         page.sections.append(Section("Overview", text, [Block(table=table)]))
+    elif len(study.groups) > 1:
+        text = "The strongest effects, as a percentage of the control or else as a difference."
+        page.sections.append(Section("Overview", text, [Block(table=hits_table(study, comparisons))]))
 
     blocks = []
     for done, measure in enumerate(measures):
@@ -77,7 +80,7 @@ def _profiles_section(page: Page, study: Study, profiles: MeanProfiles, channels
     unsure = int((study.included["head_confidence"] < SURE_HEAD).sum())
     left_out = f"{unsure:,} of {len(study.included):,} included worms have an unsure head and are left out."
     if profiles.table.empty:
-        advice = "Set heads in the app, or give `segment` a --head-marker."
+        advice = "Set heads in the app, or segment with --head-marker."
         return Section("Profiles", f"There is no profile to show: {left_out} {advice}")
     by_measure = dict(list(profiles.table.groupby("measure")))
     families = {
@@ -91,7 +94,8 @@ def _profiles_section(page: Page, study: Study, profiles: MeanProfiles, channels
             if measure in by_measure
         ]
         blocks += [Block(title, cards)] if cards else []
-    return Section("Profiles", f"Mean ± standard error over {profiles.unit}s (n). {left_out}", blocks)
+    shown = "Mean ± standard error" if len(study.groups) <= MOST_LINES else "Mean"
+    return Section("Profiles", f"{shown} over {profiles.unit}s. {left_out}", blocks)
 
 
 def _gallery_section(page: Page, folder: ResultsFolder, study: Study) -> Section:

@@ -1,5 +1,6 @@
 """The report of `lipids`."""
 
+import numpy as np
 import pandas as pd
 
 from wormsight.experiment.choices import Method, ShareOf
@@ -12,7 +13,7 @@ from wormsight.experiment.study import Study
 from wormsight.experiment.wording import number, p_value
 from wormsight.results.folder import ResultsFolder
 
-_SAMPLE_WORMS = 6
+_SAMPLE_WORMS = 4
 
 
 def add_sections(
@@ -86,14 +87,17 @@ def _samples_section(
     counts = study.worms.set_index(["image", "worm"])["lipid_px"]
     cards = []
     for group, samples in sample_worms(folder, study, _SAMPLE_WORMS)[0].items():
-        picture = passing_pixels(samples, channel, [threshold_of[sample.image] for sample in samples])
+        picture = np.hstack(
+            [passing_pixels(sample, channel, threshold_of[sample.image]) for sample in samples]
+        )
         label = study.groups[group].label
         shown = ", ".join(f"{counts[sample.image, sample.worm.number]:.0f}" for sample in samples)
         cards.append(
-            page.picture(f"passing-{group}-{label}", picture, f"{label}: {shown} pixels", 190 * len(samples))
+            page.picture(f"passing-{group}-{label}", picture, f"{label}: {shown} pixels", 285 * len(samples))
         )
     text = (
         "Passing pixels in magenta, on worms chosen at even steps through the table. "
-        f"The grey scale runs up to each experiment's threshold.{sections.shown_groups(study)}"
+        f"The grey scale runs up to each experiment's threshold, with a gamma of 0.5."
+        f"{sections.shown_groups(study)}"
     )
     return Section("Passing pixels", text, [Block(cards=cards)])

@@ -68,7 +68,7 @@ class Page:
     def picture(self, name: str | None, pixels: np.ndarray, caption: str, width: int) -> Card:
         """Shown as a JPEG; with a name, also kept as a PNG file."""
         files = self._keep(name, {"png": cv2.imencode(".png", pixels)[1].tobytes()}) if name else {}
-        shown = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+        shown = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
         return Card(_data_uri("jpeg", shown), caption, width, files)
 
     def write(self, **values: Any) -> None:
@@ -86,7 +86,9 @@ class Page:
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        page = templates.get_template("report.html").render(sections=self.sections, **values)
+        page = templates.get_template("report.html").render(
+            sections=self.sections, has_every_glyph=self.has_every_glyph, **values
+        )
         write_atomically(self.path, page.encode())
 
     def _keep(self, name: str, files: dict[str, bytes]) -> dict[str, str]:

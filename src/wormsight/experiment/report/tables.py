@@ -1,5 +1,7 @@
 """The report's tables, as text."""
 
+from typing import Any
+
 import pandas as pd
 
 from wormsight.experiment.checks import group_counts
@@ -10,6 +12,7 @@ from wormsight.experiment.study import Study
 from wormsight.experiment.wording import listed, number, p_value
 
 SIGNIFICANT = 0.05
+_HITS = 20
 
 
 def group_names(study: Study) -> list[str]:
@@ -24,13 +27,26 @@ def overview_table(study: Study, comparisons: pd.DataFrame) -> Table:
         results = comparisons[comparisons["measure"] == measure]
         rows.append([label_of(study, measure), number(results["mean"][0])])
         for result in results[1:].itertuples():
-            percent = result.percent_of_control
-            effect = f"{number(percent)} %" if pd.notna(percent) else _signed(result.difference)
-            rows[-1].append(effect + (f" ({_p(result.p_adjusted)})" if pd.notna(result.p_adjusted) else ""))
+            rows[-1].append(
+                _effect(result) + (f" ({_p(result.p_adjusted)})" if pd.notna(result.p_adjusted) else "")
+            )
             if result.p_adjusted < SIGNIFICANT:
                 marked.add((y, len(rows[-1]) - 1))
     names = group_names(study)
     return Table(["Measure", f"{names[0]} (mean)", *names[1:]], rows, frozenset(marked))
+
+
+def hits_table(study: Study, comparisons: pd.DataFrame) -> Table:
+    """For a screen: the comparisons with the smallest p-values or, without any, the greatest effects."""
+    shown = measures_to_show(study, list(comparisons["measure"].unique()))[1]
+    results = comparisons[comparisons["measure"].isin(shown) & (comparisons.index > 0)]
+    results = results.assign(nearness=-(results["percent_of_control"] - 100).abs())
+    names = group_names(study)
+    rows = [
+        [names[hit.Index], label_of(study, hit.measure), f"{hit.n:,}", _effect(hit), p_value(hit.p_adjusted)]
+        for hit in results.sort_values(["p_adjusted", "nearness"]).head(_HITS).itertuples()
+    ]
+    return Table(["Group", "Measure", f"n ({study.unit}s)", "Effect", "Adjusted p"], rows)
 
 
 def results_table(study: Study, results: pd.DataFrame) -> Table:
@@ -88,5 +104,7 @@ def _p(p: float) -> str:
     return p_value(p, named=True).replace(" ", "\u00a0")
 
 
-def _signed(difference: float) -> str:
-    return f"+{number(difference)}" if difference > 0 else number(difference)
+def _effect(result: Any) -> str:
+    if pd.notna(result.percent_of_control):
+        return f"{number(result.percent_of_control)} %"
+    return f"{'+' if result.difference > 0 else ''}{number(result.difference)}"

@@ -13,7 +13,8 @@ from wormsight.experiment.measures import label_of
 from wormsight.experiment.study import DESIGN, Study
 from wormsight.experiment.tables_out import write_csv, write_workbook
 
-_MOST_WORMS = 20_000  # more make a workbook slow to write and to open
+_LONG_TABLES = {"Worms", "Profiles"}
+_MOST_ROWS = 20_000  # more make a workbook slow to write and to open
 _MOST_PRISM_ROWS = 1_000_000
 
 
@@ -22,7 +23,7 @@ def write_tables(
 ) -> None:
     """`sheets` lead the workbook. The worms with their conditions also go into a CSV file of their own."""
     worms = study.worms[["image", "worm", *DESIGN[1:], "included", "exclusion", *measures]]
-    write_csv(worms_path, worms)
+    write_csv(worms_path, worms, digits=None)
     means = study.unit_means(measures)
     first, *others = sheets
     book: dict[str, Any] = {first: sheets[first], "Prism": _prism_rows(study, means)}
@@ -30,9 +31,10 @@ def write_tables(
         book[f"By {study.unit}"] = with_conditions(study, means.reset_index())
     book |= {name: sheets[name] for name in others}
     book["Exclusions"] = pd.concat([group_columns(study), group_counts(study)], axis=1)
-    book["Worms"] = (
-        worms if len(worms) <= _MOST_WORMS else [[f"The {len(worms):,} worms are in {worms_path.name}."]]
-    )
+    book["Worms"] = worms
+    for name in book.keys() & _LONG_TABLES:
+        if len(book[name]) > _MOST_ROWS:
+            book[name] = [[f"These {len(book[name]):,} rows are in a CSV file beside this workbook."]]
     write_workbook(path, book)
 
 
