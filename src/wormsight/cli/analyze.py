@@ -74,12 +74,11 @@ def print_analysis(done: "Analysis", folder: Path) -> None:
     if 1 < len(done.study.groups) <= 5:
         table = overview_table(done.study, done.comparisons)
         print_table(table.headings, table.rows)
-    print_ending(
-        done.comparisons["note"].tolist(),
-        done.warnings,
-        folder / "comparisons.csv",
-        folder / done.report.name,
-    )
+    notes = []
+    for note, measures in done.comparisons.groupby("note", sort=False)["measure"].unique().items():
+        few = 2 * len(measures) <= done.comparisons["measure"].nunique()
+        notes.append(f"{', '.join(measures)}: {note}" if note and few else note)
+    print_ending(notes, done.warnings, folder / "comparisons.csv", folder / done.report.name)
 
 
 def print_ending(notes: list[str], warnings: list[str], table: Path, report: Path) -> None:

@@ -32,7 +32,7 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
         table = compare(samples, study.unit, method, ratios=not control_at_background(study, measure))
         if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
             why = _NO_PERCENTAGE.format("background" if measure.endswith("_corrected") else "zero")
-            table["note"] = (table["note"] + " " + why).str.strip()
+            table.loc[1:, "note"] = (table["note"][1:] + " " + why).str.strip()
         table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
         tables.append(
             pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)

@@ -48,6 +48,8 @@ def draw_dots(axes: Axes, study: Study, measure: str, results: pd.DataFrame) -> 
     axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.0, zorder=5)
     axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=5)
     axes.set_ylabel(axis_label(label_of(study, measure)))
+    if points["y"].abs().max() >= 10_000:
+        axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.set_xlim(-0.6, len(study.groups) - 0.4)
     if measure.endswith("_corrected") or measure.startswith("lipid_"):
         axes.axhline(0, color="0.8", linewidth=0.5, zorder=0)

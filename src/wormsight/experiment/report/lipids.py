@@ -32,9 +32,11 @@ def add_sections(
     )
     paragraph = [
         methods.segmenting(study, folder),
-        f"Following Lehner et al., the raw {settings.channel} pixels at or above a threshold were counted "
-        f"within each worm, and worms with none were kept. {_rule(settings)} Each group's mean count is "
-        "given as a percentage of the vehicle's in the same experiment, as the mean ± SD over experiments.",
+        f"Following Lehner et al., the raw pixels of the channel \u201c{settings.channel}\u201d at or above a "
+        "threshold were counted within each worm, and worms with none were kept.",
+        _rule(settings),
+        "Each group's mean count is given as a percentage of the vehicle's in the same experiment, as the "
+        "mean ± SD over experiments.",
         methods.testing(study, results, method),
         methods.software(),
     ]
