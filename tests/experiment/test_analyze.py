@@ -18,7 +18,7 @@ from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.profiles import mean_profiles
 from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables
+from wormsight.experiment.tables_in import Tables, worm_table
 from wormsight.geometry.mask import Mask
 from wormsight.results.cells import cell_text
 from wormsight.worm import Worm
@@ -83,6 +83,11 @@ def test_the_prism_sheet_has_a_row_for_each_replicate(analysed):
     )
     assert [(cell.value, cell.data_type) for cell in header[1:]] == [(name, "s") for name in LEVELS]
     assert {row[0].value: row[1].value for row in rows} == pytest.approx(DAYS, abs=1)
+
+
+def test_the_worm_table_has_every_worm(analysed):
+    table = worm_table(str(analysed.path))
+    assert (len(table), table["included"].all(), table["image"][0]) == (48, True, "x_A01.tif")
 
 
 def test_each_dot_names_its_worm(analysed):

@@ -32,8 +32,8 @@ def add_sections(
     )
     paragraph = [
         methods.segmenting(study, folder),
-        f"Following Lehner et al., the raw pixels of the channel \u201c{settings.channel}\u201d at or above a "
-        "threshold were counted within each worm, and worms with none were kept.",
+        f"Following Lehner et al., the raw pixels of the channel \u201c{settings.channel}\u201d at or above "
+        "a threshold were counted within each worm, and worms with none were kept.",
         _rule(settings),
         "Each group's mean count is given as a percentage of the vehicle's in the same experiment, as the "
         "mean ± SD over experiments.",

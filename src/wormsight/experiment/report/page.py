@@ -92,7 +92,7 @@ class Page:
         write_atomically(self.path, page.encode())
 
     def _keep(self, name: str, files: dict[str, bytes]) -> dict[str, str]:
-        stem = re.sub(r"[^\w.]+", "-", name).strip("-.")[:50].lower()
+        stem = re.sub(r"[^\w.]+", "-", name, flags=re.ASCII).strip("-.")[:50].lower()
         while any(f"{stem}.{suffix}" in self._files for suffix in files):
             stem += "_"
         self._files |= {f"{stem}.{suffix}": content for suffix, content in files.items()}
