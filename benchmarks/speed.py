@@ -82,7 +82,7 @@ def main() -> None:
 
     def show(what: str, limit: float, seconds: float, megabytes: float | None = None) -> None:
         memory = "" if megabytes is None else f", peak {megabytes:.0f} MB"
-        print(f"{what:<42}{seconds / unit:6.3f} yardsticks (at most {limit}), {seconds:.3f} s{memory}")
+        print(f"{what:<45}{seconds / unit:6.3f} yardsticks (at most {limit}), {seconds:.3f} s{memory}")
 
     with tempfile.TemporaryDirectory() as name:
         scratch, rafts = Path(name), sorted((DATA / "rafts" / "images").iterdir())

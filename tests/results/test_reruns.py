@@ -175,5 +175,5 @@ def test_odd_names_work_or_are_named(run, images, out):
     for name in [*odd, os.fsdecode(b"caf\xe9.tif")]:
         write_image(images / name, 0)
     done = run()
-    assert "Rename it" in done.problems[0] and {row["image"] for row in rows(out / "worms.csv")} > set(odd)
+    assert "rename it" in done.problems[0] and {row["image"] for row in rows(out / "worms.csv")} > set(odd)
     assert all(done.folder.overlay_path(name).is_file() for name in odd)

@@ -2,7 +2,6 @@
 
 import filecmp
 import hashlib
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,8 +13,6 @@ from wormsight.results.job import Method
 from wormsight.results.manifest import Notice
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
-
-_UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass
@@ -39,7 +36,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
         earlier = (
             folder.read(source.name).source if known and known.stamp != stamp_of(source, method) else None
         )
-        if cause := _refusal(source, earlier, files):
+        if cause := _name_clash(source, earlier, files):
             plan.problems.append(f"{_file(source)}: {cause}")
         else:
             sources[source.name] = source
@@ -77,9 +74,7 @@ def stamp_of(source: FieldSource, method: Method) -> str:
     return hashlib.sha256(repr((source, states, method)).encode()).hexdigest()[:16]
 
 
-def _refusal(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
-    if any(_UNDECODABLE.search(str(channel.path)) for channel in source.channels):
-        return "its name is in an old encoding, which no table can hold. Rename it."
+def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
     if (
         earlier is None
         or _file(earlier) in files
