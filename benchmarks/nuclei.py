@@ -5,7 +5,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from common import DATA, score, wormsight
+from common import DATA, segmented_and_scored, wormsight
 
 
 def main() -> None:
@@ -14,16 +14,12 @@ def main() -> None:
     minutes = parser.parse_args().minutes
     train, test = DATA / "nuclei" / "train", DATA / "nuclei" / "test"
     with tempfile.TemporaryDirectory() as scratch:
-        labels, model, found, coco = (
-            Path(scratch, n) for n in ("labels", "nuclei.model", "found", "found.json")
-        )
+        labels, model, found = (Path(scratch, n) for n in ("labels", "nuclei.model", "found"))
         wormsight("import", train / "truth.json", "--images", train / "images", "--out", labels)
         began = time.monotonic()
         print(wormsight("train", labels, "--out", model, "--minutes", minutes))
         print(f"`train --minutes {minutes:g}` took {(time.monotonic() - began) / 60:.1f} minutes.")
-        wormsight("segment", test / "images", "--model", model, "--out", found)
-        wormsight("export", found, "--format", "coco", "--out", coco)
-        scores = score(test / "truth.json", coco)
+        scores = segmented_and_scored(test / "truth.json", test / "images", found, model)
     print(f"nuclei/test: pq {scores['pq']:.3f} (needed: 0.55), sq {scores['sq']:.3f}, rq {scores['rq']:.3f}")
 
 

@@ -5,7 +5,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from common import DATA, score, wormsight
+from common import DATA, segmented_and_scored, truth_of_some, wormsight
 
 LEFT_OUT = ["scr 2.tif", "c3 4.tif", "0a40af.tif"]
 SETTINGS = f"""
@@ -23,15 +23,6 @@ postprocessing = {{ foreground_threshold = 0.5, boundary_threshold = 0.85, surfa
 """
 
 
-def left_out_truth(path: Path) -> Path:
-    truth = json.loads((DATA / "rafts" / "truth.json").read_text())
-    truth["images"] = [image for image in truth["images"] if Path(image["file_name"]).name in LEFT_OUT]
-    numbers = {image["id"] for image in truth["images"]}
-    truth["annotations"] = [worm for worm in truth["annotations"] if worm["image_id"] in numbers]
-    path.write_text(json.dumps(truth))
-    return path
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=10)
@@ -47,9 +38,10 @@ def main() -> None:
         wormsight("import", DATA / "rafts" / "truth.json", "--images", images, "--out", labels)
         options = "--recipe", "paper", "--settings", settings, "--minutes", arguments.minutes
         print(wormsight("train", labels, "--out", model, *options))
-        wormsight("segment", *(images / name for name in LEFT_OUT), "--model", model, "--out", found)
-        wormsight("export", found, "--format", "coco", "--out", work / "found.json")
-        scores = score(left_out_truth(work / "truth.json"), work / "found.json")
+        truth = truth_of_some(
+            DATA / "rafts" / "truth.json", lambda name: name in LEFT_OUT, work / "truth.json"
+        )
+        scores = segmented_and_scored(truth, images, found, model)
     print(
         "score.py:",
         ", ".join(f"{key} {scores[key]:.3f}" for key in ("pq", "sq", "rq", "fp", "fn", "pixel_f1")),

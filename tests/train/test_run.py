@@ -16,6 +16,8 @@ from wormsight.segment.model_file import ModelFile
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
 from wormsight.train import extra
+from wormsight.train.comparison import scores_of
+from wormsight.train.examples import reviewed_examples
 from wormsight.train.paper.recipe import PaperRecipe
 from wormsight.train.run import Cancelled, train
 
@@ -78,6 +80,11 @@ def test_fine_tuning_reports_before_and_after_and_keeps_the_replaced_model(train
     before, after = next(line for line in printed.splitlines() if "Panoptic" in line).split()[-2:]
     assert before == f"{trained.after['pq']:.3f}" and float(after) > 0.5
     assert (tmp_path / "paper.model.training/previous.model").read_bytes() == trained.model.read_bytes()
+
+
+def test_scoring_stops_when_its_time_is_up(trained, folder):
+    file, examples = ModelFile.read(trained.model), reviewed_examples([folder])
+    assert [len(scores_of(file, examples, seconds)) for seconds in (-1, 1e9)] == [1, 5]
 
 
 def test_a_cancelled_run_resumes_where_it_stopped(folder, tmp_path, no_export):

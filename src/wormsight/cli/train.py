@@ -100,6 +100,6 @@ def _print_outcome(outcome: "Outcome") -> None:
         if key in after
     ]
     typer.echo()
-    print_table([f"On {counted(len(outcome.set_aside), 'image')} set aside", *columns], rows)
+    print_table([f"On {counted(len(outcome.scored), 'image')} set aside", *columns], rows)
     if before and after["pq"] < before["pq"]:
         typer.echo("\nThe starting model did better on these images. Keep using it, or review more images.")

@@ -1,5 +1,7 @@
 """How a model does on the images that training set aside, through the same steps as `segment`."""
 
+import math
+import time
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -12,7 +14,9 @@ from wormsight.train.examples import Example
 Scores = dict[str, dict[str, float]]  # by image
 
 
-def scores_of(file: ModelFile, examples: Sequence[Example]) -> Scores:
+def scores_of(file: ModelFile, examples: Sequence[Example], seconds: float = math.inf) -> Scores:
+    """After `seconds`, no further image is begun."""
+    deadline = time.monotonic() + seconds
     model, scores = model_of(file), {}
     for example in examples:
         record = example.record
@@ -21,6 +25,8 @@ def scores_of(file: ModelFile, examples: Sequence[Example]) -> Scores:
             name += f" (folder {example.collection + 1})"
         found = find_worms(example.read(), model, record.settings)
         scores[name] = score_image(record.worms, found, record.shape, record.complete)
+        if time.monotonic() > deadline:
+            break
     return scores
 
 

@@ -44,10 +44,10 @@ class Journal:
         rows = [[f"{row[column]:.7g}" for column in columns] for row in log]
         write_atomically(self.path / "log.csv", csv_text([columns, *rows]).encode())
 
-    def write_scores(self, before: Scores | None, after: Scores) -> None:
+    def write_scores(self, before: Scores, after: Scores) -> None:
         columns = list(dict.fromkeys(column for scores in after.values() for column in scores))
         lines = [header_text(["model", *columns])]
-        for model, images in (("before", before or {}), ("after", after)):
+        for model, images in (("before", before), ("after", after)):
             for name, scores in images.items():
                 lines.append(rows_text(name, ["model", *columns], [{"model": model, **scores}]))
         write_atomically(self.path / "scores.csv", "".join(lines).encode())

@@ -1,5 +1,6 @@
 """From results folders to a model file, with its scores before and after."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ _SECONDS_BETWEEN_CHECKPOINTS = 30
 _EXPORT_SECONDS = 10
 _SCORING_SECONDS = 0.5  # for an image, where there is no starting model to time
 _LEAST_LEARNING_SHARE = 0.5  # of the minutes given
+_MOST_SCORING_SHARE = 0.15  # of them, for each of the two models
 
 
 class Cancelled(WormsightError):
@@ -40,7 +42,8 @@ class Outcome:
     usual_steps: int  # of this recipe, when nothing limits it
     learnt_from: list[str]  # image names
     set_aside: list[str]
-    before: dict[str, float] | None  # means over the images set aside; None without a starting model
+    scored: list[str]  # of those set aside: all, unless the minutes did not allow it
+    before: dict[str, float] | None  # means over the scored images; None without a starting model
     after: dict[str, float] | None  # None if no image was set aside
 
 
@@ -85,7 +88,8 @@ def train(
 
     scoring_began = time.monotonic()
     rival = model_to_beat(name, settings, first) if aside else None
-    before = scores_of(rival, aside) if rival else None
+    allowed = _MOST_SCORING_SHARE * 60 * (settings.minutes or math.inf)
+    before = scores_of(rival, aside, allowed) if rival else {}
     if settings.minutes:
         scoring = time.monotonic() - scoring_began if rival else _SCORING_SECONDS * len(aside)
         left = settings.minutes - (time.monotonic() - began + scoring + _EXPORT_SECONDS) / 60
@@ -95,11 +99,14 @@ def train(
     model = training.recipe.model_file()
     write_model(model, out)
     journal.plot(training.log)
-    after = scores_of(model, aside) if aside else {}
+    after = {}
+    if aside:
+        after = scores_of(model, aside[: len(before)]) if before else scores_of(model, aside, allowed)
     journal.write_scores(before, after)
     progress(100, 100)
+    names = taught_names, aside_names, list(after)
     steps = training.position.step, training.recipe.steps
-    return Outcome(out, journal.path, name, *steps, taught_names, aside_names, _means(before), _means(after))
+    return Outcome(out, journal.path, name, *steps, *names, _means(before), _means(after))
 
 
 def _learn(
@@ -131,5 +138,5 @@ def _learn(
     training.run(on_report, on_step)
 
 
-def _means(scores: Scores | None) -> dict[str, float] | None:
+def _means(scores: Scores) -> dict[str, float] | None:
     return mean_scores(scores) if scores else None
