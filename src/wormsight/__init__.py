@@ -1,1 +1,38 @@
 """From C. elegans micrographs to per-worm measurements and a figure."""
+
+from pkgutil import resolve_name
+from typing import Any
+
+# Imported on first use, so that `wormsight --help` loads nothing heavy.
+_PUBLIC = {
+    "segment_images": "results.batch:segment",
+    "worm_table": "experiment.tables_in:worm_table",
+    "analyze": "experiment.analysis:analyze",
+    "lipids": "experiment.lipids:lipids",
+    "evaluate": "evaluation.evaluate:evaluate",
+    "import_labels": "exchange.importing:import_labels",
+    "export_labels": "exchange.exporting:export_labels",
+    "train_model": "train.run:train",
+    "run_demo": "demo:demo",
+    "find_worms": "segment.pipeline:find_worms",
+    "load_model": "segment.model:load_model",
+    "Field": "images.field:Field",
+    "Limits": "segment.settings:Limits",
+    "ReadOptions": "images.options:ReadOptions",
+    "ResultsFolder": "results.folder:ResultsFolder",
+    "SegmentSettings": "segment.settings:SegmentSettings",
+    "TrainSettings": "train.settings:TrainSettings",
+    "Worm": "worm:Worm",
+    "WormsightError": "errors:WormsightError",
+}
+__all__ = list(_PUBLIC)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'wormsight' has no attribute {name!r}")
+    return resolve_name(f"wormsight.{_PUBLIC[name]}")
+
+
+def __dir__() -> list[str]:
+    return __all__

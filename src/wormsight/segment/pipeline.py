@@ -11,7 +11,7 @@ from wormsight.segment.settings import SegmentSettings
 from wormsight.worm import Worm
 
 
-def find_worms(field: Field, model: Model, settings: SegmentSettings) -> list[Worm]:
+def find_worms(field: Field, model: Model, settings: SegmentSettings = SegmentSettings()) -> list[Worm]:
     """Numbered from the top of the image down, with the rejected objects last."""
     worms = model.decode(field, model.predict(field, settings.worm_width), Guidance())
     if settings.head_marker:

@@ -116,5 +116,5 @@ def covered(bodies: list[Body], shape: Shape) -> np.ndarray:
 def paint_meniscus(rng: Generator, image: np.ndarray, cover: np.ndarray, width: float) -> None:
     """The film of liquid that clings to worms on agar, and shows as a dark seam around a group."""
     distance = cv2.distanceTransform((cover < 0.5).view(np.uint8), cv2.DIST_L2, 3)
-    seam = np.exp(-(np.minimum(distance / (width * rng.uniform(0.08, 0.4)), 5) ** 2))
+    seam = np.exp(-((np.minimum(distance, 2 * width) / (width * rng.uniform(0.08, 0.4))) ** 2))
     image *= 1 - rng.uniform(0.4, 0.9) * seam * (1 - cover)

@@ -8,6 +8,7 @@ from wormsight.segment.network import Network, sigmoid
 
 BEST_WIDTH = 13.0  # pixels across a worm, as the finder sees it
 _GOOD_WIDTHS = (8.5, 19.0)
+_WIDEST = 24
 _FIRST_PIXELS = 384 * 288
 _MOST_ENLARGEMENT = 1.5
 _MOST_PASSES = 8
@@ -38,7 +39,7 @@ def finder_maps(finder: Network, image: Pyramid, worm_width: float | None) -> np
             finer = min(2.5 * scale, 1.0)
         if finer < 1.15 * scale:
             break
-        maps, scale = _joined(maps, scale, _maps_at(finder, image, finer)), finer
+        maps, scale = _joined(maps, _maps_at(finder, image, finer), finer), finer
         widths = _seed_widths(maps, scale)
     return maps
 
@@ -61,11 +62,11 @@ def _seed_widths(maps: np.ndarray, scale: float) -> np.ndarray:
     return widths[extents > _LEAST_SEED_LENGTH * widths]
 
 
-def _joined(coarse: np.ndarray, coarse_scale: float, fine: np.ndarray) -> np.ndarray:
-    """The fine maps, but for the worms that the coarse ones already saw at a good size."""
-    seen_well = (coarse[0] > 0.3) & (coarse[3] * coarse_scale >= _GOOD_WIDTHS[0])
-    if seen_well.any():
-        grown = cv2.dilate(seen_well.view(np.uint8), np.ones((3, 3), np.uint8))
+def _joined(coarse: np.ndarray, fine: np.ndarray, fine_scale: float) -> np.ndarray:
+    """The fine maps, but for the worms that are too large to be seen well in them."""
+    too_large = (coarse[0] > 0.3) & (coarse[3] * fine_scale > _WIDEST)
+    if too_large.any():
+        grown = cv2.dilate(too_large.view(np.uint8), np.ones((3, 3), np.uint8))
         keep = resized(grown, fine.shape[1:]) > 0
         for plane, coarse_plane in zip(fine, coarse, strict=True):
             np.copyto(plane, resized(coarse_plane, plane.shape), where=keep)

@@ -40,7 +40,7 @@ def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None
             head_logit = (found.head_logit + passes[-1].head_logit) / 2
             return Trace(found.midline, found.widths, found.quality, head_logit, settled=True)
         passes.append(found)
-        guide = Guide(found.midline, float(np.clip(found.widths.max(), 0.8 * guide.width, 1.3 * guide.width)))
+        guide = Guide(found.midline, float(np.clip(found.widths.max(), 0.6 * guide.width, 1.7 * guide.width)))
     return max(passes, key=lambda found: found.quality, default=None)
 
 

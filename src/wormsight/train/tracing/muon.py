@@ -4,6 +4,8 @@ from collections import defaultdict
 
 import torch
 
+from wormsight.train.hardware import half_type_of
+
 _MOMENTUM = 0.95
 _WEIGHT_DECAY = 0.05
 _QUINTIC = (3.4445, -4.7750, 2.0315)  # the Newton-Schulz coefficients published with Muon
@@ -36,7 +38,7 @@ def _orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return _orthogonalised(matrices.mT).mT
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    x = x.bfloat16() if x.is_cuda else x
+    x = x.bfloat16() if half_type_of(x.device) == torch.bfloat16 else x
     a, b, c = _QUINTIC
     for _ in range(5):
         gram = x @ x.mT

@@ -28,6 +28,8 @@ def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | 
 
     error = 0.04 * rng.random() if rng.random() < 0.45 else log_uniform(rng, 0.03, 0.25)
     lateral = error * (wander(rng, _POINTS, 1 + (stop - start) / width / 3) + rng.normal(0, 0.5))
+    if rng.random() < 0.06:  # along a flank, as on the seam between two neighbours
+        lateral += rng.choice([-1, 1]) * rng.uniform(0.2, 0.4)
     points = resample(points, _POINTS)
     points += normals(points) * width * np.clip(lateral, -0.4, 0.4)[:, None]
     # The worm that is asked for must lie under the guide's middle, and for a fair way around it.
@@ -35,7 +37,7 @@ def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | 
     shift = (_POINTS // 2 - centre) * curve_length(points) / (_POINTS - 1)
     if abs(shift) > 0.25 * (stop - start) or not within(points[_POINTS // 2], scene.image.shape):
         return None
-    guess = width * np.exp(rng.normal(0, 0.1 if rng.random() < 0.8 else 0.25))
+    guess = width * (np.exp(rng.normal(0, 0.1)) if rng.random() < 0.82 else log_uniform(rng, 0.4, 2))
     return Guide(points, guess), (start + stop) / 2 + shift
 
 
@@ -63,7 +65,7 @@ def _stretch(rng: Generator, first: float, last: float, width: float) -> tuple[f
     kind, length = rng.random(), last - first
     if kind < 0.25:
         span = min(length, width * rng.uniform(1, 6))
-        start = rng.uniform(first, last - span)
+        start = first + rng.random() * (length - span)
         return start, start + span
     short = np.abs(rng.normal(0, 0.7 * width, 2)) * (rng.random(2) < 0.6)
     if kind < 0.55:

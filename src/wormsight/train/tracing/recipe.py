@@ -20,7 +20,7 @@ from wormsight.train.weights import load_onnx, to_onnx
 
 _WARM_UP_STEPS = 40
 _ENCODER_RATE = 0.3  # relative to the rest, so that what ImageNet taught is not lost at once
-_SMALL_BATCH = 8  # scenes; fewer give too rough an estimate for batch normalisation
+_SMALL_BATCH = 4  # scenes; fewer give too rough an estimate for batch normalisation
 
 
 class TracingRecipe:

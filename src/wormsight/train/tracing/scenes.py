@@ -118,7 +118,7 @@ def simulated_scene(rng: Generator, real_skins: list[Skin], width: float) -> Sce
     empty = empty_field(rng, SHAPE, width)
     decoys = add_clutter(rng, empty, width, glows, _flanks(bodies))
     image = empty.copy()
-    wet = not glows and optics.level < 0.6 and rng.random() < (0.6 if packed else 0.1)
+    wet = bool(bodies) and not glows and optics.level < 0.6 and rng.random() < (0.6 if packed else 0.1)
     if wet:
         optics = replace(optics, rim=rng.uniform(-0.9, -0.1), halo=0)
     for body, skin in zip(bodies, skins, strict=True):

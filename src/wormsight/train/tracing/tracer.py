@@ -32,7 +32,8 @@ class Tracer(nn.Module):
         self.mix = convolution(96, 96)
         self.rise1, self.refine, self.rise0 = Rise(96, 48, 48), convolution(48, 48), Rise(48, 32, 16)
         self.cells = nn.Conv2d(16, 4, 3, padding=1)
-        self.verdict = nn.Sequential(nn.Linear(2 * _CONTEXT, 64), nn.ReLU(), nn.Linear(64, 2))
+        self.quality = nn.Sequential(nn.Linear(2 * _CONTEXT, 64), nn.ReLU(), nn.Linear(64, 1))
+        self.headness = nn.Sequential(convolution(_CONTEXT, 64, 1, padding=0), nn.Conv2d(64, 1, 1))
 
     def forward(self, pixels: torch.Tensor, course: torch.Tensor) -> tuple[torch.Tensor, ...]:
         half = self.stem(torch.cat([pixels, course.expand(-1, -1, ROWS, -1)], dim=1))
@@ -46,4 +47,15 @@ class Tracer(nn.Module):
         with torch.autocast(pixels.device.type, enabled=False):
             cells = self.cells(features.float())
             reached = (cells[:, 0].softmax(dim=1).detach() * cells[:, 3]).sum(dim=1)
-            return cells[:, :3], reached, self.verdict(summary.float())
+            head = _first_over_last(self.headness(context.float()).flatten(1), reached.detach().sigmoid())
+            return cells[:, :3], reached, torch.cat([self.quality(summary.float()), head], dim=1)
+
+
+def _first_over_last(headness: torch.Tensor, reached: torch.Tensor) -> torch.Tensor:
+    """How much more the worm's first end looks like a head than its last does.
+
+    "Is this end a head?" is the same question at both ends, and is learnt far sooner than a direction.
+    """
+    presence = reached.unflatten(1, (headness.shape[1], -1)).mean(dim=2)
+    position = (presence.cumsum(dim=1) - presence / 2) / (presence.sum(dim=1, keepdim=True) + 0.01)
+    return (headness * presence * (1 - 2 * position)).sum(dim=1, keepdim=True) / 2
