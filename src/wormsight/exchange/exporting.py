@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 
 from wormsight.atomic import write_atomically
@@ -17,7 +17,8 @@ from wormsight.images.listing import RESULTS_MARKER
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
-from wormsight.segment.model import Model, load_model
+from wormsight.results.shelf import find_model
+from wormsight.segment.model import Model, load_model, model_of
 
 FORMATS = ("coco", "labels", "rois", "segbio", "editor")
 _Writer = Callable[[Record], dict[str, bytes]]  # each file's content, by what follows the image's stem
@@ -50,7 +51,7 @@ def export_labels(
             progress(done, len(names))
 
     if format != "coco":
-        _write_files(records(), names, format, out, _writer(format, model), outcome)
+        _write_files(records(), names, format, out, _writer(format, model, results.path), outcome)
         return outcome
     out = out / "coco.json" if out.is_dir() else out
     is_stored_state = results.path in out.resolve().parents and (
@@ -111,7 +112,7 @@ def _rough_stem(name: str) -> str:
     return re.sub(r"(\.ome)?\.\w+(?=#|$)", "", name.casefold())
 
 
-def _writer(format: str, model: Model | Path | None) -> _Writer:
+def _writer(format: str, model: Model | Path | None, folder: Path) -> _Writer:
     """A format's libraries are imported only when it is asked for."""
     if format == "labels":
         return lambda record: {OWN_ENDING: label_tiff(record.real_worms, record.shape)}
@@ -124,13 +125,20 @@ def _writer(format: str, model: Model | Path | None) -> _Writer:
 
     if format == "segbio":
         return training_files
-    loaded = cache(partial(load_model, model)) if model is None or isinstance(model, Path) else lambda: model
+
+    @cache
+    def model_with(digest: str) -> Model | None:
+        given = load_model(model) if isinstance(model, Path) else model
+        if given and given.file.digest == digest:
+            return given
+        file = find_model(folder, digest)
+        return model_of(file) if file else None
 
     def editor(record: Record) -> dict[str, bytes]:
-        if record.model and loaded().file.digest != record.model:
+        if record.model and not model_with(record.model):
             raise WormsightError(
                 f"{record.source.name}: its layers come from another model; give it with --model"
             )
-        return editor_files(record, loaded() if record.model else None)
+        return editor_files(record, model_with(record.model) if record.model else None)
 
     return editor

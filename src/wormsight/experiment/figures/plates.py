@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
@@ -41,7 +42,7 @@ def well_means(study: Study, measure: str, places: pd.DataFrame) -> pd.DataFrame
     return means.rename("mean").reset_index()
 
 
-def plate_plot(study: Study, measure: str, places: pd.DataFrame) -> Figure:
+def plate_plot(study: Study, measure: str, places: pd.DataFrame, axes: Axes | None = None) -> Figure:
     """All plates on one colour scale. A dot marks a control well, a cross one without worms."""
     wells = well_means(study, measure, places)
     plates, names = pd.factorize(wells["plate"])
@@ -53,7 +54,9 @@ def plate_plot(study: Study, measure: str, places: pd.DataFrame) -> Figure:
 
     shape = tops.max() + rows, lefts.max() + columns
     width = min(2.9 * across, 6.8)
-    figure, axes = panel(width, width * shape[0] / shape[1])
+    axes = axes or panel(width, width * shape[0] / shape[1])[1]
+    figure = axes.get_figure(root=True)
+    assert figure
     values, blank = np.full((2, *shape), np.nan)
     values[y, x] = wells["mean"]
     for top, left, name in zip(tops, lefts, names, strict=True):

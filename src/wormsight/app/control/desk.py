@@ -1,0 +1,108 @@
+"""The image in hand: which worm is selected, and the reviewer's commands on it."""
+
+from wormsight.app.control.project import Project
+from wormsight.editing import drawing, verdicts
+from wormsight.editing.editor import Editor
+from wormsight.editing.records import typical_width
+from wormsight.editing.resegment import Resegmenter
+from wormsight.errors import WormsightError
+from wormsight.results.record import Record
+from wormsight.worm import Flag, Worm
+
+_NUDGE = 1.05
+_UNSURE = 0.7  # a confidence below this is worth a look, flag or no flag
+
+
+class Desk:
+    def __init__(self, project: Project, name: str) -> None:
+        self.project = project
+        self.editor = Editor(project.folder, project.sources.get(name, name))
+        self.selected: int | None = None
+        self.wants_zoom = False  # to the selected worm, or to the whole image; the view resets it
+        self.erasing = False
+        self.shows_deleted = False
+        self.reach = 4.0  # how near a click must be, in pixels of the image
+        self.brush_share = 0.25  # the brush's diameter, in worm widths
+        self._round: list[int] = []
+        self._resegmenter: Resegmenter | None = None
+
+    @property
+    def record(self) -> Record:
+        return self.editor.record
+
+    @property
+    def visible_worms(self) -> list[Worm]:
+        return [w for w in self.record.worms if not w.rejected or self.shows_deleted]
+
+    @property
+    def worm(self) -> Worm | None:
+        return next((worm for worm in self.visible_worms if worm.number == self.selected), None)
+
+    @property
+    def chosen(self) -> Worm:
+        if self.worm is None:
+            raise WormsightError("Select a worm first: click on it, or press Tab.")
+        return self.worm
+
+    @property
+    def brush_radius(self) -> float:
+        return max(self.brush_share * (typical_width(self.record) or max(self.record.shape) / 40) / 2, 0.5)
+
+    @property
+    def resegmenter(self) -> Resegmenter:
+        model, field, known = self.project.model, self.editor.field, self._resegmenter
+        if known is None or known.model is not model or known.field is not field:
+            known = self._resegmenter = Resegmenter(model, field, self.record.settings.worm_width)
+        return known
+
+    def open(self, name: str, number: int | None = None) -> None:
+        if name != self.editor.name or self.editor.is_stale:
+            self.editor.open(self.project.sources.get(name, name))
+        self.selected, self.wants_zoom, self._round = number, True, []
+
+    def follow_run(self) -> None:
+        """Show what the background run has made of this image."""
+        if self.editor.is_stale:
+            self.editor.open(self.project.sources.get(self.editor.name, self.editor.name))
+            self.selected = self.selected if self.record.protected else None
+
+    def select_newest(self) -> None:
+        self.selected = self.record.worms[-1].number if self.record.worms else None
+
+    def next_doubt(self, step: int = 1) -> bool:
+        """The least confident worms come first, and those with only an unsure head last."""
+        worms = [w for w in self.record.real_worms if w.flags or w.confidence < _UNSURE]
+        worms.sort(key=lambda w: (w.flags <= {Flag.UNSURE_HEAD} and w.confidence >= _UNSURE, w.confidence))
+        # A round keeps its order, though each correction changes the confidences.
+        if self.selected not in self._round:
+            self._round = [worm.number for worm in worms]
+        doubtful = {self.selected, *(worm.number for worm in worms)}
+        return self._select_next([number for number in self._round if number in doubtful], step)
+
+    def next_worm(self, step: int = 1) -> bool:
+        return self._select_next([worm.number for worm in self.visible_worms], step)
+
+    def delete(self) -> None:
+        self.editor.apply(verdicts.delete, self.chosen.number)
+
+    def exclude(self, reason: str) -> None:
+        self.editor.apply(verdicts.exclude, self.chosen.number, reason)
+
+    def restore(self) -> None:
+        self.editor.apply(verdicts.restore, self.chosen.number)
+
+    def flip(self) -> None:
+        self.editor.apply(verdicts.flip, self.chosen.number)
+
+    def nudge(self, steps: int) -> None:
+        self.editor.apply(drawing.redraw, self.chosen.number, width=self.chosen.width * _NUDGE**steps)
+
+    def set_threshold(self, threshold: float | None) -> None:
+        self.editor.apply(self.resegmenter.everything, threshold)
+
+    def _select_next(self, numbers: list[int], step: int) -> bool:
+        """Past the last, show the whole image and return False."""
+        numbers = numbers[::step]
+        later = numbers[numbers.index(self.selected) + 1 :] if self.selected in numbers else numbers
+        self.selected, self.wants_zoom = next(iter(later), None), True
+        return self.selected is not None

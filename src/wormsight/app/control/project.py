@@ -1,0 +1,106 @@
+"""An open results folder: its lock, its model, and the images that still wait for it."""
+
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from wormsight.app.control.memo import Memo
+from wormsight.errors import WormsightError
+from wormsight.images.discover import Discovery, find_fields
+from wormsight.images.field import FieldSource
+from wormsight.results.batch import Run, segment
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.shelf import find_model, shelve
+from wormsight.segment.model import load_model, model_of
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.settings import SegmentSettings
+from wormsight.segment.tracing.model import TracingModel
+
+MISSING_MODEL = (
+    "These worms were found by a model that is not in the results folder, so corrections use the built-in"
+    " one. To segment again, first choose a model in Settings."
+)
+
+
+class Project:
+    """Holds the writer's lock until `close`. Its methods may be called from any thread."""
+
+    def __init__(self, folder: ResultsFolder) -> None:
+        with ExitStack() as stack:
+            stack.enter_context(folder.writing())
+            self.folder, self.memo = folder, Memo.read(folder.path)
+            self.sources: dict[str, FieldSource] = {}  # those that were dropped, with or without a record
+            self._problems: list[str] = []
+            digest = folder.manifest.model
+            file = find_model(folder.path, digest) if digest else None
+            self.lacks_model = bool(digest and not file)
+            self.notes = [MISSING_MODEL] if self.lacks_model else []  # to be shown on opening
+            self.model = model_of(file) if file else load_model()
+            folder.index()
+            self.close = stack.pop_all().close
+
+    @classmethod
+    def reopen(cls, path: Path) -> "Project":
+        project = cls(ResultsFolder.open(path))
+        try:
+            project._find_images_again()
+        except WormsightError as error:
+            project.notes.append(str(error))
+        return project
+
+    @cached_property
+    def tracer(self) -> TracingModel:
+        """Proposes single worms, which other kinds of model cannot."""
+        model = self.model if isinstance(self.model, TracingModel) else load_model()
+        assert isinstance(model, TracingModel)
+        return model
+
+    def remember(self, **choices: Any) -> None:
+        self.memo = replace(self.memo, **choices)
+        self.memo.write(self.folder.path)
+
+    def add_images(self, found: Discovery) -> None:
+        self.sources, self._problems = {source.name: source for source in found.sources}, found.problems
+
+    def _find_images_again(self) -> None:
+        """Those that were dropped last time, if some still wait for a record and are where they were."""
+        inputs = [path for path in map(Path, self.memo.inputs) if path.exists()]
+        if inputs and (self.folder.manifest.waiting or not self.folder.manifest.model):
+            self.add_images(find_fields(inputs, self.memo.options, skip=[self.folder.path]))
+
+    def names(self) -> list[str]:
+        return sorted({*self.folder.names(), *self.sources})
+
+    def use_model(self, file: ModelFile) -> None:
+        """For corrections at once, and for the images that nobody has touched at the next `segment`."""
+        model = model_of(file)
+        shelve(self.folder.path, file)
+        if file.digest != self.model.file.digest:
+            self.remember(previous_model=self.model.file.digest)
+        self.model, self.lacks_model = model, False
+        vars(self).pop("tracer", None)
+
+    def segment(
+        self, settings: SegmentSettings, progress: Callable[[int, int], None], cancel: threading.Event
+    ) -> Run:
+        """Bring every image up to the model and the settings. Edited and reviewed worms stay."""
+        if self.lacks_model:
+            raise WormsightError(MISSING_MODEL)
+        sources = list(self.sources.values()) or [self.folder.read(n).source for n in self.folder.names()]
+        sources = [source for source in sources if source.channels[0].path.exists()]
+        if not sources:
+            raise WormsightError("The images are no longer where they were. Open their folder in step 1.")
+        return segment(
+            Discovery(sources, self._problems, ""),
+            self.folder,
+            model=self.model.file,
+            settings=settings,
+            profile_bins=self.folder.manifest.profile_bins,
+            progress=progress,
+            cancel=cancel,
+        )

@@ -1,0 +1,94 @@
+"""What the app makes of the files that were dropped on it, for a person to confirm."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from wormsight.app.control.project import Project
+from wormsight.errors import WormsightError
+from wormsight.images.discover import Discovery, propose_fields
+from wormsight.images.field import Field
+from wormsight.images.options import ReadOptions
+from wormsight.images.read import read_field
+from wormsight.results.folder import ResultsFolder
+
+_SUGGESTION = re.compile(r"--channels ('[^']*'|\S+=\S*[^\s.;,])")
+_SAMPLES = 5
+
+
+@dataclass(frozen=True)
+class Proposal:
+    inputs: tuple[Path, ...]
+    options: ReadOptions
+    found: Discovery
+    sample: Field | None
+    layout: str  # a sentence on the conditions that the names suggest
+
+    @classmethod
+    def of(cls, inputs: Sequence[Path], options: ReadOptions, out: Path) -> "Proposal":
+        found, sample = propose_fields(inputs, options, skip=[out]), None
+        for source in found.sources[:_SAMPLES]:
+            with suppress(WormsightError):  # the run names every file that it cannot read
+                sample = sample or read_field(source)
+        return cls(tuple(inputs), options, found, sample, _layout_sentence([s.name for s in found.sources]))
+
+    @property
+    def questions(self) -> list[str]:
+        """Each must be answered, by naming the channels, before anything is measured."""
+        return list(dict.fromkeys(self.found.doubts.values()))
+
+    @property
+    def answers(self) -> list[str]:
+        """The ways of naming the channels that the first question offers."""
+        return [
+            shlex.split(text)[0] for question in self.questions[:1] for text in _SUGGESTION.findall(question)
+        ]
+
+    def needs(self, axis: str) -> bool:
+        """Whether some file is a stack along this axis."""
+        return getattr(self.options, axis) is not None or any(f"--{axis} " in p for p in self.found.problems)
+
+    def project(self, out: Path, outlines: Path | None = None) -> Project:
+        """Make or continue the results folder. `outlines` is a COCO file, or any file of a folder of labels."""
+        notes = []
+        if outlines:
+            from wormsight.exchange.importing import import_labels
+
+            is_coco = outlines.suffix.lower() == ".json" and not outlines.name.endswith("_annotations.json")
+            outcome = import_labels(
+                outlines if is_coco else outlines.parent, self.inputs[0], out, self.options
+            )
+            notes = [
+                f"Imported {outcome.worms:,} worms in {outcome.images:,} images.",
+                *outcome.problems,
+                *outcome.notes,
+            ]
+        project = Project(ResultsFolder.create(out))
+        project.add_images(self.found)
+        project.remember(inputs=tuple(map(str, self.inputs)), options=self.options)
+        project.notes += notes
+        return project
+
+
+def usual_results(inputs: Sequence[Path]) -> Path:
+    """Beside a folder of images, and so the same each time that it is dropped."""
+    common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
+    is_one_folder = list(inputs) == [common] and common.name
+    return common.with_name(f"{common.name} results") if is_one_folder else common / "wormsight results"
+
+
+def _layout_sentence(names: list[str]) -> str:
+    # These need pandas, which the window does not wait for.
+    from wormsight.app.control.conditions import guessed_entries
+    from wormsight.experiment.wording import listed
+
+    entries = guessed_entries(names)
+    if conditions := list(dict.fromkeys(entry.condition for entry in entries if entry.condition)):
+        return f"From the subfolders: {listed(conditions, 6)}. You can change them in step 3."
+    if wells := sorted({entry.well for entry in entries if entry.well}):
+        return f"The names give {len(wells)} wells, {wells[0]} to {wells[-1]}. You paint the plate in step 3."
+    return "The names give no wells or conditions. You can add them in step 3."

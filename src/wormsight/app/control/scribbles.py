@@ -1,0 +1,93 @@
+"""Scribbles on worms and background, and the pixel tree that is learnt from them."""
+
+import msgspec
+import numpy as np
+
+from wormsight.app.control.desk import Desk
+from wormsight.app.control.project import Project
+from wormsight.app.control.tools.brushes import BrushTool
+from wormsight.atomic import write_atomically
+from wormsight.editing.history import History
+from wormsight.geometry.mask import Shape
+from wormsight.images.field import Field
+from wormsight.images.read import read_field
+from wormsight.results import encoding
+from wormsight.segment.maps import Guidance, Stroke
+from wormsight.segment.strokes import painted
+from wormsight.segment.tree_model import TreeModel
+from wormsight.train.pixel_recipe import TreeRecipe
+from wormsight.train.pixel_sheets import BACKGROUND, WORM
+from wormsight.train.pixel_training import ScribbleTrainer
+from wormsight.worm import Point, Worm
+
+Strokes = dict[str, tuple[Stroke, ...]]  # by image. A seed marks worm, and an erased seed background.
+
+
+class Scribbles:
+    def __init__(self, project: Project) -> None:
+        self._project, self._path = project, project.folder.path / "scribbles.json"
+        self.strokes: Strokes = {}
+        if self._path.is_file():
+            self.strokes = encoding.read(self._path, Strokes, project.folder.path)
+        self._history = History(self._store)
+        self.undo, self.redo = self._history.undo, self._history.redo
+        self._trainer: tuple[object, ScribbleTrainer, list[Shape]] | None = None
+
+    @property
+    def missing(self) -> list[str]:
+        """The classes that have no scribble yet."""
+        marked = {stroke.erase for strokes in self.strokes.values() for stroke in strokes}
+        return [name for erase, name in enumerate(["worm", "background"]) if erase not in marked]
+
+    def add(self, image: str, line: list[Point], radius: float, on_worm: bool) -> None:
+        strokes = (*self.strokes.get(image, ()), Stroke("seed", tuple(line), radius, not on_worm))
+        self._history.do(self.strokes, self.strokes | {image: strokes})
+
+    def clear(self, image: str) -> None:
+        if image in self.strokes:
+            self._history.do(self.strokes, {name: s for name, s in self.strokes.items() if name != image})
+
+    def preview(
+        self, recipe: TreeRecipe, image: str, field: Field
+    ) -> tuple[TreeModel, np.ndarray, list[Worm]]:
+        """The tree of all scribbles, the pixels of an image that it takes for worm, and the worms in them."""
+        strokes = self.strokes
+        names = list(strokes)
+        if self._trainer is None or self._trainer[0] != (names, recipe):
+            fields = [self._field(name) for name in names]
+            self._trainer = (names, recipe), ScribbleTrainer(fields, recipe), [f.shape for f in fields]
+        _, trainer, shapes = self._trainer
+        model = trainer.train(
+            [marks_of(strokes[name], shape) for name, shape in zip(names, shapes, strict=True)]
+        )
+        maps = trainer.preview(model, names.index(image)) if image in names else model.predict(field)
+        worms = [worm for worm in model.decode(field, maps, Guidance()) if not worm.rejected]
+        return model, maps.foreground >= 0.5, worms
+
+    def _field(self, name: str) -> Field:
+        project = self._project
+        return read_field(project.sources.get(name) or project.folder.read(name).source)
+
+    def _store(self, strokes: Strokes) -> None:
+        write_atomically(self._path, msgspec.json.encode(strokes))
+        self.strokes = strokes
+
+
+def marks_of(strokes: tuple[Stroke, ...], shape: Shape) -> np.ndarray:
+    paint = painted(Guidance(strokes), "seed", shape, shape)
+    return np.select([paint > 0, paint < 0], [WORM, BACKGROUND]).astype(np.uint8)
+
+
+class Scribble(BrushTool):
+    def __init__(self, desk: Desk, scribbles: Scribbles, on_worm: bool) -> None:
+        super().__init__(desk)
+        self._scribbles, self._on_worm = scribbles, on_worm
+        self.layer = "seed" if on_worm else "boundary"
+        self.hint = (
+            "Scribble inside a few worms, dim ones too."
+            if on_worm
+            else "Scribble on the background: close beside worms, and on anything wrongly taken for worm."
+        )
+
+    def use(self, line: list[Point]) -> None:
+        self._scribbles.add(self.desk.editor.name, line, self.desk.brush_radius, self._on_worm)

@@ -1,0 +1,71 @@
+"""Fine-tuning on the reviewed images, with a picture of the model before and after."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from wormsight.app.control.project import Project
+from wormsight.errors import WormsightError
+from wormsight.results.overlay import overlay
+from wormsight.segment.model import model_of
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.pipeline import find_worms
+from wormsight.train.comparison import mean_scores, scores_of
+from wormsight.train.examples import Example
+from wormsight.train.extra import require_training_extra
+from wormsight.train.run import Outcome, train
+from wormsight.train.settings import TrainSettings
+
+HOW_TO_INSTALL = (
+    "This copy of wormsight cannot train, because it leaves out the large library that does (PyTorch).\n\n"
+    "To get the version that trains, install Python from python.org and type in a terminal:\n\n"
+    'pip install "wormsight[app,train]"\nwormsight app\n\n'
+    "Then open the same results folder there. A colleague can do this for you: the model that they train"
+    " works here too, through Settings."
+)
+_MOST_PICTURES = 6
+
+
+@dataclass(frozen=True)
+class Lesson:
+    outcome: Outcome
+    model: ModelFile
+    before: dict[str, float]  # the scores of the model in use, on the images set aside
+    pictures: dict[str, list[np.ndarray]]  # by image: the old model's worms, the new one's, the person's
+
+
+def can_train() -> bool:
+    try:
+        require_training_extra()
+    except WormsightError:
+        return False
+    return True
+
+
+def teach(
+    project: Project,
+    minutes: float,
+    recipe: Literal["auto", "paper"],
+    progress: Callable[[int, int], None],
+    cancelled: Callable[[], bool],
+) -> Lesson:
+    """The project's own model stays as it is. "auto" goes on from it; "paper" starts the U-Net afresh."""
+    folder, old = project.folder, project.model
+    start = None
+    if recipe == "auto" and old.file.kind != "tree":
+        old.file.write(start := folder.path / "models" / "before-teaching.model")
+    settings = TrainSettings(minutes=minutes, recipe=recipe, workers=0)
+    out = folder.path / "models" / "taught.model"
+    outcome = train([folder.path], out, settings, start=start, progress=progress, cancelled=cancelled)
+    new, pictures = model_of(ModelFile.read(out)), {}
+    for name in (outcome.set_aside or outcome.learnt_from)[:_MOST_PICTURES]:
+        record = folder.read(name)
+        field = record.read_field()
+        found = [find_worms(field, model, record.settings) for model in (old, new)]
+        pictures[name] = [overlay(field.image, worms) for worms in (*found, record.worms)]
+    # Training scores the model that it starts from, which need not be the one in use.
+    aside = [Example(folder.read(name), 0) for name in outcome.set_aside]
+    before = outcome.before if start and outcome.before else mean_scores(scores_of(old.file, aside))
+    return Lesson(outcome, new.file, before, pictures)

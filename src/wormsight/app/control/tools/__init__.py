@@ -1,0 +1,1 @@
+"""What the mouse does on the image. Points are (x, y) in pixels of the image."""

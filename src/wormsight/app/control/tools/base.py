@@ -1,0 +1,97 @@
+"""What all tools share."""
+
+from dataclasses import dataclass, field
+
+from wormsight.app.control.desk import Desk
+from wormsight.editing.records import worm_at
+from wormsight.errors import WormsightError
+from wormsight.worm import Point, Worm
+
+
+@dataclass
+class Sketch:
+    """What a tool shows of an edit that is not made yet."""
+
+    worm: Worm | None = None
+    line: list[Point] = field(default_factory=list)
+    radius: float = 0  # of the brush that draws the line
+    handles: list[Point] = field(default_factory=list)
+    brush_at: Point | None = None
+
+
+class Tool:
+    hint = ""
+    layer = ""  # what its strokes paint
+
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.cursor: Point | None = None
+        self.is_done = False  # it hands back to the selecting tool
+
+    @property
+    def is_unfinished(self) -> bool:
+        return False
+
+    def press(self, point: Point) -> bool:
+        """True if a drag from here is the tool's. Otherwise it moves the image, or ends as a `click`."""
+        return False
+
+    def drag(self, point: Point) -> None:
+        self.cursor = point
+
+    def release(self) -> None:
+        """Ends a drag."""
+
+    def click(self, point: Point) -> None:
+        worm = worm_at(self.desk.visible_worms, point)
+        self.desk.selected = worm.number if worm else None
+
+    def right_click(self, point: Point) -> None:
+        """Most tools have no use for it."""
+
+    def backspace(self) -> None:
+        self.desk.delete()
+
+    def finish(self) -> bool:
+        """End the work in hand, on Enter or a double click. False if there is none."""
+        return False
+
+    def again(self) -> None:
+        """The tool's key was pressed while it was in use."""
+
+    def sketch(self) -> Sketch:
+        return Sketch()
+
+    def worm_under(self, point: Point) -> Worm:
+        worm = worm_at(self.desk.record.real_worms, point)
+        if worm is None:
+            raise WormsightError("There is no outlined worm there.")
+        return worm
+
+
+class LineTool(Tool):
+    """One drag draws a line, which `use` turns into an edit."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.line: list[Point] = []
+
+    def press(self, point: Point) -> bool:
+        self.line = [point]
+        return True
+
+    def drag(self, point: Point) -> None:
+        self.cursor = point
+        if self.line:
+            self.line.append(point)
+
+    def release(self) -> None:
+        line, self.line = self.line, []
+        if line:
+            self.use(line)
+
+    def use(self, line: list[Point]) -> None:
+        raise NotImplementedError
+
+    def sketch(self) -> Sketch:
+        return Sketch(line=self.line)

@@ -1,0 +1,84 @@
+"""The app's plain words for flags, measurements and errors."""
+
+import re
+from dataclasses import replace
+
+from wormsight.errors import WormsightError
+from wormsight.images.field import Field
+from wormsight.measure.field import measure_field
+from wormsight.results.record import Record
+from wormsight.worm import Flag, Worm
+
+FLAGS = {
+    Flag.EDGE: "cut by the edge",
+    Flag.OVERLAP: "overlaps another",
+    Flag.ODD_SHAPE: "odd shape",
+    Flag.ODD_SIZE: "odd size",
+    Flag.UNSURE_HEAD: "head unsure",
+    Flag.MERGE: "may be two worms",
+    Flag.FRAGMENT: "may be only a piece",
+    Flag.TANGLE: "a tangle",
+    Flag.LIMIT: "outside your limits",
+    Flag.MODEL_LIMIT: "outside the model's limits",
+}
+# The library's messages name command-line options. These are the same things in the window.
+_OPTIONS = {
+    r"give --channels": "set Channels to",
+    r"give `segment` a --pixel-size|segment with --pixel-size": "set the pixel size in step 1",
+    r"\s*`analyze --template` writes [^.]*\.|; (see )?--template[^.]*": "",
+    r"--channels": "Channels",
+    r"--(z|time|page)\b": lambda match: f"\u201c{match[1].capitalize()}\u201d",
+    r"--out\b": "results folder",
+    r"--([a-z]+(-[a-z]+)*)": lambda match: f"\u201c{match[1].replace('-', ' ').capitalize()}\u201d",
+}
+
+
+def plain(text: str) -> str:
+    for option, words in _OPTIONS.items():
+        text = re.sub(rf"(?<![\w-])(?:{option})" if option[0] == "-" else option, words, text)  # type: ignore[call-overload]
+    return text
+
+
+def explained(error: BaseException) -> str:
+    if isinstance(error, WormsightError):
+        return plain(str(error))
+    if isinstance(error, OSError):
+        return f"{error.filename or 'A file'}: {error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for that."
+    return f"That did not work ({type(error).__name__}: {error}). Your earlier edits are saved."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def standing(worm: Worm) -> str:
+    """Whether the worm counts, and all that is doubtful about it."""
+    if worm.rejected:
+        return "Not a worm. Include brings it back."
+    verdict = f"Excluded: {worm.excluded}" if worm.excluded else "Included" if worm.included else "Left out"
+    return " \u00b7 ".join([verdict, *(words for flag, words in FLAGS.items() if flag in worm.flags)])
+
+
+def measurements(record: Record, field: Field, worm: Worm) -> list[tuple[str, str]]:
+    """The worm's own row of worms.csv, in short."""
+    # Other worms matter only as no background, and where they share its pixels.
+    context = [
+        replace(w, rejected=w is not worm and (w.rejected or not w.mask.shared_area(worm.mask)))
+        for w in record.worms
+    ]
+    row = next(row for row in measure_field(field, context).worms if row["worm"] == worm.number)
+    length, area = ("um", "um2") if field.pixel_size else ("px", "px")
+    unit = {"um": " \u00b5m", "um2": " \u00b5m\u00b2", "px": " px"}
+    values = [
+        ("Length", row[f"length_{length}"], unit[length]),
+        ("Width", row[f"width_{length}"], unit[length]),
+        ("Area", row[f"area_{area}"], unit[area]),
+        *((name, row[f"{name}_mean_corrected"], "") for name in field.channels),
+    ]
+    return [(name, "\u2013" if value is None else f"{_short(value)}{unit}") for name, value, unit in values]
+
+
+def _short(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

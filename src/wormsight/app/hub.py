@@ -1,0 +1,176 @@
+"""The state that all panels share. They act through `do`, and redraw on its signals."""
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from wormsight.app.control.desk import Desk
+from wormsight.app.control.project import Project
+from wormsight.app.control.queue import ReviewQueue
+from wormsight.app.control.tools.base import Tool
+from wormsight.app.control.tools.clicks import Select
+from wormsight.app.control.wording import counted, explained
+from wormsight.app.tasks import Task, Tasks
+from wormsight.errors import WormsightError
+from wormsight.results.batch import Run
+from wormsight.results.record import Record
+from wormsight.segment.model_file import ModelFile
+from wormsight.segment.settings import SegmentSettings
+
+_TABLES_AFTER_MS = 1500
+_FOLLOW_RUN_MS = 400
+
+
+class Hub(QObject):
+    opened = Signal()  # another project, or none
+    changed = Signal()  # the image, its worms, the selection or the tool
+    listed = Signal()  # the order of the images
+    said = Signal(str, bool)  # a message, and whether it tells of a problem
+    step_wanted = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.is_open = False
+        self.project: Project
+        self.queue: ReviewQueue
+        self.desk: Desk | None = None
+        self.tool: Tool | None = None
+        self.tasks = Tasks(self)
+        self.tasks.ended.connect(self._on_task_end)
+        self._shown: Record | None = None
+        self._tables = self._timer(_TABLES_AFTER_MS, self._write_tables, once=True)
+        self._follow = self._timer(_FOLLOW_RUN_MS, self._follow_run, once=False)
+
+    def do(self, action: Callable[..., Any], *arguments: Any) -> None:
+        """Whatever goes wrong becomes a message, and the app goes on."""
+        for step in (lambda: action(*arguments), self._announce):
+            try:
+                step()
+            except Exception as error:
+                if not isinstance(error, WormsightError | OSError):
+                    logging.getLogger(__name__).exception("Unexpected error")
+                self.say(explained(error), problem=True)
+
+    def act(self, action: Callable[..., Any], *arguments: Any) -> None:
+        """`do` for something that a person just asked for, which ends the last message."""
+        self.say("")
+        self.do(action, *arguments)
+
+    def say(self, text: str, problem: bool = False) -> None:
+        self.said.emit(text, problem)
+
+    def open(self, path: Path, make: Callable[[], Project], segment: bool = False) -> None:
+        """`make` runs in the background. If it fails, another folder that is open stays so."""
+        if self.tasks.busy("open"):
+            raise WormsightError("Another folder is still being opened.")
+        if self.is_open and self.project.folder.path == path.resolve():
+            self.close()
+        self.tasks.start("open", lambda _: make(), lambda project: self._adopt(project, segment), "Opening")
+
+    def _adopt(self, project: Project, segment: bool) -> None:
+        self.do(self.close)
+        self.project, self.queue, self.is_open = project, ReviewQueue(project), True
+        self.listed.emit()
+        self.opened.emit()
+        self.say("\n".join(project.notes))
+        if segment:
+            self.segment()
+        self._tables.start()
+        if not self.queue.names:
+            raise WormsightError("This results folder holds no images yet. Open them in step 1.")
+        self.show(self.queue.next_to_review() or self.queue.names[0])
+
+    def close(self) -> None:
+        """The tables are up to date before the folder is let go."""
+        if not self.is_open:
+            return
+        self.tasks.stop_all()
+        self._tables.stop()
+        self._follow.stop()
+        self.is_open, self.desk, self.tool, self._shown = False, None, None, None
+        try:
+            if self.project.folder.names() and not self.project.folder.tables_are_current():
+                self.project.folder.write_tables()
+        finally:
+            self.project.close()
+            self.opened.emit()
+
+    def show(self, name: str, number: int | None = None) -> None:
+        self.queue.unreadable.add(name)
+        self.desk = self.desk or Desk(self.project, name)
+        self.desk.open(name, number)
+        self.queue.unreadable.discard(name)
+        self.tool = self.tool or Select(self.desk)
+        self.tool.finish()
+
+    def relist(self) -> None:
+        self.queue.refresh()
+        self.listed.emit()
+
+    def segment(self, settings: SegmentSettings | None = None) -> None:
+        project = self.project
+        chosen = settings or project.folder.manifest.settings
+        self.tasks.start(
+            "segment",
+            lambda task: project.segment(chosen, task.report, task.cancel),
+            self._report_run,
+            "Finding worms",
+        )
+        self._follow.start()
+
+    def require_idle(self) -> None:
+        if self.tasks.busy("segment"):
+            raise WormsightError("Worms are still being found. Wait for that, or stop it, and try again.")
+
+    def use_model(self, file: ModelFile) -> None:
+        self.project.use_model(file)
+        self.segment()
+
+    def _report_run(self, run: Run) -> None:
+        summaries = self.project.folder.index().values()
+        worms = counted(sum(summary.worms for summary in summaries), "worm")
+        outcome = f"{'Stopped' if run.cancelled else 'Done'}: {worms} in {counted(len(summaries), 'image')}."
+        failures = [f"{counted(len(run.problems), 'image')} could not be done."] if run.problems else []
+        self.say("\n".join([" ".join([outcome, *failures]), *run.problems, *run.notes]), bool(run.problems))
+
+    def _follow_run(self) -> None:
+        if not self.tasks.busy("segment"):
+            self._follow.stop()
+        self.relist()
+        if self.desk:
+            self.desk.follow_run()
+
+    def _on_task_end(self, task: Task) -> None:
+        if task.lane == "segment":
+            self.do(self._follow_run)
+        if task.cancel.is_set() and task.future.exception():
+            self.say("Stopped.")
+        else:
+            self.do(lambda: task.then(task.future.result()))
+
+    def _announce(self) -> None:
+        if self.desk and self.tool and self.tool.is_done:
+            self.tool = Select(self.desk)
+        if self.desk and self.desk.record is not self._shown:
+            self._shown = self.desk.record
+            if summary := self.desk.editor.summary:
+                self.queue.note(summary)
+                self._tables.start()
+        self.changed.emit()
+
+    def _write_tables(self) -> None:
+        folder = self.project.folder
+        if self.tasks.busy("segment") or self.tasks.busy("tables"):
+            self._tables.start()
+        elif folder.names() and not folder.tables_are_current():
+            self.tasks.start("tables", lambda _: folder.write_tables())
+
+    def _timer(self, interval: int, action: Callable[[], None], once: bool) -> QTimer:
+        timer = QTimer(self)
+        timer.setInterval(interval)
+        timer.setSingleShot(once)
+        timer.timeout.connect(lambda: self.do(action))
+        return timer

@@ -1,0 +1,93 @@
+"""Step 3: say which images had which condition."""
+
+from pathlib import Path
+
+from qtpy.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+
+from wormsight.app.control.conditions import Conditions
+from wormsight.app.control.wording import counted
+from wormsight.app.steps.plate import Plate, has_wells
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Step
+from wormsight.app.view.widgets import choice, form, grid, label, set_choices, text_field
+
+
+class ConditionsStep(Step):
+    conditions: Conditions
+
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self.condition, self.dose = (
+            text_field("such as N2, or DMSO"),
+            text_field("optional, such as 10 \u00b5M"),
+        )
+        self.replicate = text_field("optional, such as day 1")
+        self.erase = self.check("Erase instead", lambda _: None, "E")
+        self.plate, self.plates = Plate(lambda images: self.hub.act(self._paint, images)), choice()
+        self.plates.activated.connect(lambda: self.hub.do(self.refresh))
+        self.summary, self.gap, self._hint = label(style="quiet"), label(style="warning"), label()
+        self.stage = QWidget()
+        column = QVBoxLayout(self.stage)
+        for widget in (self._hint, self.plates, self.plate):
+            column.addWidget(widget)
+        self.add(
+            label("Paint with", "heading"),
+            form({"Condition": self.condition, "Dose": self.dose, "Replicate": self.replicate}),
+            label("A replicate is an independent repeat of the experiment. To paint only replicates, leave the condition empty.", "quiet"),
+            self.erase,
+            grid(2, [
+                self.button("Undo", lambda: self.conditions.undo(), "Ctrl+Z"),
+                self.button("Redo", lambda: self.conditions.redo(), "Ctrl+Y"),
+            ]),
+            label("Or take them from", "heading"),
+            self.button("An Excel or CSV file\u2026", self._load),
+            self.button("The names of the subfolders", lambda: self.conditions.use_subfolders()),
+            label("So far", "heading"), self.summary, self.gap,
+            self.primary("See the results", lambda: self.hub.step_wanted.emit("Results")),
+        )  # fmt: skip
+        self.column.addStretch()
+        self._read_for: list[str] | None = None
+        self._shown: object = None
+
+    def enter(self) -> None:
+        names = self.hub.project.names()
+        if names != self._read_for:
+            self.conditions, self._read_for = Conditions(self.hub.project.folder.path, names), names
+
+    def refresh(self) -> None:
+        if self._read_for is None or self._shown == (self.conditions.layout, self.plates.currentText()):
+            return
+        layout = self.conditions.layout
+        is_plate = has_wells(layout.entries)
+        plates = list(dict.fromkeys(entry.plate for entry in layout.entries)) if is_plate else []
+        set_choices(self.plates, [(f"Plate: {plate}", plate) for plate in plates])
+        self.plates.setVisible(len(plates) > 1)
+        entries = [
+            entry for entry in layout.entries if not is_plate or entry.plate == self.plates.currentData()
+        ]
+        self.plate.show_entries(entries, layout.conditions, is_plate)
+        self._hint.setText(
+            "Type a condition at the right, then drag over its wells, or click a row's or a column's heading."
+            if is_plate
+            else "Type a condition at the right, then drag over its images."
+        )
+        labels, unassigned = [group.label for group in self.conditions.groups], self.conditions.unassigned
+        self.summary.setText(
+            f"{counted(len(labels), 'group')}: {'; '.join(labels[:12])}" if labels else "No conditions."
+        )
+        self.gap.setText(
+            f"{counted(unassigned, 'image')} without a condition will be left out." if unassigned else ""
+        )
+        self._shown = layout, self.plates.currentText()
+
+    def _paint(self, images: list[str]) -> None:
+        if self.erase.isChecked():
+            self.conditions.clear(images)
+        else:
+            self.conditions.paint(images, self.condition.text(), self.dose.text(), self.replicate.text())
+
+    def _load(self) -> None:
+        if file := QFileDialog.getOpenFileName(
+            self, "Choose a layout", "", "Tables (*.xlsx *.csv *.tsv *.txt)"
+        )[0]:
+            self.conditions.load(Path(file))

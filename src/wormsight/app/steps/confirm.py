@@ -1,0 +1,133 @@
+"""The form on which the pairing of channels, the pixel size and the place for results are confirmed."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from qtpy.QtWidgets import QFileDialog
+
+from wormsight.app.control.memo import Memo
+from wormsight.app.control.proposal import Proposal, usual_results
+from wormsight.app.hub import Hub
+from wormsight.app.steps.welcome import Welcome
+from wormsight.app.view.panel import Panel
+from wormsight.app.view.widgets import form, label, number_in, row, text_field
+from wormsight.errors import WormsightError
+from wormsight.images.options import STACK_AXES, ReadOptions
+
+_ANSWERS = ("They are channels of one image", "Each is an image of its own")
+
+
+class Confirm(Panel):
+    def __init__(self, hub: Hub, welcome: Welcome) -> None:
+        super().__init__(hub)
+        self._welcome = welcome
+        self.inputs: list[Path] = []
+        self.proposal: Proposal | None = None
+        self.channels = text_field("as found; or like bright=w1,gfp=w2")
+        self.channels.setToolTip(
+            "A name for each channel, and what its file names contain. Worms are found in the first."
+        )
+        self.pixel_size, self.out = text_field(), text_field()
+        self.planes = {axis: text_field("a number, max, min, mean or all") for axis in STACK_AXES}
+        self._plane_rows = {axis: form({axis.capitalize(): field}) for axis, field in self.planes.items()}
+        self.answers = [self.button(text, partial(self._answer, n)) for n, text in enumerate(_ANSWERS)]
+        self.pixel_note, self.layout_note = label(style="quiet"), label(style="quiet")
+        self.go = self.primary("Find the worms", partial(self._begin, True), "Return")
+        self.by_hand = self.button(
+            "Open without finding worms", partial(self._begin, False), tip="To draw or scribble"
+        )
+        self.importing = self.button("Import outlines from another program\u2026", self._import)
+        self.add(
+            label("Channels", "heading"), self.channels, *self.answers, *self._plane_rows.values(),
+            label("Pixel size (\u00b5m)", "heading"), self.pixel_size, self.pixel_note,
+            label("Conditions", "heading"), self.layout_note,
+            label("Keep the results in", "heading"), row(self.out, self.button("Change\u2026", self._choose_out)),
+            label(), self.go, self.by_hand, self.importing,
+        )  # fmt: skip
+        for field in (self.channels, self.pixel_size, *self.planes.values()):
+            field.editingFinished.connect(lambda: hub.act(self._survey))
+        self.clear()
+
+    def clear(self) -> None:
+        self.inputs, self.proposal = [], None
+        self._welcome.show_proposal(None)
+        self.hide()
+
+    def propose(self, inputs: Sequence[Path], out: Path | None = None) -> None:
+        self.clear()
+        self.inputs, out = list(inputs), out or usual_results(inputs)
+        options = Memo.read(out).options
+        self.out.setText(str(out))
+        self.channels.setText(options.channels or "")
+        self.pixel_size.setText(f"{options.pixel_size:g}" if options.pixel_size else "")
+        for axis, field in self.planes.items():
+            field.setText(getattr(options, axis) or "")
+        self._survey()
+
+    def _options(self) -> ReadOptions:
+        planes = {axis: field.text().strip().lower() or None for axis, field in self.planes.items()}
+        return ReadOptions(
+            self.channels.text().strip() or None, number_in(self.pixel_size, "The pixel size"), **planes
+        )
+
+    def _survey(self, then: Callable[[], None] = lambda: None) -> None:
+        """Look at the files as the form now says, unless that is what is shown."""
+        inputs, options, out = self.inputs, self._options(), Path(self.out.text())
+
+        def show(proposal: Proposal) -> None:
+            self._show(proposal)
+            then()
+
+        if self.proposal and self.proposal.options == options:
+            self.hub.tasks.drop("survey")
+            then()
+        elif inputs:
+            self.hub.tasks.start(
+                "survey", lambda _: Proposal.of(inputs, options, out), show, "Looking at the files"
+            )
+
+    def _show(self, proposal: Proposal) -> None:
+        self.proposal, size = proposal, proposal.sample and proposal.sample.pixel_size
+        self._welcome.show_proposal(proposal)
+        self.pixel_size.setPlaceholderText(f"{size:.4g}" if size else "not known")
+        self.pixel_note.setText(
+            "As you gave it, for all images." if proposal.options.pixel_size
+            else "Read from the files. Type another only if it is wrong." if size
+            else "The files do not say. Without it, sizes are in pixels."
+        )  # fmt: skip
+        self.layout_note.setText(proposal.layout)
+        for button in self.answers:
+            button.setVisible(len(proposal.answers) == len(_ANSWERS))
+        for axis, line in self._plane_rows.items():
+            line.setVisible(proposal.needs(axis))
+        for button in (self.go, self.by_hand, self.importing):
+            button.setEnabled(bool(proposal.found.sources) and not proposal.questions)
+        self.show()
+
+    def _answer(self, place: int) -> None:
+        if self.proposal:
+            self.channels.setText(self.proposal.answers[place])
+            self._survey()
+
+    def _choose_out(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder for the results"):
+            self.out.setText(folder)
+
+    def _import(self) -> None:
+        if len(self.inputs) != 1 or not self.inputs[0].is_dir():
+            raise WormsightError("To import outlines, first open the one folder that holds their images.")
+        if file := QFileDialog.getOpenFileName(
+            self, "Choose a COCO file, or one file in a folder of outlines"
+        )[0]:
+            self._begin(False, Path(file))
+
+    def _begin(self, segment: bool, outlines: Path | None = None) -> None:
+        def begin() -> None:
+            proposal, out = self.proposal, Path(self.out.text().strip()).expanduser()
+            if not out.is_absolute():
+                raise WormsightError("Choose a folder for the results.")
+            if proposal and proposal.found.sources and not proposal.questions:
+                self.hub.open(out, partial(proposal.project, out, outlines), segment)
+
+        self._survey(begin)

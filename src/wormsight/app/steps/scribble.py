@@ -1,0 +1,139 @@
+"""Scribble: teach a pixel tree from a few strokes, with a live preview."""
+
+from functools import partial
+
+import numpy as np
+from qtpy.QtGui import QImage, QPainter
+
+from wormsight.app.control.scribbles import Scribble, Scribbles
+from wormsight.app.control.tools.clicks import Select
+from wormsight.app.control.wording import counted
+from wormsight.app.view import painting, theme
+from wormsight.app.view.brush_size import BrushSize
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Step
+from wormsight.app.view.status import show_text
+from wormsight.app.view.widgets import choice, form, grid, label, number_in, text_field
+from wormsight.pixels.bank import SUBSETS
+from wormsight.segment.tree_model import TreeModel
+from wormsight.train.pixel_recipe import PRESETS, TreeRecipe
+from wormsight.worm import Worm
+
+_PRESETS = [("Suited to these images", "default"), ("As in Lehner et al.", "paper")]
+_FILTERS = [
+    (f"{', '.join(bank.families)} ({bank.min_sigma}\u2013{bank.max_sigma})", n) for n, bank in SUBSETS.items()
+]
+
+
+class ScribbleStep(Step):
+    shows_image = shows_list = True
+
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self.scribbles = Scribbles(self.hub.project)
+        self.model: TreeModel | None = None
+        self.worms: list[Worm] = []
+        self._pixels: QImage | None = None
+        self._asked: tuple | None = None
+        self.pens = [
+            self.button(text, partial(self._take_pen, text == "Worm"), text[0])
+            for text in ("Worm", "Background")
+        ]
+        for pen in self.pens:
+            pen.setCheckable(True)
+        self.brush, self.preset, self.filters, self.state = (
+            BrushSize(self.hub),
+            choice(_PRESETS),
+            choice(_FILTERS),
+            label(),
+        )
+        self.min_area = text_field("as the method says")
+        self.min_area.setToolTip("In pixels of the scaled image that the tree sees")
+        for signal in (self.preset.activated, self.filters.activated, self.min_area.editingFinished):
+            signal.connect(lambda: self.hub.act(self._set_recipe))
+        self.recipe: TreeRecipe = PRESETS["default"]
+        self.use, self.tree = (
+            self.primary("Use it for all images", self._use),
+            self.button("Show the tree", self._show_tree),
+        )
+        self.add(
+            label("Teach by scribbling", "heading"),
+            label("For fluorescence images in which the built-in model fails. It takes seconds, but cannot part worms that touch.", "quiet"),
+            grid(2, [
+                *self.pens,
+                self.button("Undo", self.scribbles.undo, "Ctrl+Z"),
+                self.button("Redo", self.scribbles.redo, "Ctrl+Y"),
+            ]),
+            self.brush,
+            self.button("Clear this image's scribbles", lambda: self.scribbles.clear(self.desk.editor.name)),
+            label("Method", "heading"),
+            form({"Settings": self.preset, "Filters": self.filters, "Least area": self.min_area}),
+            label("Preview", "heading"), self.state, self.use, self.tree,
+        )  # fmt: skip
+        self.column.addStretch()
+
+    def enter(self) -> None:
+        self.overlay.instead = self._paint
+        self._take_pen(True)
+
+    def leave(self) -> None:
+        self.overlay.instead = None
+        if self.hub.desk:
+            self.hub.tool = Select(self.hub.desk)
+
+    def refresh(self) -> None:
+        if self.hub.desk is None:
+            return
+        self.brush.refresh()
+        image, field, recipe = self.desk.editor.name, self.desk.editor.field, self.recipe
+        if self._asked != (asked := (image, recipe, self.scribbles.strokes)):
+            if self._asked is None or self._asked[0] != image or self.scribbles.missing:
+                self._pixels, self.worms = None, []
+            self._asked, self.model = asked, None
+            self.hub.tasks.drop("preview")
+            if missing := self.scribbles.missing:
+                self.state.setText(f"Scribble on {' and on '.join(missing)} to see it.")
+            else:
+                self.hub.tasks.start(
+                    "preview",
+                    lambda _: self.scribbles.preview(recipe, image, field),
+                    self._preview,
+                    "Learning",
+                )
+        for button in (self.use, self.tree):
+            button.setEnabled(self.model is not None)
+
+    def _take_pen(self, on_worm: bool) -> None:
+        self.hub.tool = Scribble(self.desk, self.scribbles, on_worm)
+        self.pens[0].setChecked(on_worm)
+        self.pens[1].setChecked(not on_worm)
+
+    def _set_recipe(self) -> None:
+        bank, area = SUBSETS[self.filters.currentData()], number_in(self.min_area, "The least area")
+        self.recipe = PRESETS[self.preset.currentData()].changed(bank=bank, min_area=area)
+
+    def _preview(self, found: tuple[TreeModel, np.ndarray, list[Worm]]) -> None:
+        self.model, pixels, self.worms = found
+        self._pixels = painting.tinted({theme.DISTINCT[0]: pixels}, 80)
+        self.state.setText(
+            f"{counted(len(self.worms), 'worm')} in this image. Blue is taken for worm, and outlined where it is"
+            " large enough. Scribble where it is wrong, in other images too."
+        )
+
+    def _paint(self, painter: QPainter) -> None:
+        if self._pixels:
+            self.overlay.cover(painter, self._pixels)
+        for worm in self.worms:
+            painting.paint_outline(painter, worm.mask, painting.pen(theme.DISTINCT[1], 1.5))
+        for stroke in self.scribbles.strokes.get(self.desk.editor.name, ()):
+            colour = painting.faint(theme.BOUNDARY if stroke.erase else theme.SEED, 190)
+            painting.paint_line(painter, stroke.points, stroke.radius, colour)
+
+    def _use(self) -> None:
+        if self.model:
+            self.hub.use_model(self.model.file)
+            self.hub.step_wanted.emit("Review")
+
+    def _show_tree(self) -> None:
+        if self.model:
+            show_text(self, "The pixel tree", f"{self.model.summary()}\n\n{self.model.tree.text()}")

@@ -1,0 +1,122 @@
+"""Settings: the model, the limits on size and border, and the taper of drawn worms."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from qtpy.QtWidgets import QFileDialog
+
+from wormsight.app.steps.taper import Taper
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Step
+from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, set_choices, text_field
+from wormsight.errors import WormsightError
+from wormsight.results.shelf import find_model
+from wormsight.results.validation import check_request
+from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
+from wormsight.segment.settings import Limits
+from wormsight.train.place import check_place
+
+_SIZES = {"length": "Length (px)", "width": "Width (px)", "ratio": "Length / width"}
+_KINDS = {"tracing": "A tracing network", "watershed": "A watershed network", "tree": "A pixel tree"}
+_MODEL_FILES = "wormsight models (*.model);;All files (*)"
+
+
+class Settings(Step):
+    shows_image = shows_list = True
+
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self._shipped = ModelFile.read(SHIPPED_MODEL)
+        self.model = label()
+        self.previous = self.button("Back to the previous", self._use_previous)
+        self.limits = {
+            f"{end}_{size}": text_field(hint)
+            for size in _SIZES
+            for end, hint in (("min", "least"), ("max", "most"))
+        }
+        self.border, self.worm_width, self.marker = (
+            text_field("none: keep them"),
+            text_field("found in each image"),
+            choice(),
+        )
+        self.border.setToolTip(
+            "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
+        )
+        self.taper = Taper(self.hub)
+        self.add(
+            label("Model", "heading"), self.model,
+            grid(2, [
+                self.button("Load a model\u2026", self._load), self.button("Save this one\u2026", self._save),
+                self.button("Use the built-in", lambda: self.hub.use_model(self._shipped)), self.previous,
+            ]),
+            label("Leave out worms beyond these limits", "heading"),
+            form({
+                **{title: row(self.limits[f"min_{size}"], self.limits[f"max_{size}"]) for size, title in _SIZES.items()},
+                "Border (px)": self.border, "Worm width (px)": self.worm_width, "Head marker": self.marker,
+            }),
+            self.primary("Apply to all images", self._apply), self.taper,
+        )  # fmt: skip
+        self.column.addStretch()
+
+    def enter(self) -> None:
+        settings = self.hub.project.folder.manifest.settings
+        values = vars(settings.limits) | {"worm_width": settings.worm_width}
+        for name, field in (self.limits | {"border": self.border, "worm_width": self.worm_width}).items():
+            field.setText("" if values[name] is None else f"{values[name]:g}")
+        channels = dict.fromkeys(
+            [
+                *(self.desk.editor.field.channels if self.hub.desk else ()),
+                *filter(None, [settings.head_marker]),
+            ]
+        )
+        markers = [
+            ("None: tell heads by shape", None),
+            *((f"Brightest in {name}", name) for name in channels),
+        ]
+        set_choices(
+            self.marker,
+            markers,
+            f"Brightest in {settings.head_marker}" if settings.head_marker else markers[0][0],
+        )
+        self.taper.show_saved()
+
+    def refresh(self) -> None:
+        project = self.hub.project
+        file = project.model.file
+        name = "The built-in model" if file.digest == self._shipped.digest else _KINDS[file.kind]
+        self.model.setText(
+            "Not in the results folder. Choose one." if project.lacks_model else f"{name} ({file.digest[:8]})"
+        )
+        self.previous.setEnabled(project.memo.previous_model is not None)
+
+    def _load(self) -> None:
+        if file := QFileDialog.getOpenFileName(self, "Choose a model", "", _MODEL_FILES)[0]:
+            self.hub.use_model(ModelFile.read(Path(file)))
+
+    def _save(self) -> None:
+        if file := QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", _MODEL_FILES)[0]:
+            check_place(Path(file))
+            self.hub.project.model.file.write(Path(file))
+            self.hub.say(f"Saved {file}")
+
+    def _use_previous(self) -> None:
+        project = self.hub.project
+        file = find_model(project.folder.path, project.memo.previous_model or "")
+        if file is None:
+            raise WormsightError("The previous model is no longer in the results folder.")
+        self.hub.use_model(file)
+
+    def _apply(self) -> None:
+        manifest, border = self.hub.project.folder.manifest, number_in(self.border, "The border")
+        sizes = {
+            name: number_in(field, f"The {field.placeholderText()} {name[4:]}")
+            for name, field in self.limits.items()
+        }
+        settings = replace(
+            manifest.settings,
+            limits=Limits(**sizes, border=None if border is None else round(border)),
+            worm_width=number_in(self.worm_width, "The worm width"),
+            head_marker=self.marker.currentData(),
+        )
+        check_request([], replace(settings, head_marker=None), manifest.profile_bins, None)
+        self.hub.segment(settings)

@@ -1,0 +1,148 @@
+"""Teach: fine-tune the model on the reviewed images, compare, then keep it or not."""
+
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QGridLayout, QWidget
+
+from wormsight.app.control.teaching import HOW_TO_INSTALL, Lesson, can_train, teach
+from wormsight.app.control.wording import counted
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Step
+from wormsight.app.view.widgets import (
+    Picture,
+    choice,
+    form,
+    grid,
+    label,
+    number_in,
+    set_choices,
+    table_text,
+    text_field,
+)
+from wormsight.errors import WormsightError
+
+_SCORES = {
+    "pq": "Overall (PQ, 0 to 1)",
+    "sq": "Outline overlap",
+    "fn": "Missed per image",
+    "fp": "False per image",
+    "heads": "Heads right",
+}
+_RECIPES = [("The model in use", "auto"), ("Nothing: SegBio's U-Net (hours)", "paper")]
+_MINUTES = 10
+
+
+class Teach(Step):
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__(overlay)
+        self.lesson: Lesson | None = None
+        self.minutes, self.recipe, self.image = text_field(str(_MINUTES)), choice(_RECIPES), choice()
+        self.image.activated.connect(lambda: self.hub.act(self._show_pictures))
+        self.start, self.ready = self.primary("Start teaching", self._start), label()
+        self.scores, self.verdict = label(), label()
+        self.scores.setTextFormat(Qt.TextFormat.RichText)
+        self.keep, self.revert = (
+            self.primary("Keep the new model", self._keep),
+            self.button("Revert to the old", self._revert),
+        )
+        self._choices = form({"Minutes": self.minutes, "Start from": self.recipe})
+        self._outcome = [
+            label("Before and after", "heading"),
+            self.scores,
+            self.verdict,
+            self.image,
+            grid(2, [self.keep, self.revert]),
+        ]
+        self.add(
+            label("Teach the model your worms", "heading"),
+            self.ready,
+            self._choices,
+            self.start,
+            *self._outcome,
+        )
+        self.column.addStretch()
+        self.stage, self.notice = QWidget(), label()
+        self.notice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._pictures = [Picture() for _ in range(3)]
+        places = QGridLayout(self.stage)
+        for place, (caption, picture) in enumerate(
+            zip(("Before", "After", "As you reviewed it"), self._pictures, strict=True)
+        ):
+            self._outcome += [title := label(caption, "heading"), picture]
+            places.addWidget(title, 2 * (place // 2), place % 2)
+            places.addWidget(picture, 2 * (place // 2) + 1, place % 2)
+        places.addWidget(self.notice, 0, 0, 4, 2, Qt.AlignmentFlag.AlignCenter)
+        self._can_train = can_train()
+
+    def refresh(self) -> None:
+        is_teaching = self.hub.tasks.busy("teach")
+        self.ready.setText(
+            f"It learns from the images that you accepted: {self.hub.queue.reviewed:,} so far. Five or more work best."
+            " Some are set aside, to compare the models fairly."
+        )
+        for widget in (self.start, self._choices):
+            widget.setEnabled(self._can_train and not is_teaching)
+        for widget in self._outcome:
+            widget.setVisible(self.lesson is not None)
+        self.notice.setVisible(self.lesson is None)
+        self.notice.setText(
+            HOW_TO_INSTALL if not self._can_train
+            else "Teaching. You can go on reviewing meanwhile." if is_teaching
+            else "The worms that the old and the new model find will be shown here."
+        )  # fmt: skip
+
+    def _start(self) -> None:
+        project, minutes, recipe = (
+            self.hub.project,
+            number_in(self.minutes, "Minutes"),
+            self.recipe.currentData(),
+        )
+        if minutes is not None and minutes <= 0:
+            raise WormsightError("Minutes must be above 0.")
+        if not self.hub.queue.reviewed:
+            raise WormsightError(
+                "Nothing is reviewed yet. Correct a few images in step 2, and accept them with Enter."
+            )
+        self.lesson = None
+        self.hub.tasks.start(
+            "teach",
+            lambda task: teach(project, minutes or _MINUTES, recipe, task.report, task.cancel.is_set),
+            self._compare,
+            "Teaching",
+        )
+
+    def _compare(self, lesson: Lesson) -> None:
+        self.lesson, before, after = lesson, lesson.before, lesson.outcome.after
+        rows = [
+            [title, f"{before[key]:.2f}", f"{after[key]:.2f}"]
+            for key, title in _SCORES.items()
+            if after and key in before and key in after
+        ]
+        self.scores.setText(table_text(["", "Before", "After"], rows) if rows else "")
+        aside = counted(len(lesson.outcome.set_aside), "image")
+        self.verdict.setText(
+            f"On {aside} that it was not taught, the new model did {'better' if after['pq'] > before['pq'] else 'no better'}."
+            if after
+            else "With one reviewed image none can be set aside, so there are no scores, and the pictures flatter the new model."
+        )
+        set_choices(self.image, [(self.hub.queue.label(name), name) for name in lesson.pictures])
+        self._show_pictures()
+        self.hub.say("Teaching is done. Compare the models under Teach, then keep one.")
+
+    def _show_pictures(self) -> None:
+        if self.lesson:
+            for picture, pixels in zip(
+                self._pictures, self.lesson.pictures[self.image.currentData()], strict=True
+            ):
+                picture.set_pixels(pixels)
+
+    def _keep(self) -> None:
+        if self.lesson:
+            self.hub.use_model(self.lesson.model)
+            self.lesson = None
+            self.hub.say(
+                "The new model is finding the worms of unreviewed images again. Settings can bring back the old one."
+            )
+
+    def _revert(self) -> None:
+        self.lesson = None
+        self.hub.say("The old model stays in use.")

@@ -1,0 +1,103 @@
+"""The tools for the mouse, the size of the brush, and the foreground threshold."""
+
+from functools import partial
+
+from wormsight.app.control.tools.base import Tool
+from wormsight.app.control.tools.brushes import Boundary, Brush, BrushTool, Seed
+from wormsight.app.control.tools.clicks import Add, Cut, Delete, Head, Merge, Select, Width
+from wormsight.app.control.tools.midline import Draw, Points
+from wormsight.app.control.warming import warm_up
+from wormsight.app.hub import Hub
+from wormsight.app.view.brush_size import BrushSize
+from wormsight.app.view.panel import Panel
+from wormsight.app.view.widgets import Button, grid, label, row, slider
+
+_TOOLS: dict[type[Tool], tuple[str, str]] = {
+    Select: ("Esc", "Select worms and move the image"),
+    Add: ("A", "One click outlines a missed worm"),
+    Draw: ("D", "Click a worm's midline; its width is read from the image"),
+    Points: ("P", "Drag, add or remove the points of a midline"),
+    Width: ("W", "Draw a worm's width"),
+    Head: ("H", "Click a worm's head"),
+    Merge: ("M", "Join two pieces of one worm"),
+    Cut: ("C", "Part an outline along a line"),
+    Delete: ("Del", "Remove what is no worm: the selected outline, or each that you click"),
+    Brush: ("B", "Paint an outline directly"),
+    Boundary: ("L", "Paint where worms touch, and let the model find them again"),
+    Seed: ("S", "Paint along a worm, and let the model find it"),
+}
+
+
+class Toolbox(Panel):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.buttons: dict[type[Tool], Button] = {
+            kind: self.button(kind.__name__, partial(self._choose, kind), key, tip)
+            for kind, (key, tip) in _TOOLS.items()
+        }
+        self.erase = self.button(
+            "Erase", self._toggle_erasing, "E", "Make Brush, Boundary and Seed take away"
+        )
+        for button in (*self.buttons.values(), self.erase):
+            button.setCheckable(True)
+        self.brush = BrushSize(hub)
+        self.threshold, self._value = slider(5, 95, 50), label(wrap=False)
+        self.threshold.setToolTip(
+            "Lower finds fainter worms; higher finds fewer false ones. Your corrections stay."
+        )
+        self.threshold.setTracking(False)
+        self.threshold.sliderMoved.connect(lambda value: self._value.setText(f"{value / 100:.2f}"))
+        self.threshold.valueChanged.connect(lambda value: hub.act(self.desk.set_threshold, value / 100))
+        self._value.setFixedWidth(34)
+        self.find = self.button(
+            "Find",
+            lambda: self.desk.set_threshold(None),
+            "G",
+            "Find this image's worms at the model's own threshold",
+        )
+        self.add(
+            label("Tools", "heading"),
+            grid(3, list(self.buttons.values())),
+            row(self.erase, self.brush),
+            row(label("Threshold", wrap=False), self.threshold, self._value, self.find),
+        )
+        self.keys |= self.brush.keys
+        self._mapped: object = None  # the resegmenter whose maps were last asked for
+        self.key("Backspace", lambda: hub.tool and hub.tool.backspace())
+
+    def warm_up(self) -> None:
+        self.hub.tasks.start("warm", lambda _: warm_up())
+
+    def put_away(self) -> None:
+        if desk := self.hub.desk:
+            self.hub.tool, desk.erasing = Select(desk), False
+
+    def refresh(self) -> None:
+        desk, tool = self.desk, self.hub.tool
+        for kind, button in self.buttons.items():
+            button.setChecked(type(tool) is kind)
+        self.erase.setChecked(desk.erasing)
+        self.brush.refresh()
+        threshold = desk.record.guidance.foreground_threshold
+        if not self.threshold.isSliderDown():
+            self.threshold.blockSignals(True)
+            self.threshold.setValue(round(100 * (threshold or 0.5)))
+            self.threshold.blockSignals(False)
+            self._value.setText("auto" if threshold is None else f"{threshold:.2f}")
+        if isinstance(tool, Boundary) and (resegmenter := desk.resegmenter) is not self._mapped:
+            self._mapped = resegmenter
+            self.hub.tasks.start("maps", lambda _: resegmenter.maps())
+
+    def _choose(self, kind: type[Tool]) -> None:
+        desk, tool = self.desk, self.hub.tool
+        if kind is Delete and desk.worm and not desk.worm.rejected:
+            desk.delete()
+        elif tool and type(tool) is kind:
+            tool.again()
+        else:
+            self.hub.tool, desk.erasing = kind(desk), False
+
+    def _toggle_erasing(self) -> None:
+        if not isinstance(self.hub.tool, BrushTool):
+            self._choose(Brush)
+        self.desk.erasing = not self.desk.erasing

@@ -1,0 +1,104 @@
+"""The selected worm: its live measurements, and what can be decided about it."""
+
+from functools import partial
+
+from qtpy.QtCore import Qt, QTimer
+from qtpy.QtWidgets import QLineEdit
+
+from wormsight.app.control.wording import counted, measurements, standing
+from wormsight.app.hub import Hub
+from wormsight.app.view.panel import Panel
+from wormsight.app.view.widgets import grid, label, row, text_field
+from wormsight.editing import verdicts
+from wormsight.worm import Worm
+
+REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")
+_MEASURE_AFTER_MS = 30  # so that the outline is drawn first
+
+
+class WormCard(Panel):
+    def __init__(self, hub: Hub) -> None:
+        super().__init__(hub)
+        self.title, self.standing, self.values = label(style="heading"), label(), label(style="quiet")
+        for text, lines in ((self.standing, 2), (self.values, 3)):
+            text.setMinimumHeight(17 * lines)
+            text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.note, self.reason = text_field("Note (N)"), text_field("Your own reason (0)")
+        self.note.editingFinished.connect(lambda: self._save(self.note))
+        self.reason.editingFinished.connect(lambda: self._save(self.reason))
+        buttons = [
+            self.button("Exclude", self._exclude, "X", "A real worm that should not count"),
+            self.button(
+                "Include", lambda: self.desk.restore(), "R", "Restore a flagged, excluded or deleted worm"
+            ),
+            self.button(
+                "Flip head", lambda: self.desk.flip(), "F", "Press it twice to confirm the head as it is"
+            ),
+            self.button("Thinner", lambda: self.desk.nudge(-1), "-"),
+            self.button("Wider", lambda: self.desk.nudge(1), "+"),
+        ]
+        self.buttons = grid(3, buttons)
+        self.add(self.title, self.standing, self.values, self.buttons, row(self.note, self.reason))
+        self.key("N", lambda: self._type_in(self.note))
+        self.key("0", lambda: self._type_in(self.reason))
+        for digit, reason in enumerate(REASONS[1:], start=1):
+            self.key(str(digit), partial(lambda reason: self.desk.exclude(reason), reason))
+        self._shown: Worm | None = None
+        self._measuring = QTimer(self)
+        self._measuring.setSingleShot(True)
+        self._measuring.timeout.connect(lambda: hub.do(self._measure))
+
+    def refresh(self) -> None:
+        record, worm = self.desk.record, self.desk.worm
+        for widget in (self.buttons, self.note, self.reason):
+            widget.setEnabled(worm is not None)
+        if worm is None:
+            worms = record.real_worms
+            is_blank = record.model is None and not record.protected
+            self.title.setText(
+                "No worms looked for yet" if is_blank else f"{counted(len(worms), 'worm')} in this image"
+            )
+            self.standing.setText(
+                "Press D to draw a worm, or A to add one with a click."
+                if is_blank
+                else f"{sum(w.included for w in worms)} included. Click one, or press \u2193, to select it."
+            )
+            self.values.setText(
+                ""
+                if is_blank
+                else "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
+            )
+        elif worm is not self._shown:
+            self.title.setText(f"Worm {worm.number}")
+            self.standing.setText(standing(worm))
+            if self._shown is None or self._shown.number != worm.number or worm.rejected:
+                self.values.clear()
+            self._measuring.start(_MEASURE_AFTER_MS)
+        for field, text in ((self.note, worm and worm.note), (self.reason, worm and worm.excluded)):
+            if not field.hasFocus():
+                field.setText(text or "")
+        self._shown = worm
+
+    def _measure(self) -> None:
+        if (desk := self.hub.desk) and (worm := desk.worm) and not worm.rejected:
+            values = [f"{name} {value}" for name, value in measurements(desk.record, desk.editor.field, worm)]
+            self.values.setText(
+                "\n".join(["   ".join(values[:2]), values[2], "Above background: " + ", ".join(values[3:])])
+            )
+
+    def _exclude(self) -> None:
+        self.desk.exclude(self.desk.chosen.excluded or REASONS[0])
+        choices = "   ".join(f"{digit} {reason}" for digit, reason in enumerate(REASONS[1:], start=1))
+        self.hub.say(f"Excluded. To say why, press   {choices}   0 your own reason")
+
+    def _type_in(self, field: QLineEdit) -> None:
+        if self.desk.chosen:
+            field.setFocus()
+            field.selectAll()
+
+    def _save(self, field: QLineEdit) -> None:
+        desk = self.hub.desk
+        if desk and self._shown and field.isModified():
+            field.setModified(False)
+            operation = verdicts.set_note if field is self.note else verdicts.exclude
+            self.hub.act(desk.editor.apply, operation, self._shown.number, field.text().strip())

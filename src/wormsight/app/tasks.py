@@ -1,0 +1,92 @@
+"""Work in the background. Threads never touch a widget: the window polls them."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field
+from typing import Any
+
+from qtpy.QtCore import QObject, QTimer, Signal
+
+from wormsight.errors import WormsightError
+
+_POLL_MS = 20
+
+
+@dataclass(eq=False)
+class Task:
+    lane: str
+    title: str  # empty for work that needs no progress bar
+    then: Callable[[Any], None]
+    future: Future = field(init=False)
+    cancel: threading.Event = field(default_factory=threading.Event)
+    steps: tuple[int, int] = 0, 0
+    is_wanted: bool = True
+
+    def report(self, done: int, total: int) -> None:
+        self.steps = done, total
+
+    def progress(self, done: int, total: int) -> None:
+        """For work that has no other way of being stopped."""
+        if self.cancel.is_set():
+            raise WormsightError("Stopped.")
+        self.report(done, total)
+
+
+class Tasks(QObject):
+    """One task at a time runs in each lane, and a newer one replaces it."""
+
+    ticked = Signal()
+    ended = Signal(object)  # a Task whose result is wanted
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []
+        self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(
+            lambda: ThreadPoolExecutor(1, "wormsight-app")
+        )
+        self._timer = QTimer(self)
+        self._timer.setInterval(_POLL_MS)
+        self._timer.timeout.connect(self._poll)
+
+    def start(
+        self,
+        lane: str,
+        work: Callable[[Task], Any],
+        then: Callable[[Any], None] = lambda _: None,
+        title: str = "",
+    ) -> None:
+        self.drop(lane)
+        task = Task(lane, title, then)
+        task.future = self._lanes[lane].submit(work, task)
+        self.running.append(task)
+        self._timer.start()
+        self.ticked.emit()
+
+    def busy(self, lane: str) -> bool:
+        return any(task.lane == lane for task in self.running)
+
+    def drop(self, lane: str) -> None:
+        for task in self.running:
+            if task.lane == lane:
+                task.is_wanted = False
+                task.cancel.set()
+                task.future.cancel()
+
+    def stop_all(self) -> None:
+        """Returns once nothing runs any more."""
+        for lane in self._lanes:
+            self.drop(lane)
+        wait([task.future for task in self.running if not task.future.cancelled()])
+        self._poll()
+
+    def _poll(self) -> None:
+        ended = [task for task in self.running if task.future.done()]
+        self.running = [task for task in self.running if task not in ended]
+        if not self.running:
+            self._timer.stop()
+        for task in ended:
+            if task.is_wanted:
+                self.ended.emit(task)
+        self.ticked.emit()

@@ -1,0 +1,114 @@
+"""Painting worms and sketches with a QPainter that maps pixels of the image to the screen."""
+
+from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
+
+import cv2
+import numpy as np
+from qtpy.QtCore import QPointF, QRectF, Qt
+from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+
+from wormsight.app.control.tools.base import Sketch
+from wormsight.app.view import theme
+from wormsight.geometry.mask import Mask
+from wormsight.worm import Flag, Worm
+
+_outlines: WeakKeyDictionary[Mask, list[QPolygonF]] = WeakKeyDictionary()
+_ROUND = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+
+
+def polygon(points: Iterable[Sequence[float]]) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points])
+
+
+def pen(colour: str | QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
+    """Of the same width on the screen at any zoom."""
+    result = QPen(QColor(colour), width, style)
+    result.setCosmetic(True)
+    return result
+
+
+def faint(colour: str, alpha: int) -> QColor:
+    result = QColor(colour)
+    result.setAlpha(alpha)
+    return result
+
+
+def colour_of(worm: Worm) -> str:
+    if worm.rejected:
+        return theme.QUIET
+    return theme.DISTINCT[worm.number % len(theme.DISTINCT)] if worm.included else theme.BAD
+
+
+def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None = None) -> None:
+    if mask not in _outlines:
+        pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
+        found = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))[
+            0
+        ]
+        smooth = (
+            sum(np.roll(c, shift, axis=0) for shift in range(-2, 3)).astype(np.float32) / 5 for c in found
+        )
+        _outlines[mask] = [polygon(cv2.approxPolyDP(c, 0.35, True)[:, 0].tolist()) for c in smooth]
+    painter.setPen(line)
+    painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
+    for outline in _outlines[mask]:
+        painter.drawPolygon(outline)
+
+
+def paint_midline(painter: QPainter, worm: Worm, colour: str) -> None:
+    if worm.midline is not None:
+        painter.setPen(pen(colour, 1))
+        painter.drawPolyline(polygon([*worm.midline[::4].tolist(), worm.midline[-1].tolist()]))
+
+
+def paint_dot(painter: QPainter, at: Sequence[float], colour: str, filled: bool, radius: float = 5) -> None:
+    painter.setPen(pen("black" if filled else colour, 1.5))
+    painter.setBrush(QColor(colour) if filled else faint("black", 160))
+    radius /= painter.transform().m11()
+    painter.drawEllipse(QPointF(*at), radius, radius)
+
+
+def paint_number(painter: QPainter, worm: Worm) -> None:
+    """On the body, at a place that differs from one neighbour to the next. A doubt adds a mark."""
+    mask = worm.mask
+    at = (mask.left + mask.right) / 2, (mask.top + mask.bottom) / 2
+    if worm.midline is not None:
+        at = worm.midline[int(len(worm.midline) * (0.4 + 0.1 * (worm.number % 3)))]
+    text = f"{worm.number}{' ?' if worm.flags - {Flag.UNSURE_HEAD} else ''}"
+    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, 16)
+    box.moveCenter(painter.transform().map(QPointF(*at)))
+    painter.setWorldMatrixEnabled(False)
+    painter.fillRect(box, faint("black", 190))
+    painter.setPen(QColor(colour_of(worm) if worm.included else "white"))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    painter.setWorldMatrixEnabled(True)
+
+
+def paint_line(painter: QPainter, points: Sequence[Sequence[float]], radius: float, colour: QColor) -> None:
+    painter.setPen(QPen(colour, 2 * radius, *_ROUND) if radius else pen(colour, 2))
+    painter.drawPolyline(polygon([(points[0][0] + 0.01, points[0][1]), *points]))
+
+
+def paint_sketch(painter: QPainter, sketch: Sketch, colour: str) -> None:
+    if sketch.worm:
+        paint_outline(painter, sketch.worm.mask, pen("white", 1.5, Qt.PenStyle.DashLine), faint("white", 50))
+    if sketch.line:
+        paint_line(painter, sketch.line, sketch.radius, faint(colour, 170 if sketch.radius else 255))
+    for handle in sketch.handles:
+        paint_dot(painter, handle, "white", True, 4)
+    if sketch.brush_at:
+        painter.setPen(pen(colour, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawEllipse(QPointF(*sketch.brush_at), sketch.radius, sketch.radius)
+
+
+def tinted(planes: dict[str, np.ndarray], alpha: int) -> QImage:
+    """Boolean planes by their colours, as one transparent picture."""
+    indices = np.zeros(next(iter(planes.values())).shape, np.uint8)
+    for index, plane in enumerate(planes.values(), start=1):
+        indices[plane] = index
+    height, width = indices.shape
+    image = QImage(indices.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable([0, *(faint(colour, alpha).rgba() for colour in planes)])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

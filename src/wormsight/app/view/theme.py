@@ -1,0 +1,44 @@
+"""The app's colours and its style sheet."""
+
+BACKGROUND, PANEL, CONTROL, LINE = "#16191e", "#23272e", "#363c46", "#4a5260"
+TEXT, QUIET, ACCENT = "#eceff3", "#a3adba", "#2b74c9"
+GOOD, DOUBT, BAD = "#5fd39b", "#ffb84d", "#ff5c5c"
+# Okabe and Ito's colours, brightened, without the reds: those mark excluded worms.
+DISTINCT = ("#46c8ff", "#faeb3c", "#00d78c", "#ff96e1", "#8c96ff", "#ffaf00")
+BOUNDARY, SEED = "#ff4fd8", "#3dff6e"
+
+STYLE = f"""
+QWidget {{ background: {PANEL}; color: {TEXT}; font-size: 13px; }}
+QWidget:disabled {{ color: #737c89; }}
+QLabel, QCheckBox, QRadioButton, QSlider {{ background: transparent; }}
+#stage, #stage .QWidget {{ background: {BACKGROUND}; }}
+#title {{ font-size: 22px; }}
+#heading {{ font-weight: bold; padding-top: 5px; }}
+#quiet {{ color: {QUIET}; }}
+#warning {{ color: {DOUBT}; }}
+QPushButton {{ background: {CONTROL}; border: none; border-radius: 4px; padding: 5px 8px; }}
+QPushButton:hover {{ background: {LINE}; }}
+QPushButton:checked, #primary {{ background: {ACCENT}; }}
+#primary {{ font-weight: bold; padding: 8px; }}
+QPushButton:disabled, #primary:disabled {{ background: #2b3038; }}
+QPushButton[keyed="true"] {{ text-align: left; }}
+#step {{ background: transparent; padding: 8px 13px; font-size: 14px; }}
+#step:checked {{ background: {ACCENT}; }}
+QLineEdit, QComboBox, QPlainTextEdit {{
+    background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 3px; padding: 3px 5px;
+    selection-background-color: {ACCENT};
+}}
+QLineEdit:focus {{ border-color: {ACCENT}; }}
+QCheckBox::indicator, QRadioButton::indicator {{
+    width: 12px; height: 12px; border: 1px solid {QUIET}; border-radius: 3px; background: {BACKGROUND};
+    image: none;
+}}
+QRadioButton::indicator {{ border-radius: 7px; }}
+QCheckBox::indicator:checked, QRadioButton::indicator:checked {{ background: #5aa5ff; border-color: {TEXT}; }}
+QTableView {{ background: {BACKGROUND}; border: none; selection-background-color: {ACCENT}; gridline-color: {PANEL}; }}
+QHeaderView::section, QTableCornerButton::section {{ background: {PANEL}; color: {QUIET}; border: none; padding: 3px; }}
+QScrollArea {{ border: none; }}
+QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; text-align: center; }}
+QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}
+QToolTip {{ background: {BACKGROUND}; color: {TEXT}; border: 1px solid {LINE}; padding: 4px; }}
+"""

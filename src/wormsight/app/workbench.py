@@ -1,0 +1,184 @@
+"""The whole tool around a napari canvas: the steps, the image list, one panel, and the keys."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
+
+from napari.components import ViewerModel
+from qtpy.QtCore import QEvent, Qt
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from qtpy.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from wormsight.app.hub import Hub
+from wormsight.app.steps.start import Start
+from wormsight.app.view import theme
+from wormsight.app.view.canvas import Canvas
+from wormsight.app.view.image_list import ImageList
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Step
+from wormsight.app.view.pointer import Pointer
+from wormsight.app.view.status import Status
+from wormsight.app.view.view_bar import ViewBar
+from wormsight.app.view.widgets import Button
+
+# Each is imported and built when it is first chosen, so that the window opens sooner.
+STEPS = {
+    "Open": "start:Start",
+    "Review": "review:Review",
+    "Conditions": "conditions:ConditionsStep",
+    "Results": "results:Results",
+    "Export": "export:Export",
+    "Lipids": "lipids:Lipids",
+    "Teach": "teach:Teach",
+    "Scribble": "scribble:ScribbleStep",
+    "Settings": "settings:Settings",
+}
+_NUMBERED = 5
+_PANEL_WIDTH, _LIST_WIDTH = 356, 236
+_SAME_KEYS = {"Enter": "Return", "=": "+", "Ctrl+Shift+Z": "Ctrl+Y", "PgDown": "Right", "PgUp": "Left"}
+
+
+class Workbench(QWidget):
+    """`picture` is the widget that holds the canvas, unless napari's own window does."""
+
+    def __init__(self, viewer: ViewerModel, surface: QWidget, picture: QWidget | None = None) -> None:
+        super().__init__()
+        self.hub = hub = Hub(self)
+        self.canvas = Canvas(viewer, surface)
+        self.overlay = Overlay(hub, self.canvas)
+        Pointer(self.overlay, self)
+        self.view_bar, self.images, self.status = ViewBar(self.overlay), ImageList(hub), Status(hub)
+        self.steps: dict[str, Step] = {}
+        self.step: Step | None = None
+        self.tabs = {name: self._tab(place, name) for place, name in enumerate(STEPS, start=1)}
+        self._lay_out(picture)
+        self.setStyleSheet(theme.STYLE)
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAcceptDrops(True)
+        hub.opened.connect(self._on_opened)
+        hub.changed.connect(lambda: self.step and self.step.refresh())
+        hub.step_wanted.connect(self.go)
+        self._on_opened()
+
+    def open(self, paths: Sequence[Path]) -> None:
+        start = self.go("Open")
+        assert isinstance(start, Start)
+        self.hub.act(start.take, paths)
+
+    def go(self, name: str) -> Step:
+        if name not in self.steps:
+            self.steps[name] = self._built(name)
+        if self.step:
+            self.step.leave()
+        self.step = step = self.steps[name]
+        for other in self.steps.values():
+            for widget in filter(None, (other, other.stage)):
+                widget.setVisible(other is step)
+        for other_name, tab in self.tabs.items():
+            tab.setChecked(other_name == name)
+        self._picture.setVisible(step.shows_image)
+        self.images.setVisible(step.shows_list)
+        self.view_bar.worm_parts.setVisible(name == "Review")
+        self.setFocus()
+        self.hub.do(step.enter)
+        return step
+
+    def event(self, event: QEvent) -> bool:
+        """Before Qt gives Tab to the next widget, or napari takes a key for its own."""
+        if event.type() not in (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride):
+            return super().event(event)
+        key, step = _name_of(event), self.step
+        if self.focusWidget() is not self or step is None:
+            if key in ("Return", "Esc") and event.type() == QEvent.Type.KeyPress:
+                self.setFocus()  # a text field is done
+                return True
+            return super().event(event)
+        keys = (self.view_bar.keys if step.shows_image else {}) | (
+            self.images.keys if step.shows_list else {}
+        )
+        action = (keys | step.keys).get(key)
+        if action is None:
+            return super().event(event)
+        event.accept()
+        if event.type() == QEvent.Type.KeyPress and not (event.isAutoRepeat() and key == "Return"):
+            action()
+        return True
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _on_opened(self) -> None:
+        """A step's state belongs to one project."""
+        self.go("Open")
+        for name in [name for name in self.steps if name != "Open"]:
+            step = self.steps.pop(name)
+            for widget in filter(None, (step, step.stage)):
+                widget.deleteLater()
+        for name, tab in self.tabs.items():
+            tab.setEnabled(self.hub.is_open or name == "Open")
+        if self.hub.is_open:
+            self.go("Review")
+
+    def _built(self, name: str) -> Step:
+        step = resolve_name(f"wormsight.app.steps.{STEPS[name]}")(self.overlay)
+        self._panels.addWidget(step)
+        if step.stage:
+            step.stage.setObjectName("stage")
+            self._middle.insertWidget(1, step.stage, 4)
+        return step
+
+    def _tab(self, place: int, name: str) -> Button:
+        tab = Button(f"{place}  {name}" if place <= _NUMBERED else name)
+        tab.setObjectName("step")
+        tab.setCheckable(True)
+        tab.clicked.connect(lambda: self.hub.act(self.go, name))
+        return tab
+
+    def _lay_out(self, picture: QWidget | None) -> None:
+        top, self._middle, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        for tab in self.tabs.values():
+            top.addWidget(tab)
+        top.insertStretch(_NUMBERED)
+        top.setContentsMargins(8, 5, 8, 0)
+        top.setSpacing(2)
+        self._picture, holder, scroller = QWidget(), QWidget(), QScrollArea()
+        if picture:
+            column = QVBoxLayout(self._picture)
+            column.setContentsMargins(0, 0, 0, 0)
+            column.setSpacing(0)
+            column.addWidget(self.view_bar)
+            column.addWidget(picture, 1)
+        self._panels = QVBoxLayout(holder)
+        self._panels.setContentsMargins(4, 2, 10, 0)
+        scroller.setWidget(holder)
+        scroller.setWidgetResizable(True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setFixedWidth(_PANEL_WIDTH)
+        self.images.setFixedWidth(_LIST_WIDTH)
+        self._middle.addWidget(self.images)
+        self._middle.addWidget(self._picture, 3 if picture else 0)
+        self._middle.addWidget(scroller)
+        whole.setContentsMargins(0, 0, 0, 0)
+        whole.setSpacing(4)
+        whole.addLayout(top)
+        if not picture:
+            whole.addWidget(self.view_bar)
+        whole.addLayout(self._middle, 1)
+        whole.addWidget(self.status)
+
+
+def _name_of(event: QKeyEvent) -> str:
+    """Shift counts only with Ctrl or Tab, since some keyboards need it for + or a digit."""
+    key = QKeySequence(event.key()).toString()
+    if (
+        event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        and not event.modifiers() & Qt.KeyboardModifier.AltModifier
+    ):
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        key = f"Ctrl+Shift+{key}" if shifted else f"Ctrl+{key}"
+    return _SAME_KEYS.get(key, key)

@@ -1,0 +1,109 @@
+"""Worms made of midline points, one width and a taper profile."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from wormsight.editing.records import numbered, put, reshaped, typical_width
+from wormsight.errors import WormsightError
+from wormsight.geometry.curves import resample
+from wormsight.geometry.mask import Shape
+from wormsight.geometry.taper import ADULT_TAPER
+from wormsight.geometry.tube import tube_mask
+from wormsight.images.field import Field
+from wormsight.images.width import width_along
+from wormsight.results.record import Record
+from wormsight.segment.tracing.model import TracingModel
+from wormsight.worm import Point, Worm
+
+_HANDLES = 11  # on a worm that was not drawn
+_LEAST_QUALITY = 0.3
+_SAME_WORM = 0.6  # IoU
+
+
+def draw(
+    record: Record, clicks: Sequence[Point], width: float, taper: Sequence[float] = ADULT_TAPER
+) -> Record:
+    """Add a worm through the clicks. Its head is the first, but only as a guess until `set_head`."""
+    return put(record, Worm.from_clicks(clicks, width, record.shape, taper))
+
+
+def redraw(
+    record: Record,
+    number: int,
+    clicks: Sequence[Point] | None = None,
+    width: float | None = None,
+    taper: Sequence[float] | None = None,
+) -> Record:
+    """Change a worm's points, greatest width or taper, and keep the others. Any worm with a midline will do."""
+    return put(record, redrawn(numbered(record, number), record.shape, clicks, width, taper))
+
+
+def redrawn(
+    worm: Worm,
+    shape: Shape,
+    clicks: Sequence[Point] | None = None,
+    width: float | None = None,
+    taper: Sequence[float] | None = None,
+) -> Worm:
+    if worm.midline is None or worm.widths is None:
+        raise WormsightError(f"Object {worm.number} has no midline. Use the brush, or draw it anew.")
+    grown = Worm.from_clicks(
+        clicks or worm.clicks or worm.midline.tolist(),
+        worm.width if width is None else width,
+        shape,
+        taper or worm.widths.tolist(),
+    )
+    if not (clicks or worm.clicks):
+        assert grown.widths is not None
+        widths = np.interp(
+            np.linspace(0, 1, len(worm.midline)), np.linspace(0, 1, len(grown.widths)), grown.widths
+        )
+        grown = Worm(tube_mask(worm.midline, widths, shape), worm.midline, widths)
+    return reshaped(worm, grown)
+
+
+def handles_of(worm: Worm) -> list[Point]:
+    """The points by which its midline can be dragged."""
+    if worm.clicks or worm.midline is None:
+        return list(worm.clicks)
+    return [(x, y) for x, y in resample(worm.midline, _HANDLES).tolist()]
+
+
+def with_point(worm: Worm, point: Point) -> list[Point]:
+    """Its handles and one more: between two of them if the point lies on the body, else at the nearer end."""
+    handles = handles_of(worm)
+    to_handles = np.linalg.norm(np.array(handles) - point, axis=1)
+    if worm.mask.contains(np.array([point]))[0]:
+        detours = to_handles[:-1] + to_handles[1:] - np.linalg.norm(np.diff(handles, axis=0), axis=1)
+        place = int(detours.argmin()) + 1
+    else:
+        place = 0 if to_handles[0] < to_handles[-1] else len(handles)
+    return [*handles[:place], point, *handles[place:]]
+
+
+def proposed_width(record: Record, field: Field, tracer: TracingModel, clicks: Sequence[Point]) -> float:
+    """The greatest width of the worm under these midline points, read from the image."""
+    found = _traced(record, field, tracer, clicks)
+    return found.width if found else width_along(field.image, np.array(clicks, float))
+
+
+def add_at(record: Record, field: Field, tracer: TracingModel, point: Point) -> Record:
+    """Add the whole worm under one click."""
+    found = _traced(record, field, tracer, [point])
+    if found is None:
+        raise WormsightError("No worm was found there. Click the middle of its body, or draw its midline.")
+    for worm in record.real_worms:
+        if worm.mask.iou(found.mask) > _SAME_WORM:
+            raise WormsightError(f"That is worm {worm.number}, which has an outline already.")
+    return put(record, replace(found, origin="drawn", confidence=1.0))
+
+
+def _traced(record: Record, field: Field, tracer: TracingModel, points: Sequence[Point]) -> Worm | None:
+    """At the width of the image's other worms, and failing that at any."""
+    for width in dict.fromkeys([typical_width(record), None]):
+        found = tracer.propose(field, points, width)
+        if found and found.confidence >= _LEAST_QUALITY and found.mask.area:
+            return found
+    return None

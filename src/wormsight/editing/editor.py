@@ -1,0 +1,75 @@
+"""One image at a time from a results folder, with every edit saved at once and undoable."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Concatenate, ParamSpec
+
+from wormsight.editing.history import History
+from wormsight.editing.records import with_worms
+from wormsight.images.field import FieldSource
+from wormsight.images.read import read_field
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.record import Record
+
+Arguments = ParamSpec("Arguments")
+
+
+class Editor:
+    """Use it within `folder.writing()`, which keeps other writers out. Undo reaches across images.
+
+    `image` is the name of a record, or the source of an image that may have none yet.
+    """
+
+    def __init__(self, folder: ResultsFolder, image: str | FieldSource) -> None:
+        self.folder = folder
+        self._history = History(self._store)
+        self.undo, self.redo = self._history.undo, self._history.redo
+        self.open(image)
+
+    @property
+    def name(self) -> str:
+        return self.record.source.name
+
+    def open(self, image: str | FieldSource) -> None:
+        name = image if isinstance(image, str) else image.name
+        summary = self.folder.summary(name)
+        if summary is None and isinstance(image, FieldSource):
+            field = read_field(image)
+            record = self._within_limits(Record.blank(image, field))
+        else:
+            record = self.folder.read(name)
+            field = record.read_field()
+        self.record, self.field, self.summary = record, field, summary
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether a batch run in this process has rewritten the record. `open` reads it again."""
+        return self.folder.summary(self.name) != self.summary
+
+    def apply(
+        self,
+        operation: Callable[Concatenate[Record, Arguments], Record],
+        *arguments: Arguments.args,
+        **options: Arguments.kwargs,
+    ) -> None:
+        """The record is on disk when this returns. `folder.write_tables()` brings the tables up to it."""
+        with self.folder.writing():
+            if self.is_stale:
+                self.open(self.name)
+            changed = operation(self.record, *arguments, **options)
+            if changed is not self.record:
+                self._history.do(self.record, changed)
+
+    def _store(self, record: Record) -> None:
+        record = self._within_limits(record)
+        field = self.field if record.source == self.record.source else record.read_field()
+        self.summary = self.folder.save(record)
+        self.record, self.field = record, field
+
+    def _within_limits(self, record: Record) -> Record:
+        """The folder's limits may have changed since a state went into the history."""
+        limits = self.folder.manifest.settings.limits
+        if record.settings.limits == limits:
+            return record
+        record = replace(record, settings=replace(record.settings, limits=limits))
+        return replace(record, worms=with_worms(record, record.worms).worms)

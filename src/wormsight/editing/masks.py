@@ -1,0 +1,157 @@
+"""Edits to the pixels of worms: painting, cutting and merging. Midlines and widths are found anew."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from wormsight.editing.records import numbered, put, reshaped, swapped
+from wormsight.editing.verdicts import delete
+from wormsight.errors import WormsightError
+from wormsight.geometry.curves import normals, tangents
+from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.tube import tube_mask
+from wormsight.results.record import Record
+from wormsight.worm import Point, Worm
+
+_CRUMB = 0.02  # of a worm's area: a cut that takes off less has only grazed it
+_WIDEST_GAP = 5  # widths between two ends that a merge bridges
+_INSET = 0.12  # of a piece's length: its tip tapers, though the body goes on
+
+
+def stroke_mask(points: Sequence[Point], radius: float, shape: Shape) -> Mask:
+    line = np.rint([points[0], *points]).astype(np.int32)
+    left, top = np.clip(line.min(axis=0) - int(radius) - 2, 0, shape[::-1])
+    right, bottom = np.clip(line.max(axis=0) + int(radius) + 3, 0, shape[::-1])
+    pixels = np.zeros((bottom - top, right - left), np.uint8)
+    if pixels.size:
+        cv2.polylines(pixels, [line - (left, top)], False, 1, max(round(2 * radius), 1))
+    return Mask.of(pixels, top, left)
+
+
+def paint(record: Record, number: int | None, points: Sequence[Point], radius: float) -> Record:
+    """Add a brush stroke to a worm or, without a number, make a new worm of it."""
+    stroke = stroke_mask(points, radius, record.shape)
+    if not stroke.area:
+        return record
+    if number is None:
+        return put(record, Worm.from_mask(stroke, "drawn"))
+    worm = numbered(record, number)
+    return put(record, _with_mask(worm, _union([worm.mask, stroke])))
+
+
+def erase(record: Record, number: int, points: Sequence[Point], radius: float) -> Record:
+    """Take a brush stroke from a worm. If that parts it, the largest piece is the worm."""
+    worm = numbered(record, number)
+    pieces = _pieces(worm.mask, stroke_mask(points, radius, record.shape))
+    if not pieces.any():
+        return delete(record, number)
+    rest = Mask.of(pieces == 1, worm.mask.top, worm.mask.left)
+    return record if rest.area == worm.mask.area else put(record, _with_mask(worm, rest))
+
+
+def cut(record: Record, line: Sequence[Point]) -> Record:
+    """Part each worm that the line crosses from side to side. No pixel is lost."""
+    blade, old, new = stroke_mask(line, 0.5, record.shape), [], []
+    for worm in (worm for worm in record.real_worms if worm.mask.shared_area(blade)):
+        pieces = _pieces(worm.mask, blade)
+        areas = np.bincount(pieces[pieces > 0])[1:]
+        count = int((areas > _CRUMB * worm.mask.area).sum())
+        if count > 1:
+            gaps = ((pieces == 0) | (pieces > count)).view(np.uint8)
+            _, nearest = cv2.distanceTransformWithLabels(gaps, cv2.DIST_L2, 3, labelType=cv2.DIST_LABEL_PIXEL)
+            owners = pieces[gaps == 0][nearest - 1] * worm.mask.pixels
+            masks = [Mask.of(owners == n, worm.mask.top, worm.mask.left) for n in range(1, count + 1)]
+            old.append(worm)
+            new += [_with_mask(replace(worm, number=0) if n else worm, m) for n, m in enumerate(masks)]
+    if not old:
+        raise WormsightError("That line parts no worm. Draw it right across the body.")
+    return swapped(record, old, new)
+
+
+def waist_of(worm: Worm) -> list[Point]:
+    """A line across the place where the body narrows most, as between two worms end to end."""
+    if worm.midline is None or worm.widths is None:
+        return []
+    widths, margin = worm.widths, len(worm.widths) // 7
+    shoulders = np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
+    off_centre = np.abs(np.linspace(-0.1, 0.1, len(widths)))
+    at = margin + int((widths / shoulders + off_centre)[margin:-margin].argmin())
+    reach = normals(worm.midline)[at] * (0.6 * widths[at] + 3)
+    return [tuple(worm.midline[at] - reach), tuple(worm.midline[at] + reach)]
+
+
+def merge(record: Record, first: int, second: int) -> Record:
+    """Make one worm of two pieces, which lie side by side or end to end. It has the first one's number."""
+    one, other = numbered(record, first), numbered(record, second)
+    if one is other:
+        raise WormsightError("Choose two different pieces to merge.")
+    joined = _union([one.mask, other.mask, *_bridge(one, other, record.shape)])
+    seam = np.ones((3, 3), np.uint8)
+    closed = cv2.morphologyEx(np.pad(joined.pixels, 2).view(np.uint8), cv2.MORPH_CLOSE, seam)[2:-2, 2:-2]
+    if cv2.connectedComponents(closed)[0] > 2:
+        raise WormsightError(f"Worms {first} and {second} lie too far apart. Paint the gap first.")
+    both = replace(
+        one,
+        excluded=one.excluded or other.excluded,
+        note="; ".join(filter(None, [one.note, other.note])),
+        rejected=False,
+    )
+    return swapped(record, [one, other], [_with_mask(both, Mask.of(closed, joined.top, joined.left))])
+
+
+def partner_of(record: Record, worm: Worm) -> Worm | None:
+    """The likeliest other piece of this worm: the one with the nearest end that faces one of its own."""
+    gaps = {other: ends[0] for other in record.real_worms if (ends := _facing_ends(worm, other))}
+    return min(gaps, key=gaps.__getitem__, default=None)
+
+
+def _facing_ends(one: Worm, other: Worm) -> tuple[float, Worm, Worm] | None:
+    """The gap, and both worms turned so that it lies between their first points."""
+    if one is other or one.midline is None or other.midline is None:
+        return None
+    gaps = np.linalg.norm(one.midline[[0, -1], None] - other.midline[[0, -1]], axis=2)
+    if gaps.min() > _WIDEST_GAP * max(one.width, other.width):
+        return None
+    ends = np.unravel_index(gaps.argmin(), gaps.shape)
+    one, other = (worm.flipped() if end else worm for worm, end in zip((one, other), ends, strict=True))
+    inwards = [tangents(np.asarray(worm.midline))[:10].mean(axis=0) for worm in (one, other)]
+    return (float(gaps.min()), one, other) if inwards[0] @ inwards[1] < 0 else None
+
+
+def _bridge(one: Worm, other: Worm, shape: Shape) -> list[Mask]:
+    if not (ends := _facing_ends(one, other)):
+        return []
+    stretches = []
+    for worm in ends[1:]:
+        assert worm.midline is not None and worm.widths is not None
+        inset = int(min(_INSET, worm.width / worm.length) * len(worm.midline)) + 1
+        stretches.append([*worm.midline[inset], worm.widths[inset]])
+    bridge = np.array(stretches)
+    return [mask for mask in [tube_mask(bridge[:, :2], bridge[:, 2], shape)] if mask.area]
+
+
+def _union(masks: Sequence[Mask]) -> Mask:
+    top, left = min(mask.top for mask in masks), min(mask.left for mask in masks)
+    box = top, left, max(mask.bottom for mask in masks), max(mask.right for mask in masks)
+    return Mask.of(np.any([mask.window(*box) for mask in masks], axis=0), top, left)
+
+
+def _pieces(mask: Mask, taken: Mask) -> np.ndarray:
+    """What is left of the mask, labelled from the largest piece down."""
+    left = mask.pixels & ~taken.window(mask.top, mask.left, mask.bottom, mask.right)
+    _, pieces, boxes, _ = cv2.connectedComponentsWithStats(left.view(np.uint8), connectivity=4)
+    ranks = np.argsort(np.argsort(-boxes[1:, cv2.CC_STAT_AREA])) + 1
+    return np.append(0, ranks).astype(np.int32)[pieces]
+
+
+def _with_mask(worm: Worm, mask: Mask) -> Worm:
+    """The head stays as sure as it was only if the new midline still ends there."""
+    shape = Worm.from_mask(mask, head=None if worm.midline is None else tuple(worm.midline[0]))
+    moved = (
+        shape.midline is None
+        or worm.midline is None
+        or np.linalg.norm(shape.midline[0] - worm.midline[0]) > min(3 * worm.width, shape.length / 3)
+    )
+    return replace(reshaped(worm, shape), head_confidence=0.5 if moved else worm.head_confidence)

@@ -1,0 +1,105 @@
+"""Finding an image's worms again after a correction, from maps that are computed only once."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.metadata import version
+
+import numpy as np
+
+from wormsight.editing.masks import stroke_mask
+from wormsight.editing.records import swapped
+from wormsight.images.field import Field
+from wormsight.results.record import Record
+from wormsight.segment.head_marker import headed_by_marker
+from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.model import Model
+from wormsight.worm import Worm
+
+_NEARLY_SURE = 0.9999  # a head's confidence of 1 is a person's word
+
+
+class Resegmenter:
+    """For one image and one model. Every worm that a person drew or corrected is kept as it is."""
+
+    def __init__(self, model: Model, field: Field, worm_width: float | None = None) -> None:
+        self.model, self.field, self._worm_width = model, field, worm_width
+        self.known_maps: Maps | None = None
+        self._lock = threading.Lock()
+
+    def maps(self) -> Maps:
+        """Slow the first time, which may be in another thread."""
+        with self._lock:
+            self.known_maps = self.known_maps or self.model.predict(self.field, self._worm_width)
+            return self.known_maps
+
+    def stroke(self, record: Record, stroke: Stroke) -> Record:
+        """Add a stroke to the boundary or the seed layer. Only the worms that it touches change."""
+        reach = stroke_mask(stroke.points, stroke.radius + (2 if stroke.erase else 0), record.shape)
+        if not reach.area:
+            return record
+        revives = stroke.layer == "seed" and not stroke.erase
+        released = [
+            worm
+            for worm in record.worms
+            if worm.mask.shared_area(reach) and ((revives and worm.rejected) or not by_hand(worm, record))
+        ]
+        record = replace(
+            record, guidance=replace(record.guidance, strokes=(*record.guidance.strokes, stroke))
+        )
+        found = [
+            worm
+            for worm in self._decoded(record, released)
+            if worm.mask.shared_area(reach)
+            or sum(worm.mask.shared_area(old.mask) for old in released) > 0.2 * worm.mask.area
+        ]
+        return swapped(record, released, _numbered_like(found, released))
+
+    def everything(self, record: Record, threshold: float | None = None) -> Record:
+        """The whole image at a foreground threshold, by default the model's own."""
+        if record.model is None:
+            originals = self._decoded(replace(record, guidance=Guidance()), record.worms)
+            record = replace(
+                record,
+                model=self.model.file.digest,
+                model_worms=tuple(replace(worm, number=n) for n, worm in enumerate(originals, start=1)),
+                software=version("wormsight"),
+                complete=record.complete or not record.reviewed,
+            )
+        record = replace(record, guidance=replace(record.guidance, foreground_threshold=threshold))
+        released = [worm for worm in record.worms if not by_hand(worm, record)]
+        return swapped(record, released, _numbered_like(self._decoded(record, released), released))
+
+    def _decoded(self, record: Record, released: Sequence[Worm]) -> list[Worm]:
+        keep = [worm for worm in record.worms if worm not in released]
+        worms = self.model.decode(self.field, self.maps(), record.guidance, keep)
+        if worms and record.settings.head_marker:
+            worms = headed_by_marker(worms, self.field, record.settings.head_marker)
+        return [replace(worm, head_confidence=min(worm.head_confidence, _NEARLY_SURE)) for worm in worms]
+
+
+def by_hand(worm: Worm, record: Record) -> bool:
+    """Whether a person made this worm, or decided anything about it."""
+    if worm.origin != "model" or worm.excluded or worm.restored or worm.note:
+        return True
+    originals = record.worms if record.model_worms is None else record.model_worms
+    return worm.head_confidence == 1 and not any(
+        original.head_confidence == 1
+        and np.array_equal(np.asarray(original.midline), np.asarray(worm.midline))
+        for original in originals
+    )
+
+
+def _numbered_like(found: Sequence[Worm], released: Sequence[Worm]) -> list[Worm]:
+    """Each old number goes to the new worm that covers most of its owner."""
+    overlaps = [
+        (area, index, old.number)
+        for index, worm in enumerate(found)
+        for old in released
+        if (area := worm.mask.shared_area(old.mask)) and worm.rejected == old.rejected
+    ]
+    numbers: dict[int, int] = {}
+    for _, index, number in sorted(overlaps, reverse=True):
+        if index not in numbers and number not in numbers.values():
+            numbers[index] = number
+    return [replace(worm, number=numbers.get(index, 0)) for index, worm in enumerate(found)]
