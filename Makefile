@@ -14,7 +14,7 @@ test: system-packages lint
 # A target of its own, so that SCREEN is looked up after the system packages are in.
 .PHONY: pytest
 pytest: .venv/dev
-	OMP_NUM_THREADS=1 $(SCREEN) $(BIN)/pytest -q -n 2
+	OMP_NUM_THREADS=1 $(SCREEN) $(BIN)/pytest -q -n 2 --dist loadgroup
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -24,6 +24,9 @@ lint: .venv/dev
 
 system-packages:
 	sh .ci/system-packages
+
+standalone: system-packages .venv/dev
+	$(BIN)/python -m PyInstaller --noconfirm packaging/wormsight.spec
 
 model: .venv/dev
 	PATH="$(abspath $(BIN)):$$PATH" sh recipes/train.sh ../shared/data build/model

@@ -2,7 +2,7 @@
 
 import sys
 from importlib import import_module
-from importlib.util import find_spec
+from io import TextIOWrapper
 
 import typer
 
@@ -20,12 +20,13 @@ def build_cli() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for module in _MODULES:
-        if find_spec(f"wormsight.cli.{module}"):
-            cli.add_typer(import_module(f"wormsight.cli.{module}").commands)
+        cli.add_typer(import_module(f"wormsight.cli.{module}").commands)
     return cli
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a name in another script must not end a run on Windows
+        sys.stdout.reconfigure(errors="replace")
     try:
         build_cli()(prog_name="wormsight")
     except (WormsightError, OSError) as error:

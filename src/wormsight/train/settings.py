@@ -26,10 +26,12 @@ class TracingSettings(Table, frozen=True):
 
     start: Literal["shipped", "imagenet", "random"] = "shipped"  # `imagenet` downloads ResNet-18
     learning_rate: Positive = 4e-4
-    scenes: Count = 2  # in a batch
+    learner: Literal["both", "finder", "tracer"] = "both"
+    keep_statistics: bool = True  # of a starting model's batch normalisation; small batches would spoil them
+    scenes: Count = 3  # in a batch
     strips_per_scene: Count = 8
     crop: Annotated[int, Meta(ge=64, le=384, multiple_of=16)] = (
-        224  # pixels of a scene that the finder learns from
+        192  # the finder's piece of a scene, in pixels
     )
     echo: bool = False  # each batch serves twice, mirrored, for a GPU that would wait for data
     simulated_share: Share = 0.15

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.random import Generator
 
 from wormsight.errors import WormsightError
+from wormsight.geometry.curves import resample
 from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import Network
-from wormsight.segment.tracing.strip import Guide, Strip
+from wormsight.segment.tracing.strip import Guide, Strip, within
 from wormsight.train.examples import Example
 from wormsight.train.recipe import Arrays
 from wormsight.train.settings import TracingSettings
@@ -86,20 +87,31 @@ class TracingLessons:
 
     def _batch(self, rng: Generator, scenes: list[Scene]) -> Arrays:
         rows: dict[str, list] = defaultdict(list)
-        crop = self.settings.crop
-        for scene in scenes:
-            top, left = rng.integers((SIZE - crop) // 2 + 1, size=2)
-            rows["image"].append(scene.image[None, 2 * top : 2 * top + crop, 2 * left : 2 * left + crop])
-            rows["maps"].append(finder_targets(scene)[:, top : top + crop // 2, left : left + crop // 2])
-        while len(rows["pixels"]) < len(scenes) * self.settings.strips_per_scene:
+        if self.settings.learner != "tracer":
+            for scene in scenes:
+                image, maps = _crop(rng, scene, self.settings.crop)
+                rows["image"].append(image)
+                rows["maps"].append(maps)
+        if self.settings.learner != "finder":
             # Scenes are drawn by their worms, so that a lone worm is not asked for again and again.
             weights = np.array([1.0 + min(len(scene.bodies), 8) for scene in scenes])
-            for name, value in _strip(
-                rng, scenes[rng.choice(len(scenes), p=weights / weights.sum())]
-            ).items():
-                rows[name].append(value)
+            while len(rows["pixels"]) < len(scenes) * self.settings.strips_per_scene:
+                scene = scenes[rng.choice(len(scenes), p=weights / weights.sum())]
+                for name, value in _strip(rng, scene).items():
+                    rows[name].append(value)
         wide = ("columns", "missed")
         return {name: np.array(x, np.float32 if name in wide else np.float16) for name, x in rows.items()}
+
+
+def _crop(rng: Generator, scene: Scene, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """One example for the finder, mostly about a worm or a decoy, since empty ground teaches little."""
+    curves = [body.midline for body in scene.bodies] * 3 + scene.decoys
+    points = np.concatenate([rng.random((1, 2)) * SIZE, *(resample(curve, 5) for curve in curves)])
+    points = points[within(points, scene.image.shape, margin=-1)]
+    corner = points[rng.integers(len(points))] + size * (rng.uniform(-0.25, 0.25, 2) - 0.5)
+    left, top = np.clip(corner, 0, SIZE - size).astype(int) // 2
+    image = scene.image[None, 2 * top : 2 * top + size, 2 * left : 2 * left + size]
+    return image, finder_targets(scene)[:, top : top + size // 2, left : left + size // 2]
 
 
 def _strip(rng: Generator, scene: Scene) -> dict[str, np.ndarray | float]:
@@ -128,10 +140,12 @@ def _strip(rng: Generator, scene: Scene) -> dict[str, np.ndarray | float]:
 
 def _mirrored(batch: Arrays) -> Arrays:
     """Scenes transposed, and strips upside down: offsets and bends change sign."""
-    columns, course = batch["columns"].copy(), batch["course"].copy()
-    columns[:, 1] *= -1
-    course[:, 1] *= -1
-    images = {name: batch[name].swapaxes(2, 3).copy() for name in ("image", "maps")}
-    return (
-        batch | images | {"pixels": batch["pixels"][:, :, ::-1].copy(), "columns": columns, "course": course}
-    )
+    mirrored = {
+        name: x.swapaxes(2, 3).copy() if name in ("image", "maps") else x for name, x in batch.items()
+    }
+    if "pixels" in batch:
+        mirrored["pixels"] = batch["pixels"][:, :, ::-1].copy()
+        for name in ("columns", "course"):
+            mirrored[name] = batch[name].copy()
+            mirrored[name][:, 1] *= -1
+    return mirrored

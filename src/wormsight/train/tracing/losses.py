@@ -59,5 +59,5 @@ def tracer_losses(outputs: tuple[torch.Tensor, ...], batch: Batch) -> dict[str, 
         "edges": 5 * _mean((nearness * edge_error).sum(dim=1), true_reached),
         "tips": 6 * cross_entropy(reached, true_reached),
         "doubt": cross_entropy(verdict[:, 0], iou),
-        "head": 0.5 * _mean(cross_entropy(verdict[:, 1], head, reduction="none"), (head != 0.5) * iou),
+        "head": 0.8 * _mean(cross_entropy(verdict[:, 1], head, reduction="none"), (head != 0.5) * iou),
     }

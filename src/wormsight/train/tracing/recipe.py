@@ -20,7 +20,6 @@ from wormsight.train.weights import load_onnx, to_onnx
 
 _WARM_UP_STEPS = 40
 _ENCODER_RATE = 0.3  # relative to the rest, so that what ImageNet taught is not lost at once
-_SMALL_BATCH = 4  # scenes; fewer give too rough an estimate for batch normalisation
 
 
 class TracingRecipe:
@@ -34,7 +33,10 @@ class TracingRecipe:
         start: ModelFile | None,
     ) -> None:
         self.settings, self.finder, self.tracer = settings, Finder(), Tracer()
-        self.network: nn.Module = nn.ModuleDict({"finder": self.finder, "tracer": self.tracer})
+        both = {"finder": self.finder, "tracer": self.tracer}
+        self.network: nn.Module = nn.ModuleDict(
+            {k: v for k, v in both.items() if settings.learner in (k, "both")}
+        )
         if start is None and settings.start == "shipped":
             start = ModelFile.read(SHIPPED_MODEL)
         if start is not None:
@@ -44,7 +46,7 @@ class TracingRecipe:
             load_onnx(self.tracer, start.members[TRACER])
         elif settings.start == "imagenet":
             self.finder.load_imagenet()
-        self.keeps_statistics = start is not None and settings.scenes < _SMALL_BATCH
+        self.keeps_statistics = start is not None and settings.keep_statistics
         tracer = Network(start.members[TRACER], threads=1) if start else None
         self.lessons: Lessons = TracingLessons(settings, training, validation, tracer)
 
@@ -65,9 +67,11 @@ class TracingRecipe:
     def measures(self, batch: Batch) -> dict[str, torch.Tensor]:
         if self.keeps_statistics:
             self.network.eval()
-        maps = self.finder(batch["image"].float())
-        traced = self.tracer(batch["pixels"].float(), batch["course"].float())
-        losses = finder_losses(maps, batch) | tracer_losses(traced, batch)
+        losses = {}
+        if "image" in batch:
+            losses |= finder_losses(self.finder(batch["image"].float()), batch)
+        if "pixels" in batch:
+            losses |= tracer_losses(self.tracer(batch["pixels"].float(), batch["course"].float()), batch)
         return {"loss": torch.stack(list(losses.values())).sum(), **losses}
 
     def model_file(self) -> ModelFile:

@@ -32,7 +32,7 @@ class Scene:
 
 def random_width(rng: Generator) -> float:
     """Mostly the sizes that inference aims for; the rest teach the finder to say that the scale is off."""
-    return log_uniform(rng, 8, 20) if rng.random() < 0.8 else log_uniform(rng, 2.5, 50)
+    return log_uniform(rng, 8, 20) if rng.random() < 0.8 else log_uniform(rng, 2.5, 42)
 
 
 def real_scene(rng: Generator, source: Source, width: float, change: float = 1.0) -> Scene:
