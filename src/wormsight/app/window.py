@@ -39,7 +39,7 @@ class Window(QMainWindow):
     def _name(self) -> None:
         hub = self.bench.hub
         is_named = hub.is_open and not hub.project.memo.blind
-        self.setWindowTitle(f"{hub.project.folder.path.name} \u2013 wormsight" if is_named else "wormsight")
+        self.setWindowTitle(f"{hub.project.folder.path.name} - wormsight" if is_named else "wormsight")
 
 
 def run(paths: Sequence[Path] = ()) -> int:

@@ -80,6 +80,7 @@ class Workbench(QWidget):
         self._picture.setVisible(step.shows_image)
         self.images.setVisible(step.shows_list)
         self.view_bar.worm_parts.setVisible(name == "Review")
+        self.view_bar.hint.setVisible(step.shows_list)
         self.setFocus()
         self.hub.do(step.enter)
         return step

@@ -36,7 +36,7 @@ def redraw(
     width: float | None = None,
     taper: Sequence[float] | None = None,
 ) -> Record:
-    """Change a worm's points, greatest width or taper, and keep the others. Any worm with a midline will do."""
+    """Change the points, greatest width or taper of any worm that has a midline, and keep the others."""
     return put(record, redrawn(numbered(record, number), record.shape, clicks, width, taper))
 
 

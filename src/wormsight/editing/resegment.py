@@ -9,6 +9,8 @@ import numpy as np
 
 from wormsight.editing.masks import stroke_mask
 from wormsight.editing.records import swapped
+from wormsight.geometry.mask import Mask, coverage
+from wormsight.geometry.scaling import rescaled_mask
 from wormsight.images.field import Field
 from wormsight.results.record import Record
 from wormsight.segment.head_marker import headed_by_marker
@@ -49,7 +51,7 @@ class Resegmenter:
         )
         found = [
             worm
-            for worm in self._decoded(record, released)
+            for worm in self._decoded(record, released, self._maps_around(record, reach, released))
             if worm.mask.shared_area(reach)
             or sum(worm.mask.shared_area(old.mask) for old in released) > 0.2 * worm.mask.area
         ]
@@ -70,9 +72,18 @@ class Resegmenter:
         released = [worm for worm in record.worms if not by_hand(worm, record)]
         return swapped(record, released, _numbered_like(self._decoded(record, released), released))
 
-    def _decoded(self, record: Record, released: Sequence[Worm]) -> list[Worm]:
+    def _maps_around(self, record: Record, reach: Mask, released: Sequence[Worm]) -> Maps:
+        """Without the seeds elsewhere, which would only cost time. One worm's stay, to give the scale."""
+        maps, by_width = self.maps(), sorted(record.real_worms, key=lambda worm: worm.width)
+        masks = [reach, *(worm.mask for worm in [*released, *by_width[len(by_width) // 2 :][:1]])]
+        near = coverage(
+            (rescaled_mask(mask, record.shape, maps.seed.shape) for mask in masks), maps.seed.shape
+        )
+        return replace(maps, seed=maps.seed * (near > 0))
+
+    def _decoded(self, record: Record, released: Sequence[Worm], maps: Maps | None = None) -> list[Worm]:
         keep = [worm for worm in record.worms if worm not in released]
-        worms = self.model.decode(self.field, self.maps(), record.guidance, keep)
+        worms = self.model.decode(self.field, maps or self.maps(), record.guidance, keep)
         if worms and record.settings.head_marker:
             worms = headed_by_marker(worms, self.field, record.settings.head_marker)
         return [replace(worm, head_confidence=min(worm.head_confidence, _NEARLY_SURE)) for worm in worms]

@@ -44,16 +44,14 @@ class Proposal:
     @property
     def answers(self) -> list[str]:
         """The ways of naming the channels that the first question offers."""
-        return [
-            shlex.split(text)[0] for question in self.questions[:1] for text in _SUGGESTION.findall(question)
-        ]
+        return [shlex.split(text)[0] for text in _SUGGESTION.findall("".join(self.questions[:1]))]
 
     def needs(self, axis: str) -> bool:
         """Whether some file is a stack along this axis."""
         return getattr(self.options, axis) is not None or any(f"--{axis} " in p for p in self.found.problems)
 
     def project(self, out: Path, outlines: Path | None = None) -> Project:
-        """Make or continue the results folder. `outlines` is a COCO file, or any file of a folder of labels."""
+        """Make or continue a results folder. `outlines` is a COCO file, or any file in a folder of them."""
         notes = []
         if outlines:
             from wormsight.exchange.importing import import_labels
@@ -68,6 +66,8 @@ class Proposal:
                 *outcome.notes,
             ]
         project = Project(ResultsFolder.create(out))
+        if project.memo.inputs and project.memo.options != self.options:
+            notes.append("The new channels and pixel size reach earlier images when worms are next found.")
         project.add_images(self.found)
         project.remember(inputs=tuple(map(str, self.inputs)), options=self.options)
         project.notes += notes

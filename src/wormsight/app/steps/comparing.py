@@ -26,8 +26,8 @@ class Comparing(Panel):
 
     def read_layout(self) -> None:
         project = self.hub.project
-        self._conditions = Conditions(project.folder.path, project.names())
-        groups = [(group.label, place) for place, group in enumerate(self._conditions.groups)]
+        self.conditions = Conditions(project.folder.path, project.names())
+        groups = [(group.label, place) for place, group in enumerate(self.conditions.groups)]
         set_choices(self.control, [("Choose\u2026", None), *groups], project.memo.control)
 
     def design(self) -> dict[str, Any]:
@@ -36,9 +36,9 @@ class Comparing(Panel):
             raise WormsightError("No image has a condition yet. Give them in step 3, Conditions.")
         if self.control.currentData() is None:
             raise WormsightError(f"Choose the {self._called.lower()} at the right.")
-        control = self._conditions.groups[self.control.currentData()]
+        control = self.conditions.groups[self.control.currentData()]
         return {
-            "layout": self._conditions.layout,
+            "layout": self.conditions.layout,
             "control": control.condition,
             "control_dose": str(control.dose),
             "unit": self.unit.currentData() or None,

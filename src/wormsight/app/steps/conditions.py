@@ -11,6 +11,11 @@ from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import choice, form, grid, label, set_choices, text_field
 
+_ON_REPLICATES = (
+    "A replicate is an independent repeat of the experiment."
+    " To paint only replicates, leave the condition empty."
+)
+
 
 class ConditionsStep(Step):
     conditions: Conditions
@@ -33,7 +38,7 @@ class ConditionsStep(Step):
         self.add(
             label("Paint with", "heading"),
             form({"Condition": self.condition, "Dose": self.dose, "Replicate": self.replicate}),
-            label("A replicate is an independent repeat of the experiment. To paint only replicates, leave the condition empty.", "quiet"),
+            label(_ON_REPLICATES, "quiet"),
             self.erase,
             grid(2, [
                 self.button("Undo", lambda: self.conditions.undo(), "Ctrl+Z"),
@@ -65,7 +70,7 @@ class ConditionsStep(Step):
         entries = [
             entry for entry in layout.entries if not is_plate or entry.plate == self.plates.currentData()
         ]
-        self.plate.show_entries(entries, layout.conditions, is_plate)
+        self.plate.show_entries(entries, self.conditions.groups, is_plate)
         self._hint.setText(
             "Type a condition at the right, then drag over its wells, or click a row's or a column's heading."
             if is_plate

@@ -25,9 +25,7 @@ class Confirm(Panel):
         self.inputs: list[Path] = []
         self.proposal: Proposal | None = None
         self.channels = text_field("as found; or like bright=w1,gfp=w2")
-        self.channels.setToolTip(
-            "A name for each channel, and what its file names contain. Worms are found in the first."
-        )
+        self.channels.setToolTip("Names, and what the file names contain. The first is segmented.")
         self.pixel_size, self.out = text_field(), text_field()
         self.planes = {axis: text_field("a number, max, min, mean or all") for axis in STACK_AXES}
         self._plane_rows = {axis: form({axis.capitalize(): field}) for axis, field in self.planes.items()}
@@ -42,7 +40,8 @@ class Confirm(Panel):
             label("Channels", "heading"), self.channels, *self.answers, *self._plane_rows.values(),
             label("Pixel size (\u00b5m)", "heading"), self.pixel_size, self.pixel_note,
             label("Conditions", "heading"), self.layout_note,
-            label("Keep the results in", "heading"), row(self.out, self.button("Change\u2026", self._choose_out)),
+            label("Keep the results in", "heading"),
+            row(self.out, self.button("Change\u2026", self._choose_out)),
             label(), self.go, self.by_hand, self.importing,
         )  # fmt: skip
         for field in (self.channels, self.pixel_size, *self.planes.values()):

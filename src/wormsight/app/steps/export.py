@@ -98,6 +98,6 @@ class Export(Step):
             for key, figure in evaluation.summary.items()
             if not key.startswith("s") or key == "sq"
         ]
-        title = f"<h2>The model against your corrections, in {counted(len(evaluation.images), 'reviewed image')}</h2>"
+        title = f"<h2>The model against your corrections, in {counted(len(evaluation.images), 'image')}</h2>"
         self.page.setText(title + table_text(["", "Mean", "SD"], rows))
         self.hub.say(" ".join([*evaluation.notes, f"The scores are in {evaluation.path}"]))

@@ -15,6 +15,9 @@ from wormsight.experiment.lipids import Lipids as Counted
 from wormsight.experiment.lipids import lipids
 from wormsight.experiment.report.lipids import results_table, thresholds_table
 
+_ABOUT = "In each experiment, the threshold is set so that this share of the vehicle's pixels pass it."
+_MOST_ROWS = 8  # the report has them all
+
 
 class Lipids(Step):
     shows_image = True
@@ -34,23 +37,25 @@ class Lipids(Step):
         column = QVBoxLayout(self.stage)
         column.addWidget(self.plot, 1)
         column.addWidget(self.tables)
-        self.plot.hide()
-        self.tables.setText("The counts will appear here.")
+        self.tables.setTextFormat(Qt.TextFormat.RichText)
         self.tables.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.report, self.warnings = self.button("Open the report", self._open_report), label(style="warning")
         self.add(
-            label("Count lipid droplets' pixels", "heading"),
-            label("In each experiment, the threshold is set so that this share of the vehicle's pixels pass it.", "quiet"),
+            label("Count the pixels of lipid droplets", "heading"),
+            label(_ABOUT, "quiet"),
             self.comparing,
-            form({"Stain": self.channel, "Share (%)": self.share, "of": self.share_of, "Fixed threshold": self.threshold}),
+            form({"Stain": self.channel, "Share (%)": self.share, "of": self.share_of}),
+            form({"Or a fixed threshold": self.threshold}),
             self.primary("Count", self._count), self.report, self.warnings,
         )  # fmt: skip
         self.column.addStretch()
-        self.report.hide()
+        self._counted_on: object = None
         self.counted: Counted | None = None
 
     def enter(self) -> None:
         self.comparing.read_layout()
+        if self._counted_on != self._state():
+            self._hide_counts()
         channels = self.hub.desk.editor.field.channels if self.hub.desk else ()
         set_choices(self.channel, [("The fluorescent channel", None), *((name, name) for name in channels)])
 
@@ -68,8 +73,8 @@ class Lipids(Step):
             self.comparing.method.currentData(),
         )
         self.hub.require_idle()
-        for stale in (self.plot, self.tables, self.report, self.warnings):
-            stale.hide()
+        self._hide_counts()
+        self._counted_on = self._state()
         self.hub.tasks.start(
             "report",
             lambda task: lipids(folder, **design, settings=settings, method=method, progress=task.progress),
@@ -77,13 +82,22 @@ class Lipids(Step):
             "Counting",
         )
 
+    def _state(self) -> object:
+        return self.comparing.conditions.layout, self.hub.project.folder.index()
+
+    def _hide_counts(self) -> None:
+        self.tables.setText("The counts will appear here.")
+        for stale in (self.plot, self.report, self.warnings):
+            stale.hide()
+
     def _show(self, counted: Counted) -> None:
         self.counted = counted
         tables = [thresholds_table(counted.thresholds), results_table(counted.study, counted.results)]
-        self.tables.setTextFormat(Qt.TextFormat.RichText)
-        self.tables.setText("<br>".join(table_text(table.headings, table.rows[:8]) for table in tables))
+        self.tables.setText(
+            "<br>".join(table_text(table.headings, table.rows[:_MOST_ROWS]) for table in tables)
+        )
         self.warnings.setText(plain("\n\n".join([*counted.study.gaps, *counted.warnings])))
-        for widget in (self.plot, self.tables, self.report, self.warnings):
+        for widget in (self.plot, self.report, self.warnings):
             widget.show()
         self.plot.show_measure(counted.study, "lipid_percent", counted.results, plate=False)
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from html import escape
+from itertools import cycle
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
@@ -10,6 +11,7 @@ from qtpy.QtGui import QColor, QMouseEvent
 from qtpy.QtWidgets import QHeaderView, QTableView
 
 from wormsight.app.view import theme
+from wormsight.experiment.groups import Group, group_key
 from wormsight.experiment.layout.layout import Entry
 from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position
 
@@ -25,7 +27,7 @@ class _Cells(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
         self.at: dict[tuple[int, int], list[Entry]] = {}
-        self.colours: dict[str, str] = {}
+        self.colours: dict[tuple, str] = {}
         self.shape, self.is_plate = (0, 0), False
 
     def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:
@@ -56,7 +58,9 @@ class _Cells(QAbstractTableModel):
             Qt.ItemDataRole.DisplayRole: "mixed" if len(lines) > 1 else lines[0] or entry.well,
             Qt.ItemDataRole.ToolTipRole: "<p>"
             + escape("\n".join([entry.image, *lines])).replace("\n", "<br>"),
-            Qt.ItemDataRole.BackgroundRole: QColor(self.colours.get(entry.condition, theme.LINE)),
+            Qt.ItemDataRole.BackgroundRole: QColor(
+                self.colours.get(group_key(entry.condition, entry.dose), theme.LINE)
+            ),
             Qt.ItemDataRole.ForegroundRole: QColor("black" if entry.condition else theme.TEXT),
             Qt.ItemDataRole.TextAlignmentRole: Qt.AlignmentFlag.AlignCenter if self.is_plate else None,
         }.get(Qt.ItemDataRole(role))
@@ -78,13 +82,13 @@ class Plate(QTableView):
             header.setMinimumSectionSize(18)
             header.sectionClicked.connect(self._paint_selection)
 
-    def show_entries(self, entries: Sequence[Entry], conditions: Sequence[str], is_plate: bool) -> None:
+    def show_entries(self, entries: Sequence[Entry], groups: Sequence[Group], is_plate: bool) -> None:
         cells, at = self.cells, defaultdict(list)
         for row, entry in enumerate(entries):
             at[well_position(entry.well) if is_plate else (row, 0)].append(entry)
         shape = plate_shape({entry.well for entry in entries}) if is_plate else (len(entries), len(_COLUMNS))
         cells.at = dict(at)
-        cells.colours = {name: _COLOURS[place % len(_COLOURS)] for place, name in enumerate(conditions)}
+        cells.colours = {group_key(g.condition, g.dose): c for g, c in zip(groups, cycle(_COLOURS))}
         if (shape, is_plate) != (cells.shape, cells.is_plate):
             cells.beginResetModel()
             cells.shape, cells.is_plate = shape, is_plate

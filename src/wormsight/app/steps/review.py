@@ -19,7 +19,7 @@ class Review(Step):
             "Every worm here is outlined",
             lambda complete: self.desk.editor.apply(verdicts.set_complete, complete),
             "K",
-            "Untick it if you leave some worms without an outline, or Teach would learn that they are background.",
+            "Untick it if some worms have no outline, or Teach would learn that they are background.",
         )
         moves = row(
             self.button("Next doubt", lambda: self._next_doubt(1), "Tab"),

@@ -19,6 +19,10 @@ from wormsight.segment.tree_model import TreeModel
 from wormsight.train.pixel_recipe import PRESETS, TreeRecipe
 from wormsight.worm import Worm
 
+_ABOUT = (
+    "For fluorescence images in which the built-in model fails."
+    " It takes seconds, but cannot part worms that touch."
+)
 _PRESETS = [("Suited to these images", "default"), ("As in Lehner et al.", "paper")]
 _FILTERS = [
     (f"{', '.join(bank.families)} ({bank.min_sigma}\u2013{bank.max_sigma})", n) for n, bank in SUBSETS.items()
@@ -58,7 +62,7 @@ class ScribbleStep(Step):
         )
         self.add(
             label("Teach by scribbling", "heading"),
-            label("For fluorescence images in which the built-in model fails. It takes seconds, but cannot part worms that touch.", "quiet"),
+            label(_ABOUT, "quiet"),
             grid(2, [
                 *self.pens,
                 self.button("Undo", self.scribbles.undo, "Ctrl+Z"),
@@ -116,8 +120,8 @@ class ScribbleStep(Step):
         self.model, pixels, self.worms = found
         self._pixels = painting.tinted({theme.DISTINCT[0]: pixels}, 80)
         self.state.setText(
-            f"{counted(len(self.worms), 'worm')} in this image. Blue is taken for worm, and outlined where it is"
-            " large enough. Scribble where it is wrong, in other images too."
+            f"{counted(len(self.worms), 'worm')} in this image. Blue is taken for worm, and outlined"
+            " where it is large enough. Scribble where it is wrong, in other images too."
         )
 
     def _paint(self, painter: QPainter) -> None:

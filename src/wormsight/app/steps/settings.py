@@ -43,6 +43,7 @@ class Settings(Step):
             "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
         )
         self.taper = Taper(self.hub)
+        ranges = {name: row(self.limits[f"min_{s}"], self.limits[f"max_{s}"]) for s, name in _SIZES.items()}
         self.add(
             label("Model", "heading"), self.model,
             grid(2, [
@@ -51,7 +52,7 @@ class Settings(Step):
             ]),
             label("Leave out worms beyond these limits", "heading"),
             form({
-                **{title: row(self.limits[f"min_{size}"], self.limits[f"max_{size}"]) for size, title in _SIZES.items()},
+                **ranges,
                 "Border (px)": self.border, "Worm width (px)": self.worm_width, "Head marker": self.marker,
             }),
             self.primary("Apply to all images", self._apply), self.taper,

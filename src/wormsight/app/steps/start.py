@@ -20,7 +20,7 @@ from wormsight.images.listing import RESULTS_MARKER
 class Start(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.stage = welcome = Welcome()
+        self.stage = welcome = Welcome(self.primary("Choose a folder\u2026", self._choose_folder))
         self.confirm = Confirm(self.hub, welcome)
         self.again = self.button("Change channels or pixel size, or add new images", self._confirm_again)
         self.add(

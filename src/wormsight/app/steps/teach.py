@@ -70,14 +70,15 @@ class Teach(Step):
             self._outcome += [title := label(caption, "heading"), picture]
             places.addWidget(title, 2 * (place // 2), place % 2)
             places.addWidget(picture, 2 * (place // 2) + 1, place % 2)
-        places.addWidget(self.notice, 0, 0, 4, 2, Qt.AlignmentFlag.AlignCenter)
+        places.addWidget(self.notice, 0, 0, 4, 2)
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._can_train = can_train()
 
     def refresh(self) -> None:
         is_teaching = self.hub.tasks.busy("teach")
         self.ready.setText(
-            f"It learns from the images that you accepted: {self.hub.queue.reviewed:,} so far. Five or more work best."
-            " Some are set aside, to compare the models fairly."
+            f"It learns from the images that you accepted: {self.hub.queue.reviewed:,} so far."
+            " Five or more work best. Some are set aside, to compare the models fairly."
         )
         for widget in (self.start, self._choices):
             widget.setEnabled(self._can_train and not is_teaching)
@@ -120,9 +121,9 @@ class Teach(Step):
         self.scores.setText(table_text(["", "Before", "After"], rows) if rows else "")
         aside = counted(len(lesson.outcome.set_aside), "image")
         self.verdict.setText(
-            f"On {aside} that it was not taught, the new model did {'better' if after['pq'] > before['pq'] else 'no better'}."
+            f"On {aside} set aside, the new model did {'' if after['pq'] > before['pq'] else 'no '}better."
             if after
-            else "With one reviewed image none can be set aside, so there are no scores, and the pictures flatter the new model."
+            else "One image is too few to set any aside. There are no scores, and the pictures flatter."
         )
         set_choices(self.image, [(self.hub.queue.label(name), name) for name in lesson.pictures])
         self._show_pictures()
@@ -140,7 +141,7 @@ class Teach(Step):
             self.hub.use_model(self.lesson.model)
             self.lesson = None
             self.hub.say(
-                "The new model is finding the worms of unreviewed images again. Settings can bring back the old one."
+                "The new model is redoing the untouched images. Settings can bring back the old one."
             )
 
     def _revert(self) -> None:

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from qtpy.QtWidgets import QWidget
+
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.brushes import Boundary, Brush, BrushTool, Seed
 from wormsight.app.control.tools.clicks import Add, Cut, Delete, Head, Merge, Select, Width
@@ -56,9 +58,13 @@ class Toolbox(Panel):
             "Find this image's worms at the model's own threshold",
         )
         self.add(
-            label("Tools", "heading"),
-            grid(3, list(self.buttons.values())),
+            self._tools(Select, Delete, Head),
+            label("A worm is missing", "heading"),
+            self._tools(Add, Draw, Seed),
+            label("An outline is wrong", "heading"),
+            self._tools(Merge, Cut, Boundary, Points, Width, Brush),
             row(self.erase, self.brush),
+            label("The whole image", "heading"),
             row(label("Threshold", wrap=False), self.threshold, self._value, self.find),
         )
         self.keys |= self.brush.keys
@@ -87,6 +93,9 @@ class Toolbox(Panel):
         if isinstance(tool, Boundary) and (resegmenter := desk.resegmenter) is not self._mapped:
             self._mapped = resegmenter
             self.hub.tasks.start("maps", lambda _: resegmenter.maps())
+
+    def _tools(self, *kinds: type[Tool]) -> QWidget:
+        return grid(3, [self.buttons[kind] for kind in kinds])
 
     def _choose(self, kind: type[Tool]) -> None:
         desk, tool = self.desk, self.hub.tool

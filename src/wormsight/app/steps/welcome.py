@@ -13,7 +13,7 @@ _PICTURE_SIDE = 800
 
 
 class Welcome(QStackedWidget):
-    def __init__(self) -> None:
+    def __init__(self, button: QWidget) -> None:
         super().__init__()
         invitation, found = QVBoxLayout(QWidget(self)), QVBoxLayout(QWidget(self))
         invitation.addStretch()
@@ -23,6 +23,8 @@ class Welcome(QStackedWidget):
             ("To go on with earlier work, drop its results folder.", "quiet"),
         ]:
             invitation.addWidget(label(text, style, wrap=False), alignment=Qt.AlignmentFlag.AlignHCenter)
+        invitation.addSpacing(12)
+        invitation.addWidget(button, alignment=Qt.AlignmentFlag.AlignHCenter)
         invitation.addStretch()
         self.title, self.text = label(style="title"), QPlainTextEdit()
         self.text.setReadOnly(True)

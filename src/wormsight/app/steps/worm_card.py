@@ -13,6 +13,7 @@ from wormsight.editing import verdicts
 from wormsight.worm import Worm
 
 REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")
+_LEGEND = "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
 _MEASURE_AFTER_MS = 30  # so that the outline is drawn first
 
 
@@ -63,11 +64,7 @@ class WormCard(Panel):
                 if is_blank
                 else f"{sum(w.included for w in worms)} included. Click one, or press \u2193, to select it."
             )
-            self.values.setText(
-                ""
-                if is_blank
-                else "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
-            )
+            self.values.setText("" if is_blank else _LEGEND)
         elif worm is not self._shown:
             self.title.setText(f"Worm {worm.number}")
             self.standing.setText(standing(worm))

@@ -90,7 +90,9 @@ def _stretch(layer: Image, pixels: np.ndarray) -> None:
     step = max(round(np.sqrt(pixels.size) / 200), 1)
     low, middle, high = np.percentile(pixels[::step, ::step], (0.1, 50, 99.9)).tolist()
     high = high if high > low else low + 1
-    layer.contrast_limits = low, high
-    gamma = 0.6 if middle - low < (high - low) / 4 else 1  # mostly dark: lift the dim worms
+    is_dark = middle - low < (high - low) / 4
+    # Dim worms are lifted in a dark image, and a bright one is toned down so that outlines show on it.
+    layer.contrast_limits = low, high if is_dark else high + 0.25 * (high - low)
+    gamma = 0.6 if is_dark else 1
     if layer.gamma != gamma:
         layer.gamma = gamma

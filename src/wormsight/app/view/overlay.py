@@ -92,7 +92,7 @@ class Overlay(QWidget):
             colour = colour_of(worm)
             style = Qt.PenStyle.SolidLine if worm.included else Qt.PenStyle.DashLine
             if self.parts["Outlines"] and worm is selected:
-                painting.paint_outline(painter, worm.mask, pen("white", 4.5), faint(colour, 45))
+                painting.paint_outline(painter, worm.mask, pen("white", 4.5), faint(colour, 25))
             if self.parts["Outlines"]:
                 painting.paint_outline(painter, worm.mask, pen(colour, 1.8 if detailed else 1, style))
             if self.parts["Midlines"]:

@@ -13,7 +13,7 @@ QWidget:disabled {{ color: #737c89; }}
 QLabel, QCheckBox, QRadioButton, QSlider {{ background: transparent; }}
 #stage, #stage .QWidget {{ background: {BACKGROUND}; }}
 #title {{ font-size: 22px; }}
-#heading {{ font-weight: bold; padding-top: 5px; }}
+#heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
 #quiet {{ color: {QUIET}; }}
 #warning {{ color: {DOUBT}; }}
 QPushButton {{ background: {CONTROL}; border: none; border-radius: 4px; padding: 5px 8px; }}
@@ -35,8 +35,16 @@ QCheckBox::indicator, QRadioButton::indicator {{
 }}
 QRadioButton::indicator {{ border-radius: 7px; }}
 QCheckBox::indicator:checked, QRadioButton::indicator:checked {{ background: #5aa5ff; border-color: {TEXT}; }}
-QTableView {{ background: {BACKGROUND}; border: none; selection-background-color: {ACCENT}; gridline-color: {PANEL}; }}
-QHeaderView::section, QTableCornerButton::section {{ background: {PANEL}; color: {QUIET}; border: none; padding: 3px; }}
+QTableView {{
+    background: {BACKGROUND}; border: none; selection-background-color: {ACCENT}; gridline-color: {CONTROL};
+}}
+QHeaderView::section, QTableCornerButton::section {{
+    background: {PANEL}; color: {QUIET}; border: none; padding: 3px 6px;
+}}
+QCheckBox {{ padding-right: 8px; }}
+QSlider {{ min-height: 18px; }}
+QSlider::groove {{ height: 4px; background: {LINE}; border-radius: 2px; }}
+QSlider::handle {{ width: 14px; margin: -5px 0; background: {TEXT}; border-radius: 7px; }}
 QScrollArea {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; text-align: center; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

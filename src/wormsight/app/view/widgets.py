@@ -177,4 +177,5 @@ def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def line(cells: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag} align=left>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
-    return f"<table cellpadding=3 width=100%>{line(headings, 'th')}{''.join(line(r, 'td') for r in rows)}</table>"
+    lines = [line(headings, "th"), *(line(cells, "td") for cells in rows)]
+    return f"<table cellpadding=5>{''.join(lines)}</table>"

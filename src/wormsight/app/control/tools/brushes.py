@@ -36,7 +36,7 @@ class Brush(BrushTool):
 
 
 class Boundary(BrushTool):
-    hint = "Paint a line between worms that share one outline. They are found again when you let go."
+    hint = "Paint a boundary (pink) between worms that share one outline. Let go, and they are found again."
     layer: Literal["boundary", "seed"] = "boundary"
 
     def use(self, line: list[Point]) -> None:
@@ -46,11 +46,11 @@ class Boundary(BrushTool):
         touched = [worm for worm in desk.record.real_worms if worm.mask.shared_area(reach)]
         if self.layer == "boundary" and touched and all(by_hand(worm, desk.record) for worm in touched):
             raise WormsightError(
-                f"Worm {touched[0].number} is your own work, which the model never changes. Use Cut or the brush."
+                f"Worm {touched[0].number} is your own work, which the model leaves alone. Use Cut or Brush."
             )
         desk.editor.apply(desk.resegmenter.stroke, stroke)
 
 
 class Seed(Boundary):
-    hint = "Paint a short line along the middle of a missed worm. It is found when you let go."
+    hint = "Paint a seed (green) along the middle of a missed worm. Let go, and it is found."
     layer = "seed"

@@ -1,0 +1,207 @@
+"""The real window, driven by mouse and keys."""
+
+import csv
+
+import numpy as np
+import pytest
+import tifffile
+from app.user import RIGHT as RIGHT_BUTTON
+from app.user import User
+from editing import scene
+from editing.scene import EMPTY_PLACE, JOINT, LEFT, LONE, RIGHT, SMALL, match
+from qtpy.QtCore import QPoint, QPointF
+
+from wormsight.results.encoding import same_content
+from wormsight.results.folder import ResultsFolder
+from wormsight.results.shelf import shelve
+from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
+from wormsight.simulate.field import simulate_field
+
+
+@pytest.fixture
+def results(tmp_path):
+    folder = scene.results(tmp_path, count=3)
+    shelve(folder.path, scene.tree().file)
+    return folder.path
+
+
+def rows(results, image):
+    with (results / "worms.csv").open(encoding="utf-8") as file:
+        return {int(row["worm"]): row for row in csv.DictReader(file) if row["image"] == image}
+
+
+def test_correct_close_reopen_and_train(user, results):
+    user.drop(results)
+    name = user.desk.editor.name
+    assert "wormsight" in user.window.windowTitle()
+    assert not any(match(user.worms, true) for true in (LEFT, RIGHT, SMALL))
+
+    user.press("D")
+    for point in EMPTY_PLACE:
+        user.click(point)
+    user.press("Return", "W")
+    user.drag([(160, 226), (160, 240)])
+    drawn = user.desk.worm
+    assert np.allclose(drawn.clicks, EMPTY_PLACE, atol=1)
+    assert drawn.width == pytest.approx(14, abs=1)
+
+    user.press("L")
+    user.drag(JOINT)
+    assert match(user.worms, LEFT) and match(user.worms, RIGHT)
+    user.press("S")
+    user.drag(SMALL.midline[40:61:5])
+    assert match(user.worms, SMALL)
+
+    user.press("Esc", "Esc", "Del")
+    user.click(LONE.midline[50])
+    user.click(RIGHT.midline[50])
+    assert not match(user.worms, LONE) and not match(user.worms, RIGHT)
+    user.press("Ctrl+Z")
+    assert len(user.worms) == 4
+    user.press("Return")
+    assert user.desk.editor.name != name
+    user.press("Return")
+    user.wait(lambda: len(rows(results, name)) == 4)  # the tables follow by themselves
+    edited = user.hub.project.folder.read(name)
+    user.window.close()
+
+    later = User()
+    later.drop(results)
+    later.click(later.cell(later.bench.images.table, later.hub.queue.names.index(name), 0))
+    assert same_content(later.desk.record, edited, results)
+    assert edited.reviewed and len(edited.guidance.strokes) == 2
+    assert all(match(later.worms, true) for true in (LEFT, RIGHT, SMALL, drawn))
+
+    later.click("Teach")
+    later.type("0.02", later.step.minutes)
+    later.click("Start teaching")
+    later.wait()
+    lesson = later.step.lesson
+    assert lesson, later.message
+    assert len(lesson.outcome.learnt_from) == len(lesson.outcome.set_aside) == 1
+    assert lesson.outcome.steps and lesson.model.digest != ModelFile.read(SHIPPED_MODEL).digest
+    assert "Before" in later.step.scores.text()
+    later.click("Keep the new model")
+    later.wait()
+    models = {summary.reviewed: summary.model for summary in later.hub.queue.summaries.values()}
+    assert models == {True: scene.tree().file.digest, False: lesson.model.digest}
+    later.click("Export")
+    later.pick_file("Labels, boundary", results.parent)  # each image's layers come from its own model
+    assert len(list((results.parent / "wormsight editor").glob("*_seed.png"))) == 3
+    later.click("Settings")
+    later.click("Back to the previous")
+    later.wait()
+    assert {summary.model for summary in later.hub.queue.summaries.values()} == {scene.tree().file.digest}
+    later.close()
+
+
+def test_review_needs_no_mouse(user, results):
+    user.drop(results)
+    name = user.desk.editor.name
+    user.press("Tab")
+    merged = user.desk.worm
+    assert merged.length > 400
+    user.press("C", "C")
+    assert match(user.worms, LEFT) and match(user.worms, RIGHT)
+    user.press("M", "M")
+    assert user.desk.worm.mask.iou(merged.mask) > 0.95
+    user.press("X", "1", "Down", "F", "N")
+    user.type("=dim, Fig 2")  # its letters are keys of tools too
+    user.press("Return")
+    assert user.desk.editor.name == name
+    user.press("Return", "Ctrl+Z")
+    assert user.desk.editor.name == name and not user.desk.record.reviewed
+    user.press("Ctrl+Y")
+    user.window.close()
+    first, second = rows(results, name).values()
+    assert (first["included"].lower(), first["exclusion"]) == ("false", "dead")
+    assert (second["note"], float(second["head_confidence"])) == ("'=dim, Fig 2", 1)
+
+
+def test_the_selected_worm_shows_the_numbers_of_the_table(user, results):
+    user.drop(results)
+    user.click(LONE.midline[50])
+    user.press("+", "+")
+    row_of = lambda: rows(results, user.desk.editor.name)[user.desk.selected]  # noqa: E731
+    user.wait(lambda: row_of()["origin"] == "corrected")
+    shown = user.step.card.values.text()
+    assert f"Width {float(row_of()['width_px']):.3g} px" in shown
+    assert f"intensity {float(row_of()['intensity_mean_corrected']):.0f}" in shown
+
+
+def test_points_brush_and_threshold(user, results):
+    user.drop(results)
+    user.click(LONE.midline[50])
+    user.press("P")
+    user.drag([LONE.midline[50], LONE.midline[50] + (0, 10), LONE.midline[50] + (0, 20)])
+    assert user.desk.worm.mask.contains(LONE.midline[[50]] + (0, 24))
+    user.click(user.desk.worm.clicks[5], RIGHT_BUTTON)
+    user.click((275, 170))
+    assert len(user.desk.worm.clicks) == 11 and user.desk.worm.mask.right > 270
+
+    area = user.desk.worm.mask.area
+    user.press("B", "]", "]")
+    user.drag([(140, 130), (140, 110)])
+    assert user.desk.worm.mask.area > area + 50
+    user.press("E")
+    user.drag([(200, 110), (200, 190)])
+    corrected = user.desk.worm.mask
+    assert corrected.right < 205
+
+    user.click(
+        user.step.toolbox.threshold.mapTo(user.window, QPoint(user.step.toolbox.threshold.width() - 9, 9))
+    )
+    assert user.desk.record.guidance.foreground_threshold > 0.5
+    assert corrected in [worm.mask for worm in user.worms]
+
+
+def test_annotating_an_image_that_no_model_has_seen(user, tmp_path):
+    field, (first, second, third) = simulate_field(3, count=3, width=20)
+    tifffile.imwrite(tmp_path / "new.tif", field.image)
+    user.drop(tmp_path / "new.tif")
+    user.click("Open without")
+    user.wait()
+    user.press("D")
+    for point in [*first.midline[::20], (5, 5)]:
+        user.click(point)
+    user.press("Backspace", "Return", "H")
+    user.click(first.midline[-3])
+    (drawn,) = user.worms
+    assert drawn.width == pytest.approx(first.width, rel=0.2)
+    assert drawn.head_is_sure and np.allclose(drawn.midline[0], first.midline[-1], atol=1)
+    user.press("A")
+    user.click(second.midline[50])
+    assert match(user.worms, second) and not user.desk.record.complete
+
+    user.press("G")
+    assert match(user.worms, third) and drawn.mask in [worm.mask for worm in user.worms]
+    user.press("Ctrl+Z", "Return")
+    record = ResultsFolder.open(tmp_path / "wormsight results").read("new.tif")
+    assert (record.reviewed, record.complete, record.model, len(record.worms)) == (True, False, None, 2)
+
+
+def test_outlines_lie_where_napari_draws_the_image(user, results):
+    user.drop(results)
+    user.press("Down")
+    user.drag([(100, 20), (130, 40)])
+    user.press("O")
+    canvas = user.bench.canvas
+    frame = canvas.surface.grabFramebuffer()
+    on_screen = [canvas.to_screen().map(QPointF(140, 45 + down)).toPoint() for down in (-11, -6, 6, 11)]
+    assert [frame.pixelColor(point).value() > 160 for point in on_screen] == [False, True, True, False]
+
+
+def test_limits_reach_every_image_and_names_can_be_hidden(user, results):
+    user.drop(results)
+    user.click("Hide file names")
+    rows_model = user.bench.images.rows
+    assert sorted(rows_model.data(rows_model.index(row, 0)) for row in range(3)) == [
+        f"Image {n}" for n in "123"
+    ]
+    assert user.window.windowTitle() == "wormsight"
+    user.click("Settings")
+    user.type("250,5", user.step.limits["min_length"])
+    user.click("Apply to all")
+    user.wait()
+    assert "outside_limits" in match(user.worms, LONE).flags
+    assert all("outside_limits" in rows(results, f"worms {n}.tif")[2]["exclusion"] for n in range(3))

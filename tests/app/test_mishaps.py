@@ -1,0 +1,144 @@
+"""Bad input, interruptions and other programs."""
+
+import subprocess
+import sys
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+import tifffile
+from editing import scene
+
+from wormsight.exchange.exporting import export_labels
+from wormsight.results.folder import ResultsFolder
+
+
+def test_bad_input_gets_a_message_and_the_app_goes_on(user, plate, tmp_path):
+    images, _ = plate
+    user.drop(tmp_path / "gone")
+    assert "no such file" in user.message
+    (tmp_path / "notes.tif").write_text("no picture")
+    user.drop(tmp_path / "notes.tif")
+    assert "notes.tif" in user.step.stage.text.toPlainText() and not user.step.confirm.go.isEnabled()
+
+    user.drop(images)
+    user.type("big", user.step.confirm.pixel_size)
+    user.click("Find the worms")
+    assert "must be a number" in user.message and not user.hub.is_open
+    user.type("", user.step.confirm.pixel_size)
+    user.click("Find the worms")
+    user.wait()
+    user.press("F")
+    user.press("-")
+    user.click("Settings")
+    user.pick_file("Load a model", tmp_path / "notes.tif")
+    assert "not a wormsight model" in user.message
+    user.type("9", user.step.limits["min_width"])
+    user.type("5", user.step.limits["max_width"])
+    user.click("Apply to all")
+    assert "no worm could pass" in user.message and "--" not in user.message
+
+    user.click("Review")
+    (images / user.hub.queue.beside(shown := user.desk.editor.name, 1)).write_bytes(b"")
+    user.press("Right")
+    assert "empty" in user.message and user.desk.editor.name == shown
+    user.press("Right")
+    assert user.desk.editor.name != shown and user.worms
+
+
+def test_a_stack_and_a_doubtful_pairing_are_settled_in_the_window(user, tmp_path):
+    tifffile.imwrite(
+        tmp_path / "z.tif", np.stack([scene.picture()] * 5), imagej=True, metadata={"axes": "ZYX"}
+    )
+    user.drop(tmp_path / "z.tif")
+    confirm = user.step.confirm
+    assert not confirm.go.isEnabled() and confirm.planes["z"].isVisible()
+    user.type("max", confirm.planes["z"])
+    user.press("Return")
+    user.wait()
+    assert confirm.go.isEnabled()
+
+    (tmp_path / "pairs").mkdir()
+    for number in (1, 2):
+        tifffile.imwrite(
+            tmp_path / "pairs" / f"dish_d{number}.tif", np.roll(scene.picture(number), 40 * number, 0)
+        )
+    user.drop(tmp_path / "pairs")
+    assert not confirm.go.isEnabled() and "--" not in user.step.stage.text.toPlainText()
+    user.click("Each is an image")
+    user.wait()
+    assert confirm.go.isEnabled() and len(confirm.proposal.found.sources) == 2
+
+
+def test_a_stopped_run_goes_on_after_reopening(user, plate):
+    images, truth = plate
+    user.drop(images)
+    with patch("wormsight.results.workers.cores", return_value=1):
+        user.press("Return")
+        user.wait(lambda: user.hub.tasks.busy("segment") and user.bench.status.stop.isVisible())
+        user.click("Stop")
+        user.wait()
+    assert user.message.startswith("Stopped") and user.hub.queue.waiting
+    user.drop(images.with_name("plate results"))
+    user.click("Find worms in")
+    user.wait()
+    assert not user.hub.queue.waiting and user.hub.project.folder.names() == sorted(truth)
+
+
+def test_without_the_training_extra_teach_says_how_to_get_it(user, tmp_path):
+    user.drop(scene.results(tmp_path).path)
+    assert "not in the results folder" in user.message  # the tree that made them
+    with patch("wormsight.train.extra.find_spec", return_value=None):
+        user.click("Teach")
+    assert "pip install" in user.step.notice.text() and not user.step.start.isEnabled()
+
+
+def test_outlines_of_another_program_are_imported(user, tmp_path):
+    export_labels(scene.results(tmp_path), "coco", tmp_path / "truth.json")
+    user.drop(tmp_path / "images")
+    user.pick_file("Import outlines", tmp_path / "truth.json")
+    assert user.desk.record.reviewed and len(user.worms) == 2
+
+
+def test_a_killed_app_has_lost_nothing_and_kept_other_writers_out(user, tmp_path):
+    folder = scene.results(tmp_path)
+    process = subprocess.Popen([sys.executable, "-m", "wormsight", "app", folder.path])
+    try:
+        search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "results - wormsight"]
+        window = subprocess.run(
+            search, capture_output=True, text=True, timeout=90, check=True
+        ).stdout.split()[0]
+        subprocess.run(["xdotool", "windowfocus", "--sync", window, "key", "Down", "x", "1"], check=True)
+        user.wait(lambda: folder.read("worms 0.tif").worms[0].excluded == "dead", seconds=60)
+        user.drop(folder.path)
+        assert "another wormsight window" in user.message and not user.hub.is_open
+    finally:
+        process.kill()
+        process.wait()
+    user.drop(folder.path)
+    assert user.worms[0].excluded == "dead"
+    user.wait(ResultsFolder.open(folder.path).tables_are_current)
+    assert "dead" in (folder.path / "worms.csv").read_text()
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_plugin_works_in_naparis_own_window(screen, tmp_path):
+    import napari
+    from app.user import User
+
+    folder, viewer = scene.results(tmp_path), napari.Viewer()
+    try:
+        _, bench = viewer.window.add_plugin_dock_widget("wormsight")
+        user = User(bench=bench)
+        bench.open([folder.path])
+        user.wait()
+        assert [layer.name for layer in viewer.layers] == ["intensity"]
+        user.click(scene.LONE.midline[50])
+        user.press("Del")
+        assert not scene.match(folder.read("worms 0.tif").real_worms, scene.LONE)
+        user.press("Ctrl+Z", "X")
+        assert [layer.name for layer in viewer.layers] == ["intensity"]
+    finally:
+        viewer.close()
+    with folder.writing():
+        assert "unusable" in (folder.path / "worms.csv").read_text()
