@@ -63,7 +63,8 @@ class Worm:
     @classmethod
     def from_mask(cls, mask: Mask, origin: Origin = "model", head: Point | None = None) -> "Worm":
         """Keep the mask pixel for pixel and find its midline. `head` is a point near the head."""
-        worm = cls(mask, *(midline_of(mask) or (None, None)), origin=origin)
+        midline, widths = midline_of(mask) or (None, None)
+        worm = cls(mask, midline, widths, origin)
         return worm if head is None else worm.with_head_near(head)
 
     @classmethod

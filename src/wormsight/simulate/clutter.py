@@ -36,10 +36,10 @@ def add_clutter(
     for draw, chance in (
         (_eggs, 0.5),
         (_specks, 0.7),
-        (_fibres, 0.25),
-        (_tracks, 0.25),
+        (_fibres, 0.18),
+        (_tracks, 0.18),
         (_bubbles, 0.2),
-        (_label, 0.06),
+        (_label, 0.15),
     ):
         if rng.random() < chance * amount:
             ink = np.zeros(image.shape, np.uint8)
@@ -102,7 +102,7 @@ def _eggs(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> li
 
 def _specks(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> list[np.ndarray]:
     for _ in range(int(log_uniform(rng, 2, 60))):
-        size = width * log_uniform(rng, 0.04, 0.9 if rng.random() < 0.2 else 0.2)
+        size = width * log_uniform(rng, 0.04, 0.6 if rng.random() < 0.2 else 0.2)
         scrap = _anywhere(rng, ink) + np.cumsum(rng.normal(0, size * 0.7, (rng.integers(2, 7), 2)), axis=0)
         _line(ink, scrap, rng.uniform(60, 255), size)
     return []
@@ -116,7 +116,7 @@ def _fibres(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> 
     """Unlike a worm, a fibre is very long for its thickness and does not taper."""
     fibres = []
     for _ in range(rng.integers(1, 4)):
-        thickness = max(1.0, width * log_uniform(rng, 0.07, 0.55))
+        thickness = max(1.0, width * log_uniform(rng, 0.07, 0.45))
         fibres.append(
             _long_curve(rng, ink, (thickness + 1) * rng.uniform(40, 130), rng.random(), rng.uniform(1, 7))
         )
@@ -145,11 +145,16 @@ def _bubbles(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) ->
 
 
 def _label(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> list[np.ndarray]:
-    """A scale bar with its caption."""
+    """A scale bar and a caption, or a caption in a box."""
     x, y = _anywhere(rng, ink).astype(int).tolist()
-    length, thickness = int(width * rng.uniform(3, 15)), int(width * rng.uniform(0.1, 1))
-    cv2.rectangle(ink, (x, y), (x + length, y + thickness), 255, -1 if rng.random() < 0.6 else 1)
-    cv2.putText(
-        ink, f"{rng.integers(10, 999)} um", (x, y - 4), cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.25, 0.8), 255
-    )
-    return [np.array([[x, y + thickness / 2], [x + length, y + thickness / 2]])]
+    text = rng.choice([f"{rng.integers(10, 999)} um", f"Magnification: {rng.integers(2, 40)} x", "N2 day 1"])
+    font = cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.7)
+    (length, height), _ = cv2.getTextSize(text, *font, 1)
+    cv2.putText(ink, text, (x, y - 2), *font, 255, int(rng.integers(1, 3)))
+    if rng.random() < 0.6:
+        cv2.rectangle(ink, (x - height, y), (x + length + height, y - int(1.5 * height)), 255, 1)
+    if rng.random() < 0.6:
+        cv2.rectangle(ink, (x, y + 2), (x + length, y + 2 + int(height * rng.random())), 255, -1)
+    if rng.random() < 0.4:  # drawn large, and shrunk with the image
+        ink[:] = cv2.blur(ink, (3, 3))
+    return [np.array([[x, y - height / 2], [x + length, y - height / 2]])]

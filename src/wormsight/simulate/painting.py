@@ -52,6 +52,8 @@ class Optics:
         if rng.random() < 0.3:  # transparent worms, seen by their edges and granules
             level, rim = rng.uniform(0.65, 1.03), rng.uniform(0.15, 0.9)
             return cls(level, 0.04, rng.uniform(0.25, 1), rim, rng.uniform(0, 0.5) * rim, rng.normal(0, 0.12))
+        if rng.random() < 0.15:  # opaque worms, as a dissecting microscope shows them
+            return cls(rng.uniform(0.04, 0.25), 0.15, rng.uniform(0.1, 0.8), 0, rng.uniform(0, 0.15))
         rim, halo, relief = (
             rng.normal(*spread) * (rng.random() < 0.6) for spread in ((0.3, 0.4), (0.1, 0.1), (0, 0.2))
         )

@@ -7,7 +7,7 @@ from wormsight.geometry.curves import normals, resample, smooth, tangents
 from wormsight.geometry.midline import STATIONS
 from wormsight.simulate.chance import wander
 
-_SHARPEST_BEND = 1.1  # radians in one width of length
+_SHARPEST_BEND = 1.6  # radians in one width of length
 
 
 def curve_of(headings: np.ndarray, length: float) -> np.ndarray:
@@ -32,6 +32,12 @@ def random_midline(rng: Generator, length: float, width: float, liveliness: floa
             rng.choice([-1, 1])
             * rng.uniform(2, 7.5)
             * np.clip((along - rng.uniform(0, 1 - span)) / span, 0, 1)
+        )
+    if rng.random() < 0.15 * liveliness:  # a kink or a hairpin
+        headings += (
+            rng.choice([-1, 1])
+            * rng.uniform(1.2, 3.6)
+            * np.clip((along - rng.uniform(0.2, 0.7)) / 0.14, 0, 1)
         )
     for end in (along, 1 - along):
         if rng.random() < 0.3:

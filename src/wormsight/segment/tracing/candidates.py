@@ -14,7 +14,7 @@ from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 
-_FULL_SUPPORT = 0.85
+_FULL_SUPPORT = (0.68, 0.7, 0.8)  # mean seed, mean foreground, and traced width over the finder's
 _UNSETTLED = 0.9
 
 
@@ -28,10 +28,17 @@ class Candidate:
     @classmethod
     def of(cls, trace: Trace, maps: Maps, cuts: Cuts, forced: bool = False) -> "Candidate":
         shape = cuts.image_shape
-        x, y = rescaled_points(trace.midline[5:-5], shape, maps.foreground.shape).T
-        support = min(1.0, float(sample(maps.foreground, x[None], y[None]).mean()) / _FULL_SUPPORT)
-        score = trace.quality * (1 if forced else support) * (1 if trace.settled else _UNSETTLED)
-        return cls(trace, cuts.trimmed(mask_of(trace, shape), trace.midline), score, forced)
+        score = trace.quality * (1 if forced else _support(trace, maps, shape))
+        mask = cuts.trimmed(mask_of(trace, shape), trace.midline)
+        return cls(trace, mask, score if trace.settled else score * _UNSETTLED, forced)
+
+
+def _support(trace: Trace, maps: Maps, shape: Shape) -> float:
+    """From 0 to 1. The tracer, sent along a seam or a gut, may see a worm there; the finder then sees no seed."""
+    x, y = rescaled_points(trace.midline[10:-10], shape, maps.seed.shape).T[:, None]
+    seed, foreground = (sample(plane, x, y).mean() for plane in (maps.seed, maps.foreground))
+    width_ratio = trace.widths.max() / np.median(sample(maps.extra["width"], x, y))
+    return float(np.minimum(np.array([seed, foreground, width_ratio]) / _FULL_SUPPORT, 1).prod())
 
 
 def mask_of(trace: Trace, shape: Shape) -> Mask:

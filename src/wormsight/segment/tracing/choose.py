@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wormsight.geometry.mask import Mask, neighbour_pairs
 from wormsight.segment.tracing.candidates import Candidate
 
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.42
 _CROSSING = 0.15  # the share of a worm that an ordinary crossing covers
 _RIVALRY = 1.2  # what a share beyond that costs
 _SAME_WORM = 0.75

@@ -23,7 +23,7 @@ from wormsight.segment.tracing.verdict import rejects_among, tangles_in, worm_of
 from wormsight.worm import Worm
 
 _FOREGROUND = 0.4
-_SEED, _FAINT_SEED = 0.5, 0.15
+_SEED, _FAINT_SEED = 0.5, 0.35
 _SURE = 0.75  # a candidate this good is not looked at again from another guide
 _PATIENCE = 25  # fruitless guides, beyond two for each fruitful one; this bounds the time on hopeless images
 

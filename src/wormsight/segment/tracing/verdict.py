@@ -15,7 +15,7 @@ from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 from wormsight.worm import Flag, Worm
 
-_DOUBTFUL = 0.55  # below this score a trace is more often wrong than right
+_DOUBTFUL = 0.58  # below this score a trace is more often wrong than right
 _CLEAR = 0.8  # above it, an odd outline is the worm's own
 _BLUNT = 0.7  # of the greatest width, at a tip
 _WAIST = 0.6  # of the width on either side
@@ -59,7 +59,10 @@ def tangles_in(unexplained: np.ndarray, maps: Maps, shape: Shape) -> list[Worm]:
     large = cells * np.prod(shape) / solid.size > _LEAST_TANGLE * widths**2
     large[0] = False
     masks = (
-        [rescaled_mask(m, solid.shape, shape) for m in masks_of_labels(pieces * large[pieces])]
+        [
+            rescaled_mask(m, solid.shape, shape)
+            for m in masks_of_labels(pieces * np.take(large, pieces.astype(int)))
+        ]
         if large.any()
         else []
     )

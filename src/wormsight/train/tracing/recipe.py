@@ -52,7 +52,7 @@ class TracingRecipe:
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate = self.settings.learning_rate
-        encoder, inner, rest = [], [], []
+        encoder, inner, rest = (list[nn.Parameter]() for _ in range(3))
         for name, weight in self.network.named_parameters():
             if weight.ndim < 4 or min(weight.shape[:2]) < 16:
                 rest.append(weight)
@@ -67,7 +67,7 @@ class TracingRecipe:
     def measures(self, batch: Batch) -> dict[str, torch.Tensor]:
         if self.keeps_statistics:
             self.network.eval()
-        losses = {}
+        losses: dict[str, torch.Tensor] = {}
         if "image" in batch:
             losses |= finder_losses(self.finder(batch["image"].float()), batch)
         if "pixels" in batch:

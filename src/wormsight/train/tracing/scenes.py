@@ -92,7 +92,7 @@ def simulated_scene(rng: Generator, real_skins: list[Skin], width: float) -> Sce
             skin, pattern=pattern, glows=glows, slenderness=skin.slenderness * log_uniform(rng, 0.8, 1.35)
         )
 
-    bodies, skins = [], []
+    bodies, skins = list[Body](), list[Skin]()
     count = 0 if rng.random() < 0.06 else int(np.clip(log_uniform(rng, 1.5, 24) * (12 / width) ** 1.2, 1, 30))
     packed = rng.random() < 0.2
     liveliness, crowding, mixed_ages = rng.random() ** 0.5, rng.uniform(0, 0.8), rng.random() < 0.25
@@ -154,7 +154,7 @@ def _photographed(
     """What another microscope and camera might have recorded, toned."""
     image = light * np.exp(rng.uniform(0, 0.25) * harshness * mottle(rng, SHAPE, rng.uniform(100, 300)))
     if rng.random() < 0.7 * harshness:
-        image = blurred(image, log_uniform(rng, 0.3, 0.5 + 0.08 * width))
+        image = blurred(image, log_uniform(rng, 0.3, 0.5 + 0.1 * width))
     if not glows and rng.random() < 0.15 * harshness:
         image += rng.uniform(0.3, 1.5) * (image - blurred(image, rng.uniform(1, 3)))
     if width > 12 and rng.random() < 0.1:  # a small worm, enlarged
