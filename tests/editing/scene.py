@@ -10,8 +10,8 @@ from wormsight.geometry.mask import coverage
 from wormsight.images.field import Field
 from wormsight.pixels.bank import FilterBank
 from wormsight.results.batch import segment
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_training import ScribbleTrainer
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.training import ScribbleTrainer
 from wormsight.worm import Worm
 
 SHAPE = 300, 520

@@ -15,10 +15,10 @@ from wormsight.pixels.prepare import Levels
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.model import load_model
-from wormsight.train import pixel_compare
-from wormsight.train.pixel_commands import MarkedImages
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_sheets import BACKGROUND, WORM, table_of
+from wormsight.train.pixels import compare
+from wormsight.train.pixels.commands import MarkedImages
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.sheets import BACKGROUND, WORM, table_of
 
 WORMS = (worm_at(30, 40), worm_at(60, 100), worm_at(150, 150))
 
@@ -135,7 +135,7 @@ def test_compare_writes_its_tables_and_histogram(here):
 def test_folds_hold_out_whole_images_and_weights_restore_the_pixels():
     sheets, _ = MarkedImages([results({}, {}, {})]).sheets(TreeRecipe())
     table = table_of(sheets, TreeRecipe().bank, 900)
-    assert [set(table.sheet[test]) for test in pixel_compare._folds(table, 2)] == [{0, 2}, {1}]
+    assert [set(table.sheet[test]) for test in compare._folds(table, 2)] == [{0, 2}, {1}]
     assert table.weight.sum() == pytest.approx(3 * np.prod(SHAPE))
     with pytest.raises(WormsightError, match="two images"):
-        pixel_compare.compare(sheets[:1], TreeRecipe(rows=100))
+        compare.compare(sheets[:1], TreeRecipe(rows=100))

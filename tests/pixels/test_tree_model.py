@@ -14,8 +14,8 @@ from wormsight.segment.model import load_model, model_of
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
 from wormsight.segment.tree_model import TreeModel, maps_of
-from wormsight.train.pixel_recipe import PRESETS
-from wormsight.train.pixel_training import ScribbleTrainer
+from wormsight.train.pixels.recipe import PRESETS
+from wormsight.train.pixels.training import ScribbleTrainer
 from wormsight.worm import Flag, Worm
 
 WORMS = [worm_at(30, 40), worm_at(60, 100), worm_at(150, 150)]

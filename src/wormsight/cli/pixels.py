@@ -12,7 +12,7 @@ from wormsight.errors import WormsightError
 if TYPE_CHECKING:
     from wormsight.pixels.bank import FilterBank
     from wormsight.pixels.prepare import Levels, Region
-    from wormsight.train.pixel_commands import MarkedImages
+    from wormsight.train.pixels.commands import MarkedImages
 
 commands = typer.Typer()
 pixels = typer.Typer(help="The pixel classifier: a decision tree on filtered images.", no_args_is_help=True)
@@ -80,8 +80,8 @@ def train(
 ) -> None:
     """Train a tree, by default on entropy at scales 1 to 16. Use it with `segment --model`."""
     from wormsight.pixels.j48.learn import J48
-    from wormsight.train.pixel_commands import train_tree
-    from wormsight.train.pixel_recipe import PRESETS
+    from wormsight.train.pixels.commands import train_tree
+    from wormsight.train.pixels.recipe import PRESETS
 
     recipe = PRESETS[preset].changed(
         bank=_bank(PRESETS[preset].bank, subset, families, sigma),
@@ -128,8 +128,8 @@ def rank(
 ) -> None:
     """Rank attributes by information gain: by default all 20 families at scales 16 to 32, as in the paper."""
     from wormsight.pixels.bank import RANKING_BANK
-    from wormsight.train.pixel_commands import rank_attributes, write_ranking
-    from wormsight.train.pixel_recipe import PRESETS
+    from wormsight.train.pixels.commands import rank_attributes, write_ranking
+    from wormsight.train.pixels.recipe import PRESETS
 
     bank = _bank(RANKING_BANK, subset, families, sigma)
     recipe = PRESETS[preset].changed(bank=bank, rows=rows, scale=scale, levels=_levels(levels), adjust=adjust)
@@ -161,29 +161,30 @@ def compare(
     pixel_size: PixelSize = None,
 ) -> None:
     """Compare classifiers, the eight attribute subsets and size cut-offs, cross-validated by image."""
-    from wormsight.train import pixel_compare, pixel_report
-    from wormsight.train.pixel_recipe import PRESETS
+    from wormsight.train.pixels import report
+    from wormsight.train.pixels.compare import compare as cross_validate
+    from wormsight.train.pixels.recipe import PRESETS
 
     bank = _bank(PRESETS[preset].bank, subset, families, sigma)
     recipe = PRESETS[preset].changed(bank=bank, rows=rows, scale=scale, levels=_levels(levels), adjust=adjust)
     with progress_bar("Comparing") as progress:
         sheets, _ = _labels(inputs, scribbles, channels, pixel_size).sheets(recipe)
-        comparison = pixel_compare.compare(sheets, recipe, folds, cutoff or (), progress)
+        comparison = cross_validate(sheets, recipe, folds, cutoff or (), progress)
     typer.echo(f"{counted(len(sheets), 'image')} in {comparison.folds} folds. Judge by MCC and F1.")
-    for headings, *lines in pixel_report.tables_of(comparison).values():
+    for headings, *lines in report.tables_of(comparison).values():
         typer.echo()
         print_table(headings, lines)
     typer.echo("\nSizes of the predicted regions:")
-    print_table(*pixel_report.size_table(comparison))
+    print_table(*report.size_table(comparison))
     if out:
-        pixel_report.write_comparison(comparison, out)
+        report.write_comparison(comparison, out)
 
 
 def _labels(
     inputs: list[Path], scribbles: Path | None, channels: str | None, size: float | None
 ) -> "MarkedImages":
     from wormsight.images.options import ReadOptions
-    from wormsight.train.pixel_commands import MarkedImages
+    from wormsight.train.pixels.commands import MarkedImages
 
     return MarkedImages(inputs, scribbles, ReadOptions(channels, size))
 
@@ -204,7 +205,7 @@ def _levels(
     numbers: tuple[float, float] | None, reference: Path | None = None, region: "Region | None" = None
 ) -> "Levels | None":
     from wormsight.pixels.prepare import Levels
-    from wormsight.train.pixel_commands import reference_levels
+    from wormsight.train.pixels.commands import reference_levels
 
     if (numbers and reference) or (region and not reference):
         raise WormsightError("Give either --levels or --reference. --region is a part of the reference.")

@@ -15,9 +15,9 @@ from wormsight.results import encoding
 from wormsight.segment.maps import Guidance, Stroke
 from wormsight.segment.strokes import painted
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_sheets import BACKGROUND, WORM
-from wormsight.train.pixel_training import ScribbleTrainer
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.sheets import BACKGROUND, WORM
+from wormsight.train.pixels.training import ScribbleTrainer
 from wormsight.worm import Point, Worm
 
 Strokes = dict[str, tuple[Stroke, ...]]  # by image. A seed marks worm, and an erased seed background.

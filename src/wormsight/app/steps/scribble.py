@@ -16,7 +16,7 @@ from wormsight.app.view.status import show_text
 from wormsight.app.view.widgets import choice, form, grid, label, number_in, text_field
 from wormsight.pixels.bank import SUBSETS
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixel_recipe import PRESETS, TreeRecipe
+from wormsight.train.pixels.recipe import PRESETS, TreeRecipe
 from wormsight.worm import Worm
 
 _ABOUT = (

@@ -15,8 +15,8 @@ from wormsight.results.record import Record
 from wormsight.segment.tone import toned
 from wormsight.train.examples import reviewed_examples
 from wormsight.train.known_background import surely_empty
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_sheets import BACKGROUND, UNMARKED, WORM, Sheet
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.sheets import BACKGROUND, UNMARKED, WORM, Sheet
 from wormsight.worm import Flag, Worm
 
 MAX_IMAGES = 200  # more would add no rows, only time

@@ -15,11 +15,11 @@ from wormsight.pixels.ranking import Ranked, ranked
 from wormsight.results.cells import csv_text
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixel_lessons import lessons_from_results, sheets_of
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_scribbles import lessons_from_scribbles
-from wormsight.train.pixel_sheets import Progress, Sheet, table_of
-from wormsight.train.pixel_training import train_on_sheets
+from wormsight.train.pixels.lessons import lessons_from_results, sheets_of
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.scribbles import lessons_from_scribbles
+from wormsight.train.pixels.sheets import Progress, Sheet, table_of
+from wormsight.train.pixels.training import train_on_sheets
 
 
 @dataclass(frozen=True)

@@ -20,9 +20,9 @@ from wormsight.evaluation.pixels import PixelCounts
 from wormsight.pixels.bank import SUBSETS
 from wormsight.pixels.classifier import regions_of, worm_probability
 from wormsight.pixels.j48.learn import balanced
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_sheets import BACKGROUND, WORM, Progress, Sheet, Table, table_of
-from wormsight.train.pixel_training import learn, sizes_of
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.sheets import BACKGROUND, WORM, Progress, Sheet, Table, table_of
+from wormsight.train.pixels.training import learn, sizes_of
 
 _TREE = partial(DecisionTreeClassifier, criterion="entropy", random_state=0)
 PEERS: dict[str, Callable] = {

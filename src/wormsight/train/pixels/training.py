@@ -14,8 +14,8 @@ from wormsight.pixels.j48.learn import balanced
 from wormsight.pixels.j48.tree import Tree
 from wormsight.segment.maps import Maps
 from wormsight.segment.tree_model import TreeModel, maps_of
-from wormsight.train.pixel_recipe import TreeRecipe
-from wormsight.train.pixel_sheets import UNMARKED, WORM, Progress, Sheet, checked_scribbles, table_of
+from wormsight.train.pixels.recipe import TreeRecipe
+from wormsight.train.pixels.sheets import UNMARKED, WORM, Progress, Sheet, checked_scribbles, table_of
 
 _SMALL_PERCENTILE, _MIN_SHARE = 10, 0.6  # dim worms lose their ends, and must still pass the size filter
 

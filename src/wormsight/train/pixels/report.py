@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from wormsight.atomic import write_atomically
 from wormsight.evaluation.pixels import PixelCounts
 from wormsight.results.cells import csv_text
-from wormsight.train.pixel_compare import Comparison, Trial
+from wormsight.train.pixels.compare import Comparison, Trial
 
 _COLOURS = ("#0072B2", "#E69F00", "#999999")
 _POOLED = ("mcc", "f1", "sensitivity", "specificity", "accuracy", "precision")

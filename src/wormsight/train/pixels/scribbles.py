@@ -15,8 +15,8 @@ from wormsight.images.formats import open_image
 from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
-from wormsight.train.pixel_lessons import Lesson
-from wormsight.train.pixel_sheets import checked_scribbles
+from wormsight.train.pixels.lessons import Lesson
+from wormsight.train.pixels.sheets import checked_scribbles
 
 
 def lessons_from_scribbles(images: Sequence[Path], scribbles: Path, options: ReadOptions) -> list[Lesson]:

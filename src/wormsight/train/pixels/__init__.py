@@ -1,0 +1,1 @@
+"""Training and comparing pixel trees. None of it needs PyTorch."""
