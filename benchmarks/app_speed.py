@@ -23,10 +23,11 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from app.user import LEFT, PLAIN, User
 
 from wormsight.editing.masks import waist_of
+from wormsight.geometry.tube import tube_outline
 from wormsight.results.batch import segment
 from wormsight.results.folder import ResultsFolder
 
-GOALS = {"boundary stroke": 0.08, "seed stroke": 0.08, "next image": 0.3}
+GOALS = {"boundary across": 0.08, "boundary along": 0.08, "seed stroke": 0.08, "next image": 0.3}
 OTHER_EDITS = 0.05
 
 
@@ -73,7 +74,9 @@ def edit(watch: Stopwatch) -> None:
         user.press(*keys)
 
     begin("L")
-    watch.stroke("boundary stroke", waist_of(worm))
+    watch.stroke("boundary across", waist_of(worm))
+    begin("L")
+    watch.stroke("boundary along", tube_outline(line, worm.widths)[30:70:5])
     begin()
     watch.key("delete", "Del")
     user.press("S")

@@ -12,14 +12,15 @@ def is_no_test(name):
     return not {"tests", "_tests", "conftest", "testing", "benchmarks"} & set(name.split("."))
 
 
-# These find their own modules and files by name, which PyInstaller cannot follow.
-datas = [*collect_data_files("wormsight"), *copy_metadata("wormsight"), *copy_metadata("imageio")]
+datas = collect_data_files("wormsight")
+datas += copy_metadata("wormsight", recursive=True)  # reports state the libraries' versions
 binaries = []
 hidden = [
     *collect_submodules("wormsight"),
     *collect_submodules("imagecodecs"),
     *(f"matplotlib.backends.backend_{name}" for name in ("agg", "qtagg", "svg", "pdf")),
 ]
+# These find their own modules and files by name, which PyInstaller cannot follow.
 for package in ("napari", "napari_builtins", "napari_resources", "napari_svg", "vispy", "magicgui", "app_model"):
     files, libraries, modules = collect_all(package, filter_submodules=is_no_test, exclude_datas=["**/_tests"])
     datas, binaries, hidden = datas + files, binaries + libraries, hidden + modules

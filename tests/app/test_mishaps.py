@@ -11,6 +11,7 @@ from editing import scene
 
 from wormsight.exchange.exporting import export_labels
 from wormsight.results.folder import ResultsFolder
+from wormsight.simulate.field import simulate_field
 
 
 def test_bad_input_gets_a_message_and_the_app_goes_on(user, plate, tmp_path):
@@ -59,15 +60,14 @@ def test_a_stack_and_a_doubtful_pairing_are_settled_in_the_window(user, tmp_path
     assert confirm.go.isEnabled()
 
     (tmp_path / "pairs").mkdir()
-    for number in (1, 2):
-        tifffile.imwrite(
-            tmp_path / "pairs" / f"dish_d{number}.tif", np.roll(scene.picture(number), 40 * number, 0)
-        )
+    for number in range(6):
+        field, _ = simulate_field(number // 2, shape=(160, 200), count=3, width=8)
+        tifffile.imwrite(tmp_path / "pairs" / f"{number // 2}_ch0{number % 2}.tif", field.image)
     user.drop(tmp_path / "pairs")
     assert not confirm.go.isEnabled() and "--" not in user.step.stage.text.toPlainText()
     user.click("Each is an image")
     user.wait()
-    assert confirm.go.isEnabled() and len(confirm.proposal.found.sources) == 2
+    assert confirm.go.isEnabled() and len(confirm.proposal.found.sources) == 6
 
 
 def test_a_stopped_run_goes_on_after_reopening(user, plate):

@@ -1,5 +1,6 @@
 """The app's own window: napari's canvas without napari's menus and layer list."""
 
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,6 +48,7 @@ def run(paths: Sequence[Path] = ()) -> int:
     application = QApplication.instance() or QApplication(sys.argv[:1])
     QApplication.setApplicationName("wormsight")
     QApplication.setStyle("Fusion")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C in the terminal: every edit is on disk already
     window = Window()
     window.resize(window.screen().availableSize())
     window.showMaximized()

@@ -87,7 +87,7 @@ class Workbench(QWidget):
 
     def event(self, event: QEvent) -> bool:
         """Before Qt gives Tab to the next widget, or napari takes a key for its own."""
-        if event.type() not in (QEvent.Type.KeyPress, QEvent.Type.ShortcutOverride):
+        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return super().event(event)
         key, step = _name_of(event), self.step
         if self.focusWidget() is not self or step is None:

@@ -6,6 +6,7 @@ from typing import Concatenate, ParamSpec
 
 from wormsight.editing.history import History
 from wormsight.editing.records import with_worms
+from wormsight.errors import WormsightError
 from wormsight.images.field import FieldSource
 from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
@@ -55,7 +56,10 @@ class Editor:
         """The record is on disk when this returns. `folder.write_tables()` brings the tables up to it."""
         with self.folder.writing():
             if self.is_stale:
+                seen = self.record.model
                 self.open(self.name)
+                if self.record.model != seen:
+                    raise WormsightError("This image's worms were found anew just now. Look, and try again.")
             changed = operation(self.record, *arguments, **options)
             if changed is not self.record:
                 self._history.do(self.record, changed)

@@ -17,6 +17,7 @@ from wormsight.results.job import Failed, Job, Method
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.plan import Plan, make_plan
 from wormsight.results.renaming import follow_renames
+from wormsight.results.shelf import shelve
 from wormsight.results.summary import Summary
 from wormsight.results.validation import check_request
 from wormsight.results.workers import Workers, local_workers
@@ -42,7 +43,7 @@ def segment(
     inputs: Paths | Discovery,
     out: Path | str | ResultsFolder,
     *,
-    model: Path | str | Model | None = None,
+    model: Path | str | ModelFile | Model | None = None,
     options: ReadOptions = ReadOptions(),
     settings: SegmentSettings = SegmentSettings(),
     profile_bins: int = DEFAULT_BINS,
@@ -68,6 +69,8 @@ def segment(
     try:
         folder = out if isinstance(out, ResultsFolder) else ResultsFolder.create(out)
         with folder.writing():
+            if model is not None:
+                shelve(folder.path, file)
             plan = make_plan(folder, found.sources, method)
             run = Run(
                 folder, kept=plan.up_to_date, notes=plan.notes, problems=[*found.problems, *plan.problems]

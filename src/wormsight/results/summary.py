@@ -27,8 +27,10 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     @classmethod
     def of(cls, record: Record, stamp: str = "") -> "Summary":
         worms = record.real_worms
-        flagged = sum(bool(worm.flags - _HARMLESS_FLAGS) for worm in worms)
-        lowest_confidence = min((float(worm.confidence) for worm in worms), default=1.0)
+        # What the edge cuts always looks odd, and is left out whatever its outline.
+        whole = [worm for worm in worms if worm.included or Flag.EDGE not in worm.flags]
+        flagged = sum(bool(worm.flags - _HARMLESS_FLAGS) for worm in whole)
+        lowest_confidence = min((float(worm.confidence) for worm in whole), default=1.0)
         return cls(
             name=record.source.name,
             revision=uuid.uuid4().hex,

@@ -70,9 +70,10 @@ class Desk:
         self.selected = self.record.worms[-1].number if self.record.worms else None
 
     def next_doubt(self, step: int = 1) -> bool:
-        """The least confident worms come first, and those with only an unsure head last."""
+        """The least confident come first, then worms with only an unsure head, then those at the edge."""
         worms = [w for w in self.record.real_worms if w.flags or w.confidence < _UNSURE]
         worms.sort(key=lambda w: (w.flags <= {Flag.UNSURE_HEAD} and w.confidence >= _UNSURE, w.confidence))
+        worms.sort(key=lambda worm: Flag.EDGE in worm.flags)
         # A round keeps its order, though each correction changes the confidences.
         if self.selected not in self._round:
             self._round = [worm.number for worm in worms]

@@ -84,7 +84,7 @@ def usual_results(inputs: Sequence[Path]) -> Path:
 def _layout_sentence(names: list[str]) -> str:
     # These need pandas, which the window does not wait for.
     from wormsight.app.control.conditions import guessed_entries
-    from wormsight.experiment.wording import listed
+    from wormsight.wording import listed
 
     entries = guessed_entries(names)
     if conditions := list(dict.fromkeys(entry.condition for entry in entries if entry.condition)):

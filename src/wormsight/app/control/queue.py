@@ -44,6 +44,8 @@ class ReviewQueue:
             return "waiting"
         if summary.reviewed:
             return "reviewed"
+        if summary.model is None:
+            return "by hand"
         return "edited" if summary.edited else "doubtful" if summary.doubt >= DOUBTFUL else ""
 
     @property

@@ -62,6 +62,12 @@ class Confirm(Panel):
         self.pixel_size.setText(f"{options.pixel_size:g}" if options.pixel_size else "")
         for axis, field in self.planes.items():
             field.setText(getattr(options, axis) or "")
+            self._plane_rows[axis].setVisible(bool(field.text()))
+        for button in self.answers:
+            button.hide()
+        for button in (self.go, self.by_hand, self.importing):
+            button.setEnabled(False)
+        self.show()
         self._survey()
 
     def _options(self) -> ReadOptions:
@@ -102,7 +108,6 @@ class Confirm(Panel):
             line.setVisible(proposal.needs(axis))
         for button in (self.go, self.by_hand, self.importing):
             button.setEnabled(bool(proposal.found.sources) and not proposal.questions)
-        self.show()
 
     def _answer(self, place: int) -> None:
         if self.proposal:

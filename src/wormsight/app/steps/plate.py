@@ -30,10 +30,10 @@ class _Cells(QAbstractTableModel):
         self.colours: dict[tuple, str] = {}
         self.shape, self.is_plate = (0, 0), False
 
-    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:
+    def rowCount(self, parent: Any = None) -> int:
         return self.shape[0]
 
-    def columnCount(self, parent: QModelIndex = QModelIndex()) -> int:
+    def columnCount(self, parent: Any = None) -> int:
         return self.shape[1]
 
     def entries(self, index: QModelIndex) -> list[Entry]:
@@ -48,7 +48,7 @@ class _Cells(QAbstractTableModel):
             return str(section + 1) if self.is_plate else _COLUMNS[section].capitalize()
         return ROWS[section] if self.is_plate else str(section + 1)
 
-    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not (entries := self.entries(index)):
             return None
         entry, lines = entries[0], list(dict.fromkeys(map(_caption, entries)))

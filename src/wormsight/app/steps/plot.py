@@ -20,7 +20,8 @@ _DPI = 120  # the report's type is small for a screen
 
 class Plot(FigureCanvasQTAgg):
     def __init__(self, picked: Callable[[str, int], None]) -> None:
-        super().__init__(Figure(dpi=_DPI, layout="constrained"))
+        super().__init__(Figure(dpi=_DPI))
+        self.figure.set_layout_engine("constrained", w_pad=0.08, h_pad=0.08)
         self._picked = picked
         self.points: pd.DataFrame | None = None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

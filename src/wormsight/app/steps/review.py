@@ -58,9 +58,6 @@ class Review(Step):
         hub, desk = self.hub, self.desk
         if hub.tool and hub.tool.finish():
             return
-        if desk.editor.is_stale:  # nobody has seen these worms yet
-            desk.follow_run()
-            return
         desk.editor.apply(verdicts.accept)
         if desk.editor.summary:
             hub.queue.note(desk.editor.summary)

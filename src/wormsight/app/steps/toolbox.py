@@ -51,7 +51,7 @@ class Toolbox(Panel):
         self.threshold.sliderMoved.connect(lambda value: self._value.setText(f"{value / 100:.2f}"))
         self.threshold.valueChanged.connect(lambda value: hub.act(self.desk.set_threshold, value / 100))
         self._value.setFixedWidth(34)
-        self.find = self.button(
+        self.find_button = self.button(
             "Find",
             lambda: self.desk.set_threshold(None),
             "G",
@@ -65,11 +65,11 @@ class Toolbox(Panel):
             self._tools(Merge, Cut, Boundary, Points, Width, Brush),
             row(self.erase, self.brush),
             label("The whole image", "heading"),
-            row(label("Threshold", wrap=False), self.threshold, self._value, self.find),
+            row(label("Threshold", wrap=False), self.threshold, self._value, self.find_button),
         )
         self.keys |= self.brush.keys
         self._mapped: object = None  # the resegmenter whose maps were last asked for
-        self.key("Backspace", lambda: hub.tool and hub.tool.backspace())
+        self.key("Backspace", lambda: hub.tool.backspace() if hub.tool else None)
 
     def warm_up(self) -> None:
         self.hub.tasks.start("warm", lambda _: warm_up())

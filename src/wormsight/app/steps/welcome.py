@@ -15,7 +15,10 @@ _PICTURE_SIDE = 800
 class Welcome(QStackedWidget):
     def __init__(self, button: QWidget) -> None:
         super().__init__()
-        invitation, found = QVBoxLayout(QWidget(self)), QVBoxLayout(QWidget(self))
+        pages = QWidget(), QWidget()
+        for page in pages:
+            self.addWidget(page)
+        invitation, found = map(QVBoxLayout, pages)
         invitation.addStretch()
         for text, style in [
             ("Drop a folder of worm images here", "title"),
@@ -41,8 +44,6 @@ class Welcome(QStackedWidget):
         found.addWidget(self.title)
         found.addWidget(row(*self._holders), 5)
         found.addWidget(self.text, 2)
-        for page in (invitation, found):
-            self.addWidget(page.parentWidget())
 
     def show_proposal(self, proposal: Proposal | None) -> None:
         self.setCurrentIndex(1 if proposal else 0)

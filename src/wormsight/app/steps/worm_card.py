@@ -50,21 +50,14 @@ class WormCard(Panel):
         self._measuring.timeout.connect(lambda: hub.do(self._measure))
 
     def refresh(self) -> None:
-        record, worm = self.desk.record, self.desk.worm
+        worm = self.desk.worm
         for widget in (self.buttons, self.note, self.reason):
             widget.setEnabled(worm is not None)
         if worm is None:
-            worms = record.real_worms
-            is_blank = record.model is None and not record.protected
-            self.title.setText(
-                "No worms looked for yet" if is_blank else f"{counted(len(worms), 'worm')} in this image"
-            )
-            self.standing.setText(
-                "Press D to draw a worm, or A to add one with a click."
-                if is_blank
-                else f"{sum(w.included for w in worms)} included. Click one, or press \u2193, to select it."
-            )
-            self.values.setText("" if is_blank else _LEGEND)
+            for text, words in zip(
+                (self.title, self.standing, self.values), self._about_image(), strict=True
+            ):
+                text.setText(words)
         elif worm is not self._shown:
             self.title.setText(f"Worm {worm.number}")
             self.standing.setText(standing(worm))
@@ -75,6 +68,20 @@ class WormCard(Panel):
             if not field.hasFocus():
                 field.setText(text or "")
         self._shown = worm
+
+    def _about_image(self) -> tuple[str, str, str]:
+        record = self.desk.record
+        if record.model or record.protected:
+            included = sum(worm.included for worm in record.worms)
+            advice = f"{included} included. Click one, or press \u2193, to select it."
+            return f"{counted(len(record.real_worms), 'worm')} in this image", advice, _LEGEND
+        if self.hub.tasks.busy("segment"):
+            return "Waiting for the model", "The worms will appear here by themselves.", ""
+        return (
+            "No worms looked for yet",
+            "Press D to draw a worm, A to add one by a click, or G to find all.",
+            "",
+        )
 
     def _measure(self) -> None:
         if (desk := self.hub.desk) and (worm := desk.worm) and not worm.rejected:

@@ -40,7 +40,7 @@ class Canvas:
                 )  # fmt: skip
             else:
                 self.layers[name].data = pixels
-            _stretch(self.layers[name], pixels)
+            _stretch(self.layers[name], pixels, is_on_top=colour != "gray")
         self.field = field
         self.camera.orientation2d = "down", "right"
 
@@ -86,13 +86,14 @@ class Canvas:
         return point.x(), point.y()
 
 
-def _stretch(layer: Image, pixels: np.ndarray) -> None:
+def _stretch(layer: Image, pixels: np.ndarray, is_on_top: bool) -> None:
     step = max(round(np.sqrt(pixels.size) / 200), 1)
     low, middle, high = np.percentile(pixels[::step, ::step], (0.1, 50, 99.9)).tolist()
     high = high if high > low else low + 1
     is_dark = middle - low < (high - low) / 4
+    low = middle if is_dark and is_on_top else low  # its background would tint the whole image
     # Dim worms are lifted in a dark image, and a bright one is toned down so that outlines show on it.
     layer.contrast_limits = low, high if is_dark else high + 0.25 * (high - low)
-    gamma = 0.6 if is_dark else 1
+    gamma = 0.6 if is_dark and not is_on_top else 1
     if layer.gamma != gamma:
         layer.gamma = gamma

@@ -3,7 +3,7 @@
 from html import escape
 from typing import Any
 
-from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
+from qtpy.QtCore import QAbstractTableModel, Qt
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QHeaderView, QTableView
 
@@ -22,13 +22,13 @@ class _Rows(QAbstractTableModel):
         self._hub = hub
         self.names: list[str] = []
 
-    def rowCount(self, parent: QModelIndex = QModelIndex()) -> int:
+    def rowCount(self, parent: Any = None) -> int:
         return len(self.names)
 
-    def columnCount(self, parent: QModelIndex = QModelIndex()) -> int:
+    def columnCount(self, parent: Any = None) -> int:
         return 2
 
-    def data(self, index: QModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         queue, name = self._hub.queue, self.names[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return queue.state(name) if index.column() else queue.label(name)

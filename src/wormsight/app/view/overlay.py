@@ -51,6 +51,7 @@ class Overlay(QWidget):
         """Stretch a picture of any size over the whole image."""
         if self.canvas.field:
             height, width = self.canvas.field.shape
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(QRectF(-0.5, -0.5, width, height), picture)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -77,7 +78,7 @@ class Overlay(QWidget):
             planes = dict(
                 zip(_LAYER_COLOURS.values(), layers(maps, record.guidance, record.shape), strict=True)
             )
-            self._layers = (maps, record.guidance), painting.tinted(planes, 110)
+            self._layers = (maps, record.guidance), painting.tinted(planes, 90)
         self.cover(painter, self._layers[1])
 
     def _paint_worms(self, painter: QPainter, desk: Desk) -> None:

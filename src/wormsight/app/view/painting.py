@@ -43,12 +43,9 @@ def colour_of(worm: Worm) -> str:
 def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None = None) -> None:
     if mask not in _outlines:
         pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
-        found = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))[
-            0
-        ]
-        smooth = (
-            sum(np.roll(c, shift, axis=0) for shift in range(-2, 3)).astype(np.float32) / 5 for c in found
-        )
+        corner = mask.left, mask.top
+        found, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner)
+        smooth = (np.mean([np.roll(c, by, axis=0) for by in range(-2, 3)], 0, np.float32) for c in found)
         _outlines[mask] = [polygon(cv2.approxPolyDP(c, 0.35, True)[:, 0].tolist()) for c in smooth]
     painter.setPen(line)
     painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
@@ -105,10 +102,10 @@ def paint_sketch(painter: QPainter, sketch: Sketch, colour: str) -> None:
 
 def tinted(planes: dict[str, np.ndarray], alpha: int) -> QImage:
     """Boolean planes by their colours, as one transparent picture."""
-    indices = np.zeros(next(iter(planes.values())).shape, np.uint8)
+    height, width = next(iter(planes.values())).shape
+    indices = np.zeros((height, width), np.uint8)
     for index, plane in enumerate(planes.values(), start=1):
         indices[plane] = index
-    height, width = indices.shape
     image = QImage(indices.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable([0, *(faint(colour, alpha).rgba() for colour in planes)])
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)

@@ -32,7 +32,7 @@ class Pointer(QObject):
             self._overlay.resize(self._canvas.surface.size())
         if tool is None or not self._owner.isVisible():
             return False
-        if kind in self._handlers:
+        if kind in self._handlers and isinstance(event, QMouseEvent):
             self._handlers[kind](tool, event)
             return True
         if kind == QEvent.Type.Wheel:
