@@ -11,6 +11,7 @@ from unittest.mock import patch
 
 import tifffile
 from qtpy.QtGui import QDesktopServices
+from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -34,8 +35,7 @@ def write_plate(folder: Path) -> dict[str, list]:
 def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     def shoot(name: str) -> None:
         user.wait()
-        for _ in range(12):
-            user.wait(lambda ticks=iter([False, True]): next(ticks))
+        QTest.qWait(300)
         user.window.screen().grabWindow(user.window.winId()).save(str(out / f"{name}.png"))
         print(name, user.message)
 

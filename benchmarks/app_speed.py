@@ -34,24 +34,25 @@ OTHER_EDITS = 0.05
 class Stopwatch:
     def __init__(self, user: User) -> None:
         self.user, self.times = user, defaultdict(list)
+        self._changes: list[float] = []
+        user.hub.changed.connect(lambda: self._changes.append(time.perf_counter()))
 
     def time(self, name: str, action) -> None:
         self.user.wait()
         before, start, processor = self.user.desk.record, time.perf_counter(), time.process_time()
+        self._changes.clear()
         action()
-        done = time.perf_counter()
         QApplication.processEvents()
         if self.user.desk.record is not before:
             self.times[name].append(
-                (done - start, time.perf_counter() - start, time.process_time() - processor)
+                (self._changes[0] - start, time.perf_counter() - start, time.process_time() - processor)
             )
 
     def key(self, name: str, key: str) -> None:
         self.time(name, lambda: self.user.press(key))
 
     def click(self, name: str, point) -> None:
-        place = self.user.place(point)
-        self.time(name, lambda: QTest.mouseClick(self.user.handle, LEFT, PLAIN, place))
+        self.stroke(name, [point])
 
     def stroke(self, name: str, points) -> None:
         self.user.wait()

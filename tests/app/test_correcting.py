@@ -13,7 +13,6 @@ from qtpy.QtCore import QPoint, QPointF
 
 from wormsight.results.encoding import same_content
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.shelf import shelve
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.simulate.field import simulate_field
 
@@ -21,7 +20,6 @@ from wormsight.simulate.field import simulate_field
 @pytest.fixture
 def results(tmp_path):
     folder = scene.results(tmp_path, count=3)
-    shelve(folder.path, scene.tree().file)
     return folder.path
 
 

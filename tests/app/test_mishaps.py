@@ -1,5 +1,6 @@
 """Bad input, interruptions and other programs."""
 
+import shutil
 import subprocess
 import sys
 from unittest.mock import patch
@@ -87,10 +88,20 @@ def test_a_stopped_run_goes_on_after_reopening(user, plate):
 
 def test_without_the_training_extra_teach_says_how_to_get_it(user, tmp_path):
     user.drop(scene.results(tmp_path).path)
-    assert "not in the results folder" in user.message  # the tree that made them
     with patch("wormsight.train.extra.find_spec", return_value=None):
         user.click("Teach")
     assert "pip install" in user.step.notice.text() and not user.step.start.isEnabled()
+
+
+def test_results_whose_model_is_gone_are_not_redone_with_another(user, tmp_path):
+    folder = scene.results(tmp_path)
+    shutil.rmtree(folder.path / "models")
+    user.drop(folder.path)
+    user.click("Settings")
+    user.click("Apply to all")
+    user.wait()
+    assert "not in the results folder" in user.message
+    assert user.desk.record.model == scene.tree().file.digest
 
 
 def test_outlines_of_another_program_are_imported(user, tmp_path):

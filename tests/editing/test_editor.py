@@ -1,5 +1,6 @@
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -169,3 +170,11 @@ def test_evaluate_scores_the_model_against_the_corrections(editor, again):
     editor.apply(verdicts.accept)
     scores = evaluate(editor.folder).images[editor.name]
     assert (scores["tp"], scores["fp"], scores["fn"]) == (2, 0, 1)
+
+
+def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
+    folder = scene.results(tmp_path)
+    manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0], {})
+    assert folder.read("worms 0.tif").reviewed and folder.tables_are_current()

@@ -54,7 +54,7 @@ def test_one_click_gives_the_whole_worm_and_a_midline_its_width():
     blank, tracer = replace(BLANK, shape=field.shape), load_model(threads=1)
     record = drawing.add_at(blank, field, tracer, tuple(true.midline[45]))
     assert record.worms[0].mask.iou(true.mask) > 0.7
-    width = drawing.proposed_width(blank, field, tracer, true.midline[::20].tolist())
+    width = drawing.WidthProposer(field, tracer)(blank, true.midline[::20].tolist())
     assert width == pytest.approx(true.width, rel=0.2)
     with pytest.raises(WormsightError, match="outline already"):
         drawing.add_at(record, field, tracer, tuple(true.midline[55]))

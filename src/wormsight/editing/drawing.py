@@ -83,10 +83,21 @@ def with_point(worm: Worm, point: Point) -> list[Point]:
     return [*handles[:place], point, *handles[place:]]
 
 
-def proposed_width(record: Record, field: Field, tracer: TracingModel, clicks: Sequence[Point]) -> float:
-    """The greatest width of the worm under these midline points, read from the image."""
-    found = _traced(record, field, tracer, clicks)
-    return found.width if found else width_along(field.image, np.array(clicks, float))
+class WidthProposer:
+    """Reads the greatest width of the worm under a midline that is being clicked."""
+
+    def __init__(self, field: Field, tracer: TracingModel) -> None:
+        self.field, self._tracer = field, tracer
+        self._found: Worm | None = None
+
+    def __call__(self, record: Record, clicks: Sequence[Point]) -> float:
+        found, points = self._found, np.array(clicks, float)
+        # While the clicks follow the worm that was found, there is nothing new to learn.
+        if found is None or any(
+            np.linalg.norm(found.midline - p, axis=1).min() > found.width / 2 for p in points
+        ):
+            found = self._found = _traced(record, self.field, self._tracer, clicks)
+        return found.width if found else width_along(self.field.image, points)
 
 
 def add_at(record: Record, field: Field, tracer: TracingModel, point: Point) -> Record:
@@ -101,7 +112,7 @@ def add_at(record: Record, field: Field, tracer: TracingModel, point: Point) -> 
 
 
 def _traced(record: Record, field: Field, tracer: TracingModel, points: Sequence[Point]) -> Worm | None:
-    """At the width of the image's other worms, and failing that at any."""
+    """The whole worm under the points: at the width of the image's other worms, or else at any."""
     for width in dict.fromkeys([typical_width(record), None]):
         found = tracer.propose(field, points, width)
         if found and found.confidence >= _LEAST_QUALITY and found.mask.area:

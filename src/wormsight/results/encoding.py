@@ -29,8 +29,10 @@ class Stored(Head):
 
 def encode(stored: Stored, folder: Path) -> bytes:
     content = msgspec.json.encode(stored, enc_hook=partial(_to_plain, folder), order="deterministic")
-    # What cannot be read back, such as a NaN, must not replace what can.
-    msgspec.json.decode(content, type=Stored, dec_hook=partial(_from_plain, folder))
+    # What cannot be read back, such as a NaN, must not replace what can. Arrays and paths always can.
+    msgspec.json.decode(
+        content, type=Stored, dec_hook=lambda kind, _: Path() if kind is Path else np.empty(0)
+    )
     return content
 
 

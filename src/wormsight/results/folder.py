@@ -32,7 +32,10 @@ class ResultsFolder(RecordStore):
         self._table_mutex = threading.Lock()  # apart, so that saving an edit never waits for the tables
 
     @classmethod
-    def open(cls, path: Path | str) -> "ResultsFolder":
+    def open(cls, path: "Path | str | ResultsFolder") -> "ResultsFolder":
+        """A folder that is open already stays itself, and so keeps its lock."""
+        if isinstance(path, ResultsFolder):
+            return path
         Manifest.read(Path(path))
         return cls(Path(path))
 
@@ -172,7 +175,7 @@ class ResultsFolder(RecordStore):
 
     def _seal(self) -> bytes:
         files = [(self.path / name).stat() for name in tables.FILES]
-        records = sum(1 for _ in self._record_paths())
+        records = len(self._record_files())
         return msgspec.json.encode([records, *((file.st_size, file.st_mtime_ns) for file in files)])
 
     def _rows_path(self, name: str) -> Path:

@@ -1,5 +1,6 @@
 """The records on disk, their index, and the lock that allows one writer."""
 
+import glob
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -117,12 +118,14 @@ class RecordStore:
         with suppress(OSError, msgspec.DecodeError):
             cached = msgspec.json.decode(self._index_path.read_bytes(), type=dict[str, Summary])
         return {
-            path.name: cached.get(path.name) or encoding.read(path, encoding.Head, self.path).summary
-            for path in self._record_paths()
+            name: cached.get(name)
+            or encoding.read(self.path / "records" / name, encoding.Head, self.path).summary
+            for name in self._record_files()
         }
 
-    def _record_paths(self) -> Iterator[Path]:
-        return (self.path / "records").glob("[!.]*.json")
+    def _record_files(self) -> list[str]:
+        """Names, since thousands of Path objects would take longer than the listing."""
+        return glob.glob("*.json", root_dir=self.path / "records")  # noqa: PTH207
 
     def _lock(self) -> None:
         import filelock

@@ -20,10 +20,11 @@ class ReviewQueue:
 
     def refresh(self) -> None:
         self.summaries = self._project.folder.index()
+        self._reviewed = {name for name, summary in self.summaries.items() if summary.reviewed}
         for name, summary in self.summaries.items():
             if not summary.blank and not (summary.protected and name in self._first_doubt):
                 self._first_doubt[name] = summary.doubt
-        names = sorted({*self.summaries, *self._project.sources})
+        names = sorted(self.summaries | self._project.sources)
         if self._project.memo.blind:
             # Names sort by condition, so their order would give it away.
             names.sort(key=lambda name: zlib.crc32(name.encode()))
@@ -32,6 +33,7 @@ class ReviewQueue:
 
     def note(self, summary: Summary) -> None:
         self.summaries[summary.name] = summary
+        (self._reviewed.add if summary.reviewed else self._reviewed.discard)(summary.name)
 
     def label(self, name: str) -> str:
         return f"Image {self._aliases.get(name, '')}" if self._project.memo.blind else name
@@ -50,7 +52,7 @@ class ReviewQueue:
 
     @property
     def reviewed(self) -> int:
-        return sum(summary.reviewed for summary in self.summaries.values())
+        return len(self._reviewed)
 
     @property
     def waiting(self) -> int:

@@ -64,9 +64,9 @@ class WormCard(Panel):
             if self._shown is None or self._shown.number != worm.number or worm.rejected:
                 self.values.clear()
             self._measuring.start(_MEASURE_AFTER_MS)
-        for field, text in ((self.note, worm and worm.note), (self.reason, worm and worm.excluded)):
+        for field, saved in ((self.note, worm and worm.note), (self.reason, worm and worm.excluded)):
             if not field.hasFocus():
-                field.setText(text or "")
+                field.setText(saved or "")
         self._shown = worm
 
     def _about_image(self) -> tuple[str, str, str]:

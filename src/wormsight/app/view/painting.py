@@ -45,7 +45,7 @@ def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None
         pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
         corner = mask.left, mask.top
         found, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner)
-        smooth = (np.mean([np.roll(c, by, axis=0) for by in range(-2, 3)], 0, np.float32) for c in found)
+        smooth = (np.array([np.roll(c, by, axis=0) for by in range(-2, 3)], "f").mean(0) for c in found)
         _outlines[mask] = [polygon(cv2.approxPolyDP(c, 0.35, True)[:, 0].tolist()) for c in smooth]
     painter.setPen(line)
     painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)

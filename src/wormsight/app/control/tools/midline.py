@@ -73,6 +73,7 @@ class Draw(Points):
         super().__init__(desk)
         self._first: Point | None = None
         self._number: int | None = None  # of the worm being drawn
+        self._proposer: drawing.WidthProposer | None = None
         self._proposed: float | None = None  # once its width is another, a person has set it
 
     @property
@@ -136,6 +137,6 @@ class Draw(Points):
     def _width(self, clicks: list[Point]) -> float:
         if len(set(clicks)) < 2:
             return typical_width(self.desk.record) or 1
-        return drawing.proposed_width(
-            self.desk.record, self.desk.editor.field, self.desk.project.tracer, clicks
-        )
+        if self._proposer is None or self._proposer.field is not self.desk.editor.field:
+            self._proposer = drawing.WidthProposer(self.desk.editor.field, self.desk.project.tracer)
+        return self._proposer(self.desk.record, clicks)
