@@ -1,7 +1,7 @@
 """Following one worm from a guide to both its tips."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,9 @@ from wormsight.segment.tracing.strip import CELL_OFFSETS, COLUMNS, Guide, Strip
 
 _MOST_PASSES = 7
 _LARGEST_STEP = 0.6  # widths across in one column; more is a jump to another worm
-_SETTLED = 0.35  # widths that the midline may still move in the last pass
+_ASTRAY, _UNGUIDED = 0.35, 0.85  # widths
+_TRIM = 3  # stations at each end
+_WIDTH_TRUST = 0.5
 _LONGEST = 45  # widths
 
 Barrier = Callable[[np.ndarray], np.ndarray]  # which of some points a worm may not pass
@@ -31,17 +33,27 @@ class Trace:
 def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:
     """Each pass straightens the image along the last result, which brings more of the worm into view."""
     passes: list[Trace] = []
+    first_width = guide.width
     for _ in range(_MOST_PASSES):
         found = trace_once(tracer, image, guide, blocked)
         if found is None or curve_length(found.midline) > _LONGEST * guide.width:
             break
-        moved = np.linalg.norm(found.midline - resample(guide.points, STATIONS), axis=1).max()
-        if passes and moved < _SETTLED * guide.width:
-            head_logit = (found.head_logit + passes[-1].head_logit) / 2
-            return Trace(found.midline, found.widths, found.quality, head_logit, settled=True)
+        if _follows(found, guide):
+            head_logit = (found.head_logit + passes[-1].head_logit) / 2 if passes else found.head_logit
+            return replace(found, head_logit=head_logit, settled=True)
         passes.append(found)
-        guide = Guide(found.midline, float(np.clip(found.widths.max(), 0.6 * guide.width, 1.7 * guide.width)))
+        # The tracer leans towards its guide, so a guide made wholly of its own output would amplify its errors.
+        width = first_width * np.clip(found.widths.max() / first_width, 0.4, 2.5) ** _WIDTH_TRUST
+        guide = Guide(found.midline[_TRIM:-_TRIM], float(width))
     return max(passes, key=lambda found: found.quality, default=None)
+
+
+def _follows(found: Trace, guide: Guide) -> bool:
+    """Whether the guide already ran along the whole worm, short of its very tips."""
+    gaps = np.abs((found.midline @ (1, 1j))[:, None] - resample(guide.points, 2 * STATIONS) @ (1, 1j))
+    astray, unguided = gaps.min(axis=0).max(), gaps.min(axis=1).max()
+    misjudged = abs(np.log(found.widths.max() / guide.width))
+    return bool(astray < _ASTRAY * guide.width and unguided < _UNGUIDED * guide.width and misjudged < 0.3)
 
 
 def trace_once(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:

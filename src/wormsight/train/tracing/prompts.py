@@ -22,11 +22,14 @@ def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | 
     start, stop = _stretch(rng, visible[0], visible[-1], width)
     steps = np.linspace(start, stop, _POINTS)
     points = np.column_stack([np.interp(steps, along, axis) for axis in body.midline.T])
+    beyond = np.column_stack([np.minimum(steps, 0), np.maximum(steps - along[-1], 0)])
+    points += beyond @ tangents(body.midline)[[0, -1]]
     middle = points[_POINTS // 2]
     for _ in range(2):
         points = _astray(rng, points, body, scene)[::-1]
 
-    error = 0.04 * rng.random() if rng.random() < 0.45 else log_uniform(rng, 0.03, 0.25)
+    # Never exact: a tracer that can trust its guide copies it, and its errors then grow from pass to pass.
+    error = log_uniform(rng, 0.045, 0.22)
     lateral = error * (wander(rng, _POINTS, 1 + (stop - start) / width / 3) + rng.normal(0, 0.5))
     if rng.random() < 0.06:  # along a flank, as on the seam between two neighbours
         lateral += rng.choice([-1, 1]) * rng.uniform(0.2, 0.4)
@@ -37,7 +40,7 @@ def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | 
     shift = (_POINTS // 2 - centre) * curve_length(points) / (_POINTS - 1)
     if abs(shift) > 0.25 * (stop - start) or not within(points[_POINTS // 2], scene.image.shape):
         return None
-    guess = width * (np.exp(rng.normal(0, 0.1)) if rng.random() < 0.82 else log_uniform(rng, 0.4, 2))
+    guess = width * (np.exp(rng.normal(0, 0.15)) if rng.random() < 0.85 else log_uniform(rng, 0.4, 2))
     return Guide(points, guess), (start + stop) / 2 + shift
 
 
@@ -67,7 +70,7 @@ def _stretch(rng: Generator, first: float, last: float, width: float) -> tuple[f
         span = min(length, width * rng.uniform(1, 6))
         start = first + rng.random() * (length - span)
         return start, start + span
-    short = np.abs(rng.normal(0, 0.7 * width, 2)) * (rng.random(2) < 0.6)
+    short = np.maximum(rng.normal(0.15, 0.7, 2) * width, -0.3 * length)
     if kind < 0.55:
         short += rng.uniform(0, 0.4, 2) * length * (rng.random(2) < 0.7)
     short = np.minimum(short, 0.4 * length)
@@ -92,7 +95,7 @@ def _astray(rng: Generator, points: np.ndarray, body: Body, scene: Scene) -> np.
             forwards = tangents(path)[station] @ tangents(points)[leave] > 0
             detour = (path[station:] if forwards else path[station::-1])[4 : rng.integers(8, 50)]
             return smooth(resample(np.concatenate([points[: leave + 1], detour]), _POINTS), 1)
-    if kind > 0.85:  # overshoot
+    if kind > 0.92:  # overshoot
         turn = (
             np.exp(1j * rng.normal(0, 0.4))
             * (tangents(points)[-1] @ (1, 1j))
@@ -100,7 +103,7 @@ def _astray(rng: Generator, points: np.ndarray, body: Body, scene: Scene) -> np.
             * body.width
         )
         return resample(np.vstack([points, points[-1] + (turn.real, turn.imag)]), _POINTS)
-    if kind > 0.7:  # drift
+    if kind > 0.77:  # drift
         reach = min(curve_length(points) / 3, rng.uniform(1, 4) * body.width)
         ramp = np.maximum(arc_lengths(points) - curve_length(points) + reach, 0) / reach
         return points + normals(points) * (ramp**2 * rng.normal(0, 0.2) * reach)[:, None]

@@ -36,6 +36,7 @@ def tracer_targets(strip: Strip, body: Body, middle: float, shape: Shape) -> tup
     shown = within(stations[:, :2], shape)
     headway = np.gradient(columns) * strip.spacing / along[1]
     followed = shown & (np.abs(offsets) < CELL_OFFSETS[-1]) & (headway > _STEEPEST) & (headway < 4)
+    followed &= np.abs(relative.real) < 1.5 * strip.spacing  # inside a sharp bend, no column is abreast
     centre = int(np.abs(along - middle).argmin())
     lost = np.flatnonzero(~followed)
     run = slice(lost[lost <= centre].max(initial=-1) + 1, lost[lost >= centre].min(initial=len(along)))
