@@ -56,6 +56,7 @@ def make_study():
         defaults = {"included": True, "exclusion": "", "replicate": "", "pixel_size_um": np.nan}
         defaults |= {"gfp_median_corrected": 50.0, "gfp_mean_corrected": 50.0, "gfp_background_sd": 3.0}
         defaults |= {"gfp_saturated_share": 0.0, "head_confidence": 1.0, "gfp_exposure_ms": np.nan}
+        defaults |= {"gfp_background": 100.0}
         worms = worms.assign(worm=worms.index, **{k: v for k, v in defaults.items() if k not in worms})
         of_image = ["condition", "replicate", "pixel_size_um", "gfp_exposure_ms"]
         by_image = worms.groupby("image", sort=False)

@@ -120,6 +120,14 @@ def test_subfolders_edits_and_reruns(make_folder):
     ]
 
 
+def test_subfolders_taken_as_replicates_are_named(make_folder):
+    folder = make_folder(
+        {f"{strain}/{heat}/a.tif": 100 for strain in ("N2", "daf") for heat in ("20C", "35C")}
+    )
+    (guess,) = Study.of(Tables.of(folder), None, "N2").gaps
+    assert "\u201c20C\u201d and \u201c35C\u201d were taken as replicates" in guess
+
+
 def test_round_objects(make_folder):
     discs = tuple(Worm(Mask.of(np.ones((9, 9)), 30, 30 * n), number=n) for n in (1, 2, 3))
     folder = make_folder({"a.tif": 100, "b.tif": 50}, discs)

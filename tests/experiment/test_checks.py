@@ -32,6 +32,13 @@ def test_a_sound_experiment_has_no_warning(make_study):
         ),
         ({"gfp_saturated_share": 0}, rows("drug", gfp_saturated_share=0.05), "Saturation in gfp differs"),
         ({"gfp_exposure_ms": 100}, rows("drug", gfp_exposure_ms=200), "exposure of gfp differs between cond"),
+        ({"gfp_background": 12}, rows("drug", gfp_background=190), "background of gfp differs between cond"),
+        (
+            {"gfp_background": 190},
+            rows("drug", gfp_background=190) + rows("drug", 1, image="8-bit", gfp_background=12),
+            "from 12.0 in \u201c8-bit\u201d",
+        ),
+        ({}, rows("drug") + rows("drug", 3, image="drug 0.JPG"), "differ only in their suffix (2)"),
         ({"pixel_size_um": 2}, rows("drug", pixel_size_um=4), "Pixel sizes differ"),
     ],
 )
@@ -57,6 +64,11 @@ def test_a_replicate_must_be_given_for_all_images_or_none(make_study):
 def test_replicates_are_the_same_however_they_are_typed(make_study):
     study = make_study(rows("control", replicate="Day 1") + rows("drug", replicate="day01"))
     assert set(study.images["replicate"]) == {"Day 1"}
+
+
+def test_a_background_near_zero_does_not_differ(make_study):
+    study = make_study(rows("control", gfp_background=0.1) + rows("drug", gfp_background=2))
+    assert warnings_for(study, ["gfp"]) == []
 
 
 def test_a_control_without_included_worms(make_study):

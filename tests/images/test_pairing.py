@@ -125,7 +125,7 @@ def test_lone_files_merged_pictures_and_a_broken_partner(series, tmp_path):
         ["ch4"],
     ]
     assert "2_CH1.tif: the file is empty" in discovery.problems[0]
-    assert "1_Overlay.tif" in discovery.pairing and "alone: 3_CH4.tif" in discovery.pairing
+    assert "1_Overlay.tif" in discovery.pairing and "alone: \u201c3_CH4.tif" in discovery.pairing
 
 
 def test_named_channels(series, tmp_path):

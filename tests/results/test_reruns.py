@@ -10,6 +10,7 @@ from results.plates import Threshold, rows, tables, write_image, write_images
 from wormsight.errors import WormsightError
 from wormsight.images.options import ReadOptions
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.shelf import find_model
 from wormsight.segment.settings import Limits, SegmentSettings
 
 
@@ -156,6 +157,17 @@ def test_another_days_image_of_the_same_name_replaces_nothing(folder, run, image
 def test_results_inside_the_input_are_no_input(run, images):
     for out in (images / "results", images / "results", images, images):
         assert run(out=out).folder.names() == ["A01.tif", "A02.tif", "A03.tif"]
+
+
+def test_a_reports_pictures_are_no_input(run, images):
+    run(out=images)
+    for figures in ("figures", "lipids-figures"):
+        write_image(images / figures / "gallery.tif", 0)
+    assert run(out=images).folder.names() == ["A01.tif", "A02.tif", "A03.tif"]
+
+
+def test_the_folder_keeps_a_copy_of_its_model(folder):
+    assert find_model(folder.path, folder.manifest.model) == Threshold().file
 
 
 def test_an_image_that_breaks_the_model_does_not_end_the_run(run, images):

@@ -10,12 +10,18 @@ from wormsight.geometry.scaling import resized
 from wormsight.segment.maps import Guidance, Maps, Stroke
 from wormsight.segment.watershed.parts import with_part
 from wormsight.segment.watershed.settings import Part, SplitSettings
-from wormsight.segment.watershed.split import split_regions, split_worms
+from wormsight.segment.watershed.split import split_regions
 from wormsight.worm import Worm
 
 SHAPE, MAP_SHAPE = (240, 480), (120, 160)
 RAFT = [Worm.from_clicks([(40, y), (240, y + 10), (440, y)], 32, SHAPE) for y in (80, 108, 136)]
 SEEDLESS = SplitSettings(unseeded_pieces=True)
+
+
+def split_worms(maps, guidance, shape, settings=SplitSettings(), keep=()):
+    return [
+        mask for mask, basis in split_regions(maps, guidance, shape, settings, keep) if basis != "unseeded"
+    ]
 
 
 def maps_of(worms, boundary=True, seed=True):

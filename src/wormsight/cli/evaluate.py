@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from wormsight.cli.printing import counted, print_table, progress_bar
+from wormsight.cli.printing import print_table, progress_bar
+from wormsight.wording import counted
 
 commands = typer.Typer()
 

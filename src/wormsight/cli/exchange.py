@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
-from wormsight.cli.printing import counted, exit_on_problems, progress_bar
+from wormsight.cli.printing import exit_on_problems, progress_bar
+from wormsight.wording import counted
 
 if TYPE_CHECKING:
     from wormsight.exchange.labels import Outcome
@@ -62,7 +63,7 @@ def export(
     ] = "coco",
     model: Annotated[
         Path | None,
-        typer.Option(help="For the format editor: the model that found the worms, if not the shipped one."),
+        typer.Option(help="For the format editor: the model that found the worms, if DIR has no copy."),
     ] = None,
 ) -> None:
     """Write the worms of a results folder for another program."""

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from wormsight.cli.options import Channels, PixelSize
-from wormsight.cli.printing import counted, print_table, progress_bar
+from wormsight.cli.printing import print_table, progress_bar
 from wormsight.errors import WormsightError
+from wormsight.wording import counted
 
 if TYPE_CHECKING:
     from wormsight.pixels.bank import FilterBank

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
-from wormsight.cli.printing import counted, exit_on_problems, progress_bar
+from wormsight.cli.printing import exit_on_problems, progress_bar
+from wormsight.wording import counted
 
 if TYPE_CHECKING:
     from wormsight.results.batch import Run
@@ -117,5 +118,10 @@ def _print_summary(run: "Run", out: Path) -> None:
     for notice, count in amiss.items():
         fate = "still in" if notice.in_tables else "left out of"
         lines.append(f"{counted(count, 'image')} {fate} the tables: {notice.text} (see images.csv).")
+    lines += [
+        f"{report} is from before this run: `{command}` brings it up to date."
+        for report, command in (("report.html", "analyze"), ("lipids.html", "lipids"))
+        if (out / report).exists()
+    ]
     lines += [*run.notes, f"Table: {out / 'worms.csv'}", f"Overlays: {out / 'overlays'}"]
     typer.echo("\n".join(lines))

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from wormsight.cli.printing import counted, print_table, progress_bar
+from wormsight.cli.printing import print_table, progress_bar
+from wormsight.wording import counted
 
 if TYPE_CHECKING:
     from wormsight.train.run import Outcome

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.coco import CocoImage, read_coco
 from wormsight.geometry.mask import Shape
+from wormsight.images.names import folder_agreement, parts_of
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.worm import Worm
@@ -82,14 +83,14 @@ def _matched_names(labelled: Collection[str], names: Collection[str]) -> dict[st
     """By file name and, where that is not enough, by as many of the folders above it as agree."""
     by_file: dict[str, list[str]] = {}
     for name in names:
-        by_file.setdefault(PureWindowsPath(name).name, []).append(name)
+        by_file.setdefault(parts_of(name)[-1], []).append(name)
     matched: dict[str, str] = {}
     claims = sorted(
-        (-_shared_ending(label, name), label, name)
+        (-folder_agreement(parts_of(label), parts_of(name)), label, name)
         for label in labelled
-        for name in by_file.get(PureWindowsPath(label).name, ())
+        for name in by_file.get(parts_of(label)[-1], ())
     )
-    best: dict[tuple[str, str], float] = {}
+    best: dict[tuple[str, str], int] = {}
     for rank, label, name in claims:
         ranks = [best.get(side) for side in (("truth", label), ("results", name))]
         if ranks == [None, None]:
@@ -97,18 +98,10 @@ def _matched_names(labelled: Collection[str], names: Collection[str]) -> dict[st
             best["truth", label] = best["results", name] = rank
         elif max(taken for taken in ranks if taken is not None) == rank:
             raise WormsightError(
-                f"Several images are called {PureWindowsPath(name).name}, and the truth's {label} cannot be"
+                f"Several images are called {parts_of(name)[-1]}, and the truth's {label} cannot be"
                 " matched with one. Give the same subfolders in both."
             )
     return matched
-
-
-def _shared_ending(first: str, second: str) -> float:
-    parts = [PureWindowsPath(name).parts[::-1] for name in (first, second)]
-    if parts[0] == parts[1]:
-        return float("inf")
-    differing = (i for i, (a, b) in enumerate(zip(*parts, strict=False)) if a != b)
-    return next(differing, min(map(len, parts)))
 
 
 def _coco_truth(path: Path) -> dict[str, Callable[[], Case]]:

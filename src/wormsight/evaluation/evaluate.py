@@ -35,7 +35,7 @@ def evaluate(
 
     Without `truth`, score the model's original worms against the reviewed ones.
     """
-    folder = folder if isinstance(folder, ResultsFolder) else ResultsFolder.open(folder)
+    folder = ResultsFolder.open(folder)
     notes: list[str] = []
     total, cases = (
         reviewed_cases(folder, notes.append)

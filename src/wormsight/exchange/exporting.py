@@ -1,6 +1,5 @@
 """A results folder's worms, for other programs."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -14,6 +13,7 @@ from wormsight.exchange.labels import Outcome
 from wormsight.exchange.matching import stem_of
 from wormsight.geometry.mask import neighbour_pairs
 from wormsight.images.listing import RESULTS_MARKER
+from wormsight.images.names import without_suffix
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
@@ -38,7 +38,7 @@ def export_labels(
     """
     if format not in FORMATS:
         raise WormsightError(f"The format is one of {', '.join(FORMATS)}, not {format!r}.")
-    results = folder if isinstance(folder, ResultsFolder) else ResultsFolder.open(folder)
+    results = ResultsFolder.open(folder)
     out, outcome, left_out = Path(out), Outcome(), results.left_out()
     names = [name for name in results.names() if name not in left_out]
     if left_out:
@@ -109,7 +109,7 @@ def _write_files(
 
 def _rough_stem(name: str) -> str:
     """Equal for any two images whose files would be exported under one name, such as a.tif and A.png."""
-    return re.sub(r"(\.ome)?\.\w+(?=#|$)", "", name.casefold())
+    return without_suffix(name).casefold()
 
 
 def _writer(format: str, model: Model | Path | None, folder: Path) -> _Writer:

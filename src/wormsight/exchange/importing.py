@@ -1,6 +1,5 @@
 """Existing labels to a results folder."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -17,6 +16,7 @@ from wormsight.images.pairing.survey import sample_of
 from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record, checksums_of
+from wormsight.results.workers import cores
 from wormsight.segment.flags import flagged
 from wormsight.segment.settings import Limits
 from wormsight.segment.watershed.roundness import are_round
@@ -57,7 +57,7 @@ def import_labels(
     if is_round := _show_round_objects(jobs):
         outcome.notes.append("The objects are round, so they have no midline or head.")
 
-    folder, pool = ResultsFolder.create(out), ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    folder, pool = ResultsFolder.create(out), ThreadPoolExecutor(min(cores(), _MOST_THREADS))
     with folder.writing():
         try:
             futures = [pool.submit(_import_one, folder, job, incomplete, is_round) for job in jobs]

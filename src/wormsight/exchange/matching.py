@@ -1,7 +1,6 @@
 """Which field each set of labels belongs to."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from wormsight.exchange.labels import Labels
 from wormsight.exchange.sources import without_additions
 from wormsight.images.discover import Discovery
 from wormsight.images.field import FieldSource
+from wormsight.images.names import Parts, folder_agreement, parts_of, without_suffix
 
 _WORM_NUMBER = re.compile(r"[-_ .]+(worm|object|obj)?[-_ ]?\d+$", re.IGNORECASE)
 _WELL = re.compile(r"[a-p]\d\d", re.IGNORECASE)
@@ -32,23 +32,19 @@ class Match:
 
 @dataclass(frozen=True)
 class _Alias:
-    parts: tuple[str, ...]
+    parts: Parts
     path: Path
     source: FieldSource | None  # None for a file that cannot be read
 
 
 def stem_of(source: FieldSource) -> str:
     """The field's name less its file's suffix."""
-    return _without_suffix(source.name, source.channels[0].path)
+    return _less_own_suffix(source.name, source.channels[0].path)
 
 
-def _without_suffix(name: str, path: Path) -> str:
+def _less_own_suffix(name: str, path: Path) -> str:
     before, found, after = name.rpartition(path.name)
     return before + re.sub(r"(?i)\.ome$", "", path.stem) + after if found else name
-
-
-def _parts(name: str) -> tuple[str, ...]:
-    return tuple(unicodedata.normalize("NFC", name).replace("\\", "/").split("/"))
 
 
 def _words(text: str) -> list[str]:
@@ -69,7 +65,7 @@ class Matcher:
         self._by_word: dict[str, list[_Alias]] = defaultdict(list)
         for name, path, its_source in files:
             whole, stem = (
-                _Alias(_parts(text), path, its_source) for text in (name, _without_suffix(name, path))
+                _Alias(parts_of(text), path, its_source) for text in (name, _less_own_suffix(name, path))
             )
             self._by_name[whole.parts[-1]].append(whole)
             self._by_stem[stem.parts[-1].casefold()].append(stem)
@@ -80,7 +76,7 @@ class Matcher:
         """Raises where no field or several fit. Labels that are alone fit a lone field of any name."""
         for name, aliases, is_part in self._attempts(labels):
             if aliases:
-                return replace(self._closest(_parts(name), aliases, labels), is_part=is_part)
+                return replace(self._closest(parts_of(name), aliases, labels), is_part=is_part)
         sources = self._discovery.sources
         if is_alone and len(sources) == 1 and not labels.is_exact and not self._discovery.refused:
             return Match(sources[0], None, is_part=labels.path.suffix.lower() == ".roi")
@@ -93,7 +89,7 @@ class Matcher:
         name = labels.image
         yield name, self._named(name), False
         if labels.is_exact:  # the images may have been converted since they were labelled
-            yield name, self._named(re.sub(r"\.\w+$", "", name)), False
+            yield name, self._named(without_suffix(name)), False
             return
         shortened = without_additions(name, only_last=True)  # the image's own name may hold such a word
         yield shortened, self._named(shortened), False
@@ -102,28 +98,24 @@ class Matcher:
         wholes = [_WORM_NUMBER.sub("", name), name.rpartition("/")[0]] if labels.read_as_part else []
         for whole in wholes:
             yield whole, self._named(whole), True
-        if not _parts(name)[-1].isdecimal():
+        if not parts_of(name)[-1].isdecimal():
             yield name, self._containing(name), False
         for whole in wholes:
-            if _WELL.fullmatch(_parts(whole)[-1]):
+            if _WELL.fullmatch(parts_of(whole)[-1]):
                 yield whole, self._containing(whole), True
 
     def _named(self, name: str) -> Sequence[_Alias]:
-        last = _parts(name)[-1]
+        last = parts_of(name)[-1]
         return self._by_name.get(last) or self._by_stem.get(last.casefold(), ())
 
     def _containing(self, name: str) -> list[_Alias]:
-        words = _words(_parts(name)[-1])
+        words = _words(parts_of(name)[-1])
         rarest = min((self._by_word.get(word, []) for word in words), key=len, default=[])
         return [a for a in rarest if f" {' '.join(words)} " in f" {' '.join(_words(a.parts[-1]))} "]
 
-    def _closest(self, parts: tuple[str, ...], aliases: Sequence[_Alias], labels: Labels) -> Match:
-        def agreement(alias: _Alias) -> int:
-            own, theirs = parts[-2::-1], alias.parts[-2::-1]
-            return 2 * len(set(own) & set(theirs)) + (own == theirs)
-
-        best = max(map(agreement, aliases))
-        closest = [alias for alias in aliases if agreement(alias) == best]
+    def _closest(self, parts: Parts, aliases: Sequence[_Alias], labels: Labels) -> Match:
+        best = max(folder_agreement(parts, alias.parts) for alias in aliases)
+        closest = [alias for alias in aliases if folder_agreement(parts, alias.parts) == best]
         for alias in closest:
             if alias.path in self._discovery.doubts:
                 raise WormsightError(self._discovery.doubts[alias.path])

@@ -1,6 +1,5 @@
 """Writing SegBio's files: training folders, and the layers and sizes that its editor exports."""
 
-import csv
 import io
 
 import cv2
@@ -9,6 +8,7 @@ from scipy.io import savemat
 
 from wormsight.exchange.label_images import label_plane
 from wormsight.geometry.scaling import resized
+from wormsight.results.cells import csv_text
 from wormsight.results.record import Record
 from wormsight.segment.maps import Maps
 from wormsight.segment.model import Model
@@ -60,12 +60,11 @@ def _maps_of(record: Record, labels: np.ndarray) -> Maps:
 
 
 def _sizes(record: Record) -> bytes:
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(["Area", "Lengths", "Widths", "Ratios", "Label", "Included"])
+    rows = [["Area", "Lengths", "Widths", "Ratios", "Label", "Included"]]
     for worm in sorted(record.real_worms, key=lambda worm: worm.number):
         sizes = [
             f"{size:.2f}" if np.isfinite(size) else ""
             for size in (worm.length, worm.width, worm.length / worm.width)
         ]
-        writer.writerow([worm.mask.area, *sizes, worm.number, worm.included])
-    return text.getvalue().encode()
+        rows.append([str(worm.mask.area), *sizes, str(worm.number), str(worm.included)])
+    return csv_text(rows).encode()

@@ -20,7 +20,7 @@ from wormsight.experiment.report.page import Page
 from wormsight.experiment.report.sections import summary_of
 from wormsight.experiment.report.workbook import with_conditions, write_tables
 from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables, opened
+from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import write_csv
 from wormsight.results.folder import ResultsFolder
 
@@ -55,7 +55,7 @@ def analyze(
 
     Without a layout, the conditions are the subfolders' names. `measures` are columns of worms.csv.
     """
-    folder, method = opened(folder), Method(method)
+    folder, method = ResultsFolder.open(folder), Method(method)
     study = Study.of(Tables.of(folder), layout, control, control_dose, unit)
     chosen = choose_measures(study, measures)
     comparisons = compare_groups(study, chosen, method)
@@ -80,4 +80,4 @@ def write_template(folder: ResultsFolder | Path | str, path: Path | str) -> None
     """A layout with a row for each image, to fill in. An existing file is never replaced."""
     if Path(path).exists():
         raise WormsightError(f"{path} exists already. Choose another name for the template.")
-    template_for(opened(folder).names()).save(Path(path))
+    template_for(ResultsFolder.open(folder).names()).save(Path(path))

@@ -10,12 +10,14 @@ from wormsight.experiment.choices import Unit
 from wormsight.experiment.layout.wells import wells_in_names
 from wormsight.experiment.measures import calibrated, one_pixel_size, pixel_sizes
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import listed, number
+from wormsight.images.names import without_suffix
+from wormsight.wording import listed, number
 from wormsight.worm import SURE_HEAD
 
 _EXCLUSION_GAP = 0.15
 _COUNT_RATIO = 1.5
 _BY_CHANCE = 0.1  # counts whose differences are likelier than this are not worth a warning
+_BACKGROUND_RATIOS = 2, 8  # between groups and between images; 8 and 12 bits are 16 times apart
 _SATURATED = 0.002  # share of the worms' pixels
 
 
@@ -39,9 +41,11 @@ def group_counts(study: Study) -> pd.DataFrame:
 def warnings_for(study: Study, channels: list[str]) -> list[str]:
     """Sentences for the top of a report on these channels."""
     counts = group_counts(study)
-    found = [_exclusions(study, counts), _crowding(study, counts), _shared_wells(study)]
+    found = [_exclusions(study, counts), _crowding(study, counts), _shared_wells(study), _twins(study)]
     found += [
-        check(study, channel) for check in (_exposure, _saturation, _no_background) for channel in channels
+        check(study, channel)
+        for check in (_exposure, _saturation, _background, _no_background)
+        for channel in channels
     ]
     if not one_pixel_size(study.images):
         outcome = "only in micrometres" if calibrated(study) else "not at all; segment with --pixel-size"
@@ -120,6 +124,30 @@ def _exposure(study: Study, channel: str) -> str:
     return f"The recorded exposure of {channel} differs {extent}. Intensities are not corrected for it."
 
 
+def _background(study: Study, channel: str) -> str:
+    """The one trace of an exposure that no file records, or of a second bit depth."""
+    level, noise = f"{channel}_background", f"{channel}_background_sd"
+    images = study.included.groupby(["group", "image"])[[level, noise]].median().dropna()
+    groups = images.groupby("group").median()
+
+    def differ(table: pd.DataFrame, ratio: float) -> bool:
+        low, high = table[level].min(), table[level].max()
+        return high > ratio * low and high - low > 3 * table[noise].max()
+
+    if differ(groups, _BACKGROUND_RATIOS[0]):
+        extent = f"between conditions, {_extremes(study, groups[level], number)}"
+    elif differ(images, _BACKGROUND_RATIOS[1]):
+        levels = images[level].droplevel("group")
+        low, high = (f"{number(levels[n])} in {listed([n])}" for n in (levels.idxmin(), levels.idxmax()))
+        extent = f"between images, from {low} to {high}"
+    else:
+        return ""
+    return (
+        f"The background of {channel} differs {extent}. If the exposure, gain or bit depth differs too, "
+        "the intensities cannot be compared."
+    )
+
+
 def _no_background(study: Study, channel: str) -> str:
     lacking = study.included["image"][study.included[f"{channel}_mean_corrected"].isna()]
     if lacking.empty:
@@ -127,6 +155,17 @@ def _no_background(study: Study, channel: str) -> str:
     return (
         f"Worms with no corrected {channel} value ({len(lacking):,}), in {listed(lacking.unique(), 3)}: "
         "the image lacks that channel or any free background, or other worms cover them wholly."
+    )
+
+
+def _twins(study: Study) -> str:
+    names = study.images["image"]
+    twins = names[names.map(without_suffix).duplicated(keep=False)]
+    if twins.empty:
+        return ""
+    return (
+        f"Images whose names differ only in their suffix ({len(twins):,}): {listed(twins, 4)}. "
+        "If they are copies of one picture, its worms count twice; segment only one kind of file."
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from wormsight.errors import WormsightError
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, tidy
-from wormsight.experiment.wording import listed
+from wormsight.wording import listed
 
 
 @dataclass(frozen=True)

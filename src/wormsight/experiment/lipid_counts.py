@@ -10,10 +10,10 @@ from wormsight.errors import WormsightError
 from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.measures import fluorescent_channels, one_pixel_size, pixel_sizes
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import listed
 from wormsight.measure.lipids import PAPER_SHARE, Histogram
 from wormsight.measure.saturation import saturation_level
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import listed
 
 BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
 _FLAT_TOP = 3  # times the wanted share, all at the brightest value

@@ -26,10 +26,10 @@ from wormsight.experiment.report.sections import summary_of
 from wormsight.experiment.report.workbook import write_tables
 from wormsight.experiment.statistics import compare
 from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables, opened
+from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import write_csv
-from wormsight.experiment.wording import listed
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import listed
 
 _FEW_PIXELS = 3  # passing, in the mean vehicle worm
 _FILES = {
@@ -64,7 +64,7 @@ def lipids(
 
     `control` is the vehicle. An experiment is a replicate of the layout, or else a plate.
     """
-    folder, method = opened(folder), Method(method)
+    folder, method = ResultsFolder.open(folder), Method(method)
     study = _by_experiment(Study.of(Tables.of(folder), layout, control, control_dose, unit), unit is None)
     check_experiments(study)
     channel = stain_channel(study, settings.channel)

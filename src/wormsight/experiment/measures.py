@@ -7,9 +7,9 @@ import pandas as pd
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import listed, number
 from wormsight.measure.intensity import INTENSITIES
 from wormsight.measure.shape import UNITLESS, size_columns
+from wormsight.wording import listed, number
 
 _COMPARED = ("median_corrected", "mean_corrected", "sum_corrected")
 _SAME_PIXEL_SIZE = 1.002  # formats round a calibration differently

@@ -16,7 +16,7 @@ from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
 from wormsight.experiment.tables_in import Tables
-from wormsight.experiment.wording import listed
+from wormsight.wording import listed
 
 DESIGN = ["group", "condition", "dose", "replicate", "plate", "well"]
 _UNIT_KEYS = {
@@ -34,7 +34,7 @@ class Study:
     groups: list[Group]  # the control first
     unit: Unit
     channels: list[str]
-    gaps: list[str]  # sentences on the images and conditions that are left out
+    gaps: list[str]  # sentences on what was left out of the layout, or guessed
 
     @classmethod
     def of(
@@ -49,6 +49,7 @@ class Study:
         names = tables.images["image"].tolist()
         if not names:
             raise WormsightError("This results folder holds no images.")
+        is_guessed = layout is None
         if not isinstance(layout, Layout):
             layout = layout_from_subfolders(names, control) if layout is None else read_layout(Path(layout))
         planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
@@ -61,6 +62,11 @@ class Study:
         images = measured.merge(design, on="image")
         worms = tables.worms.merge(design, on="image")
         gaps = _gaps(tables.images, matched, layout, [group for group in planned if group not in groups])
+        if is_guessed and images["replicate"].any():
+            gaps.append(
+                f"The subfolders {listed(images['replicate'].unique())} were taken as replicates. "
+                "If they are treatments, wells or anything else, give a layout."
+            )
         return cls(images, worms, groups, _unit(images, unit), tables.channels, gaps)
 
     @cached_property

@@ -53,10 +53,6 @@ def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[s
     return table
 
 
-def opened(folder: ResultsFolder | Path | str) -> ResultsFolder:
-    return folder if isinstance(folder, ResultsFolder) else ResultsFolder.open(folder)
-
-
 def worm_table(folder: ResultsFolder | Path | str) -> pd.DataFrame:
     """A results folder's worms.csv, brought up to date if need be."""
-    return Tables.of(opened(folder)).worms
+    return Tables.of(ResultsFolder.open(folder)).worms

@@ -12,8 +12,9 @@ from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.guessed import fields_inside, guess_pairing
 from wormsight.images.pairing.named import channels_inside, named_pairing
-from wormsight.images.pairing.survey import Channels, Pairing, Survey, sample_of, some_of
+from wormsight.images.pairing.survey import Channels, Pairing, Survey, sample_of
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
+from wormsight.wording import listed
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def propose_fields(
     problems += [refused[path] for path in names if path in refused]
     if passed_over := [path.name for path in listing.passed_over]:
         pairing.notes.append(
-            f"Left out as results folders, or formats that are not read: {some_of(passed_over)}"
+            f"Left out as results folders, or formats that are not read: {listed(passed_over)}"
         )
     description = "\n".join([describe_fields(sources, names), *pairing.notes]).strip()
     return Discovery(sources, problems, description, names, refused, pairing.doubts)

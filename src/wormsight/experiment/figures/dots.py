@@ -12,7 +12,7 @@ from wormsight.experiment.choices import Unit
 from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, group_colour, legend, panel
 from wormsight.experiment.measures import label_of
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import p_value
+from wormsight.wording import p_value
 
 MOST_NAMED_GROUPS = 40  # more are numbered, as in the report's tables
 _MOST_VECTOR_DOTS = 2000

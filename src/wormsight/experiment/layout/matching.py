@@ -9,8 +9,8 @@ from functools import cache
 from wormsight.errors import WormsightError
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.wells import wells_in_names
+from wormsight.images.names import without_suffix
 
-_SUFFIX = re.compile(r"(?:\.ome)?\.[a-z][a-z\d]{1,3}(?=#|$)")
 _PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})")
 
 
@@ -39,7 +39,7 @@ def _by_image(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
     for name in names:
         path = _plain(name).casefold()
         files = {path, path.partition("#")[0]}  # a file stands for all of its positions
-        for form in files | {_SUFFIX.sub("", file) for file in files}:
+        for form in files | set(map(without_suffix, files)):
             whole[form].append(name)
             for ending in _endings(form)[1:]:
                 partial[ending].append(name)

@@ -10,8 +10,8 @@ from wormsight.experiment.report import methods, sections
 from wormsight.experiment.report.page import Block, Page, Section, Table
 from wormsight.experiment.report.tables import group_names, significant_rows
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import number, p_value
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import number, p_value
 
 _SAMPLE_WORMS = 4
 

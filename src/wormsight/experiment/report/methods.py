@@ -9,8 +9,8 @@ import pandas as pd
 from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.measures import pixel_sizes
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import listed
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import listed
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 

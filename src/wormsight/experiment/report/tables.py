@@ -9,7 +9,7 @@ from wormsight.experiment.figures.dots import MOST_NAMED_GROUPS
 from wormsight.experiment.measures import label_of, measures_to_show
 from wormsight.experiment.report.page import Table
 from wormsight.experiment.study import Study
-from wormsight.experiment.wording import listed, number, p_value
+from wormsight.wording import listed, number, p_value
 
 SIGNIFICANT = 0.05
 _HITS = 20

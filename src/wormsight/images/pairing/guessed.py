@@ -7,8 +7,9 @@ from pathlib import Path
 from wormsight.images.field import ChannelSource
 from wormsight.images.pairing import spellings
 from wormsight.images.pairing.groups import Group, Match, find_groups, without_mark
-from wormsight.images.pairing.survey import LONE_CHANNEL, Channels, Pairing, Survey, sample_of, some_of
+from wormsight.images.pairing.survey import LONE_CHANNEL, Channels, Pairing, Survey, sample_of
 from wormsight.images.pairing.verdict import Evidence, Verdict, question, segmented_first
+from wormsight.wording import listed
 
 _MOST_UNSURE_CHANNELS = 5  # more files than this, in a spelling that proves little, are a series
 
@@ -95,7 +96,7 @@ class _Guess:
         self.free = {path: text for path, text in self.free.items() if path not in copies}
         if copies:
             names = sorted(self.survey.names[path] for path in copies)
-            self.pairing.notes.append(f"Left out as merged pictures or thumbnails: {some_of(names)}")
+            self.pairing.notes.append(f"Left out as merged pictures or thumbnails: {listed(names)}")
 
     def _question_ambiguous(self, groups: list[Group]) -> None:
         """Bright-field and fluorescence files that are clearly channels, but do not pair one to one."""
@@ -132,7 +133,7 @@ class _Guess:
         for paths in alike.values():
             self.pairing.fields += fields_inside(survey, paths)
         if orphans:
-            self.pairing.notes.append(f"Without a partner, and so segmented alone: {some_of(orphans)}")
+            self.pairing.notes.append(f"Without a partner, and so segmented alone: {listed(orphans)}")
 
 
 def _is_few(group: Group) -> bool:

@@ -9,7 +9,8 @@ from wormsight.images.field import ChannelSource
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.groups import Mark, Match, find_groups
 from wormsight.images.pairing.spellings import with_marks_blanked
-from wormsight.images.pairing.survey import Channels, Pairing, Survey, some_of
+from wormsight.images.pairing.survey import Channels, Pairing, Survey
+from wormsight.wording import listed
 
 
 def named_pairing(survey: Survey, options: ReadOptions) -> Pairing:
@@ -49,8 +50,8 @@ def named_pairing(survey: Survey, options: ReadOptions) -> Pairing:
 def channels_inside(path: Path, names: list[str], named: dict[str, str]) -> Channels:
     if channels := _inside(path, names, named):
         return channels
-    listed = ", ".join(f"{number} ({name})" for number, name in enumerate(names, start=1))
-    raise WormsightError(f"--channels does not fit its channels, which are {listed}")
+    offered = ", ".join(f"{number} ({name})" for number, name in enumerate(names, start=1))
+    raise WormsightError(f"--channels does not fit its channels, which are {offered}")
 
 
 def _occurrences(text: str, texts: dict[Path, str]) -> dict[Path, list[tuple[int, int]]]:
@@ -145,10 +146,8 @@ def _pair_by_name(
             cause = f"it has no partner with {named[first]!r} in its name, which is the channel to segment"
             pairing.problems |= {path: f"{path}: {cause}" for path in paths.values()}
     if incomplete:
-        pairing.notes.append(f"A channel is missing for: {some_of(incomplete)}")
+        pairing.notes.append(f"A channel is missing for: {listed(incomplete)}")
     if unused := [path for path in marks if not marks[path]]:
-        pairing.notes.append(
-            f"Left out, as they fit no channel: {some_of([survey.names[p] for p in unused])}"
-        )
+        pairing.notes.append(f"Left out, as they fit no channel: {listed([survey.names[p] for p in unused])}")
     for path in unused:
         survey.unreadable.pop(path, None)

@@ -95,7 +95,3 @@ class Survey:
 def sample_of(items: Sequence[T]) -> list[T]:
     """A few items, spread from the first to the last."""
     return [items[index] for index in np.linspace(0, len(items) - 1, min(len(items), _SAMPLES)).astype(int)]
-
-
-def some_of(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")

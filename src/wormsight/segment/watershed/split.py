@@ -21,21 +21,10 @@ class Region(NamedTuple):
     basis: Basis  # what made it an object; `unseeded` foreground is none, by the settings
 
 
-def split_worms(
-    maps: Maps,
-    guidance: Guidance,
-    image_shape: Shape,
-    settings: SplitSettings = SplitSettings(),
-    keep: Sequence[Worm] = (),
-) -> list[Mask]:
-    """The objects in the maps, at the image's full resolution, other than the worms in `keep`."""
-    regions = split_regions(maps, guidance, image_shape, settings, keep)
-    return [region.mask for region in regions if region.basis != "unseeded"]
-
-
 def split_regions(
     maps: Maps, guidance: Guidance, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
 ) -> list[Region]:
+    """The objects in the maps, at the image's full resolution, other than the worms in `keep`."""
     planes = planes_of(maps, guidance, image_shape, settings, keep)
     markers, bases = _markers(planes, settings)
     markers[planes.kept & planes.foreground & ~planes.cut] = len(bases) + 1

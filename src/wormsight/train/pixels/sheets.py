@@ -1,7 +1,6 @@
 """Marked images at the tree's scale, and the table of training rows drawn from them."""
 
 import math
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from wormsight.geometry.scaling import resized
 from wormsight.pixels.attributes import Attributes
 from wormsight.pixels.bank import FilterBank
 from wormsight.pixels.classifier import MAX_VALUES
+from wormsight.results.workers import cores
 from wormsight.worm import Worm
 
 UNMARKED, WORM, BACKGROUND = 0, 1, 2
@@ -91,7 +91,7 @@ def table_of(
         return Table(sheet.attributes.rows(bank, pixels), is_worm, np.full(len(pixels), number), weights)
 
     parts = []
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:
         for done in pool.map(part, range(len(sheets))):
             parts.append(done)
             if progress:

@@ -4,6 +4,10 @@ import math
 from collections.abc import Iterable
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(texts: Iterable[str], most: int = 5, quoted: bool = True) -> str:
     items = [f"\u201c{text}\u201d" if quoted else text for text in texts]
     if len(items) > most:
