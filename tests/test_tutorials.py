@@ -1,0 +1,63 @@
+"""The tutorials' commands run as they stand and give what the text says; the table of commands is whole."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+from wormsight.cli import build_cli
+
+DOCS = Path(__file__).parents[1] / "docs"
+TUTORIALS = [(DOCS / f"tutorial-{name}.md").read_text(encoding="utf-8") for name in ("reporter", "lipids")]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """Where both were followed. The command that they share runs once."""
+    blocks = re.findall(r"```sh\n(.*?)```", "".join(TUTORIALS), re.DOTALL)
+    path = tmp_path_factory.mktemp("tutorials")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(path)
+        for line in dict.fromkeys("".join(blocks).replace("\\\n", "").splitlines()):
+            program, *arguments = shlex.split(line)
+            result = CliRunner().invoke(build_cli(), arguments, catch_exceptions=False)
+            assert (program, result.exit_code) == ("wormsight", 0), f"{line}\n{result.output}"
+    return path
+
+
+def test_the_reporter_and_the_lengths_read_as_the_text_says(folder):
+    percents = pd.read_csv(folder / "reporter" / "comparisons.csv").groupby("measure")["percent_of_control"]
+    assert list(percents.get_group("gfp_mean_corrected")) == pytest.approx([100, 110, 160, 250], rel=0.1)
+    assert list(percents.get_group("length_um")) == pytest.approx([100, 100, 95, 85], abs=3)
+
+
+def test_the_lipid_counts_rise_with_the_dose_and_the_tree_finds_the_worms(folder):
+    percents = pd.read_csv(folder / "fat" / "lipids.csv")["percent_of_control"]
+    assert percents.is_monotonic_increasing and percents.iloc[0] == 100 and percents.iloc[-1] > 1000
+    assert pd.read_csv(folder / "fat-tree" / "evaluation" / "scores.csv")["pixel_f1"].mean() > 0.9
+
+
+def test_the_files_that_they_name_exist(folder):
+    text = "".join(TUTORIALS)
+    paths = re.findall(r"`((?:demo|reporter|fat|fat-tree)/[^`]+)`", text)
+    paths += [f"reporter/figures/{name}" for name in re.findall(r"`([^`/]+\.svg)`", text)]
+    assert len(paths) > 10
+    assert [path for path in paths if not (folder / path).exists()] == []
+
+
+def test_segmenting_again_says_that_the_report_is_older(folder):
+    arguments = ["segment", str(folder / "demo" / "demo-images"), "--out", str(folder / "reporter")]
+    assert "report.html is from before this run" in CliRunner().invoke(build_cli(), arguments).stdout
+
+
+def test_the_table_lists_every_command():
+    commands = dict(get_command(build_cli()).commands)
+    pixels = [f"pixels {name}" for name in commands.pop("pixels").commands]
+    listed = re.findall(
+        r"^\| `([a-z]+(?: [a-z]+)?)", (DOCS / "commands.md").read_text(encoding="utf-8"), re.M
+    )
+    assert sorted(listed) == sorted([*commands, *pixels])
