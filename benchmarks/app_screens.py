@@ -54,12 +54,12 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
 
     worm = max(user.worms, key=lambda worm: worm.confidence)
     user.press("Esc", "Z")
-    user.click(worm.midline[50])
+    user.click(worm.midline[85])
     user.press("Del", "D")
-    for point in worm.midline[:70:11]:
+    for point in worm.midline[:78:11]:
         user.click(point)
     shoot("draw")
-    user.press("Return", *["Ctrl+Z"] * 7, "L")
+    user.press("Return", *["Ctrl+Z"] * 8, "L")
     shoot("boundary")
     user.press("Esc", "Return", "Return", "Return")
 

@@ -72,7 +72,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.click("Count")
     user.wait()
     assert float(table(results / "lipids-thresholds.csv")[0]["threshold"]) == 450
-    assert "&lt;b&gt;" in user.step.tables.text()
+    assert "<b>" in user.step.tables.toPlainText()
 
 
 def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):

@@ -15,7 +15,7 @@ from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.field import FieldSource
 from wormsight.results.batch import Run, segment
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.shelf import find_model, shelve
+from wormsight.results.shelf import find_model
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.settings import SegmentSettings
@@ -79,7 +79,6 @@ class Project:
     def use_model(self, file: ModelFile) -> None:
         """For corrections at once, and for the images that nobody has touched at the next `segment`."""
         model = model_of(file)
-        shelve(self.folder.path, file)
         if file.digest != self.model.file.digest:
             self.remember(previous_model=self.model.file.digest)
         self.model, self.lacks_model = model, False

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from wormsight.app.control.project import Project
+from wormsight.app.control.wording import counted
 from wormsight.errors import WormsightError
 from wormsight.results.overlay import overlay
 from wormsight.segment.model import model_of
@@ -34,6 +35,18 @@ class Lesson:
     model: ModelFile
     before: dict[str, float]  # the scores of the model in use, on the images set aside
     pictures: dict[str, list[np.ndarray]]  # by image: the old model's worms, the new one's, the person's
+
+    @property
+    def verdict(self) -> str:
+        """By missed and false worms: the outlines that a person accepted are mostly the old model's own."""
+        if not self.outcome.after:
+            return "One image is too few to set any aside. There are no scores, and the pictures flatter."
+        old, new = (scores["fn"] + scores["fp"] for scores in (self.before, self.outcome.after))
+        mistakes = "fewer" if new < old else "more" if new > old else "as many"
+        return (
+            f"On {counted(len(self.outcome.set_aside), 'image')} set aside, the new model has {mistakes}"
+            " missed or false worms. The other scores favour the old one, whose outlines you accepted."
+        )
 
 
 def can_train() -> bool:

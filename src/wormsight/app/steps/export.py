@@ -4,13 +4,12 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.wording import counted
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import label, table_text
+from wormsight.app.view.widgets import label, page, table_text
 from wormsight.evaluation.evaluate import Evaluation, evaluate
 from wormsight.evaluation.summary import TITLES
 from wormsight.exchange.exporting import export_labels
@@ -23,6 +22,7 @@ _FORMATS = {
     "coco": "COCO (one JSON file)",
     "segbio": "SegBio training folders",
 }
+_CAVEAT = "<p>An outline that you left as it was counts as perfect, so the overlaps are flattering.</p>"
 _FILES = {
     "worms.csv": "One row for each worm: its sizes and intensities. It follows your edits.",
     "profiles.csv": "Intensity and width from head to tail.",
@@ -36,10 +36,7 @@ _FILES = {
 class Export(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.stage = self.page = label()
-        self.page.setTextFormat(Qt.TextFormat.RichText)
-        self.page.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.page.setContentsMargins(24, 16, 24, 16)
+        self.stage = self.page = page()
         self.formats = {
             name: self.button(f"{text}\u2026", partial(self._export, name)) for name, text in _FORMATS.items()
         }
@@ -53,7 +50,7 @@ class Export(Step):
         self.column.addStretch()
 
     def enter(self) -> None:
-        self.page.setText(
+        self.page.setHtml(
             "<h2>Everything is saved in the results folder</h2>" + table_text(["", ""], _FILES.items())
         )
 
@@ -99,5 +96,5 @@ class Export(Step):
             if not key.startswith("s") or key == "sq"
         ]
         title = f"<h2>The model against your corrections, in {counted(len(evaluation.images), 'image')}</h2>"
-        self.page.setText(title + table_text(["", "Mean", "SD"], rows))
+        self.page.setHtml(title + _CAVEAT + table_text(["", "Mean", "SD"], rows))
         self.hub.say(" ".join([*evaluation.notes, f"The scores are in {evaluation.path}"]))

@@ -1,6 +1,5 @@
 """The Nile red count: each worm's brightest pixels, as a percentage of the vehicle."""
 
-from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QVBoxLayout, QWidget
 
 from wormsight.app.control.wording import plain
@@ -8,7 +7,16 @@ from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.plot import Plot
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import choice, form, label, number_in, set_choices, table_text, text_field
+from wormsight.app.view.widgets import (
+    choice,
+    form,
+    label,
+    number_in,
+    page,
+    set_choices,
+    table_text,
+    text_field,
+)
 from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.lipid_counts import LipidSettings
 from wormsight.experiment.lipids import Lipids as Counted
@@ -16,7 +24,6 @@ from wormsight.experiment.lipids import lipids
 from wormsight.experiment.report.lipids import results_table, thresholds_table
 
 _ABOUT = "In each experiment, the threshold is set so that this share of the vehicle's pixels pass it."
-_MOST_ROWS = 8  # the report has them all
 
 
 class Lipids(Step):
@@ -32,13 +39,11 @@ class Lipids(Step):
         self.threshold.textChanged.connect(
             lambda text: [w.setEnabled(not text) for w in (self.share, self.share_of)]
         )
-        self.plot, self.tables = Plot(lambda image, worm: self.hub.act(self.hub.show, image, worm)), label()
+        self.plot, self.tables = Plot(lambda image, worm: self.hub.act(self.hub.show, image, worm)), page()
         self.stage = QWidget()
         column = QVBoxLayout(self.stage)
-        column.addWidget(self.plot, 1)
-        column.addWidget(self.tables)
-        self.tables.setTextFormat(Qt.TextFormat.RichText)
-        self.tables.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column.addWidget(self.plot, 3)
+        column.addWidget(self.tables, 2)
         self.report, self.warnings = self.button("Open the report", self._open_report), label(style="warning")
         self.add(
             label("Count the pixels of lipid droplets", "heading"),
@@ -86,16 +91,14 @@ class Lipids(Step):
         return self.comparing.conditions.layout, self.hub.project.folder.index()
 
     def _hide_counts(self) -> None:
-        self.tables.setText("The counts will appear here.")
+        self.tables.setHtml("The counts will appear here.")
         for stale in (self.plot, self.report, self.warnings):
             stale.hide()
 
     def _show(self, counted: Counted) -> None:
         self.counted = counted
-        tables = [thresholds_table(counted.thresholds), results_table(counted.study, counted.results)]
-        self.tables.setText(
-            "<br>".join(table_text(table.headings, table.rows[:_MOST_ROWS]) for table in tables)
-        )
+        tables = [results_table(counted.study, counted.results), thresholds_table(counted.thresholds)]
+        self.tables.setHtml("<br>".join(table_text(table.headings, table.rows) for table in tables))
         self.warnings.setText(plain("\n\n".join([*counted.study.gaps, *counted.warnings])))
         for widget in (self.plot, self.report, self.warnings):
             widget.show()

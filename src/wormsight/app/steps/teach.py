@@ -4,7 +4,6 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QGridLayout, QWidget
 
 from wormsight.app.control.teaching import HOW_TO_INSTALL, Lesson, can_train, teach
-from wormsight.app.control.wording import counted
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import (
@@ -119,12 +118,7 @@ class Teach(Step):
             if after and key in before and key in after
         ]
         self.scores.setText(table_text(["", "Before", "After"], rows) if rows else "")
-        aside = counted(len(lesson.outcome.set_aside), "image")
-        self.verdict.setText(
-            f"On {aside} set aside, the new model did {'' if after['pq'] > before['pq'] else 'no '}better."
-            if after
-            else "One image is too few to set any aside. There are no scores, and the pictures flatter."
-        )
+        self.verdict.setText(lesson.verdict)
         set_choices(self.image, [(self.hub.queue.label(name), name) for name in lesson.pictures])
         self._show_pictures()
         self.hub.say("Teaching is done. Compare the models under Teach, then keep one.")

@@ -11,7 +11,7 @@ from wormsight.images.field import Field
 from wormsight.worm import Point, Worm
 
 _COLOURS = ("green", "magenta", "cyan", "yellow", "red")
-_AROUND_A_WORM = 1.7
+_AROUND_A_WORM = 1.5
 
 
 class Canvas:
@@ -58,7 +58,8 @@ class Canvas:
         if worm:
             mask = worm.mask
             side = _AROUND_A_WORM * max(*mask.pixels.shape, 20)
-            self._fitted = (mask.top + mask.bottom) / 2, (mask.left + mask.right) / 2, side, side
+            x, y = (mask.left + mask.right) / 2, (mask.top + mask.bottom) / 2
+            self._fitted = y, x, min(side, height * 1.02), min(side, width * 1.02)
         self.fit()
 
     def fit(self) -> None:

@@ -11,7 +11,7 @@ STYLE = f"""
 QWidget {{ background: {PANEL}; color: {TEXT}; font-size: 13px; }}
 QWidget:disabled {{ color: #737c89; }}
 QLabel, QCheckBox, QRadioButton, QSlider {{ background: transparent; }}
-#stage, #stage .QWidget {{ background: {BACKGROUND}; }}
+#stage, #stage .QWidget, QTextBrowser {{ background: {BACKGROUND}; }}
 #title {{ font-size: 22px; }}
 #heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
 #quiet {{ color: {QUIET}; }}

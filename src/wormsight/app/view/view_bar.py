@@ -10,6 +10,9 @@ from wormsight.app.view.overlay import PARTS, Overlay
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import label, row
 
+_MOST_BESIDE = 2  # more channels get a line of their own
+_LEAST_WIDTH = 300  # on a small screen, this strip is squeezed rather than the panel pushed off
+
 
 class ViewBar(Panel):
     def __init__(self, overlay: Overlay) -> None:
@@ -27,15 +30,18 @@ class ViewBar(Panel):
         self.worm_parts = row(*self.parts.values(), self.deleted)
         self.hint = label(wrap=False)
         self.hint.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._channels, line = QHBoxLayout(), QHBoxLayout()
-        line.addLayout(self._channels)
+        self._beside, self._below, line = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        self._below.setAlignment(Qt.AlignmentFlag.AlignLeft)
+        line.addLayout(self._beside)
         line.addSpacing(8)
         line.addWidget(self.worm_parts)
         line.addStretch()
         line.addWidget(self.button("Fit", lambda: self._canvas.look_at(None), "Z", "Show the whole image"))
         self.column.setContentsMargins(8, 2, 8, 4)
         self.column.addLayout(line)
+        self.column.addLayout(self._below)
         self.add(self.hint)
+        self.setMinimumWidth(_LEAST_WIDTH)
         self.hub.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -52,7 +58,7 @@ class ViewBar(Panel):
                 n: self.check(n[:14], partial(self._canvas.set_visible, n)) for n in self._canvas.layers
             }
             for box in self.channels.values():
-                self._channels.addWidget(box)
+                (self._below if len(self.channels) > _MOST_BESIDE else self._beside).addWidget(box)
         for name, box in self.channels.items():
             box.setChecked(self._canvas.layers[name].visible)
 

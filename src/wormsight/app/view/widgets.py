@@ -17,6 +17,7 @@ from qtpy.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSlider,
+    QTextBrowser,
     QWidget,
 )
 
@@ -172,10 +173,24 @@ def form(rows: dict[str, QWidget]) -> QWidget:
 
 
 def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """For a label that shows rich text."""
+    """For a `page`, or a label that shows rich text."""
 
     def line(cells: Sequence[str], tag: str) -> str:
-        return "<tr>" + "".join(f"<{tag} align=left>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+        unbroken = " style='white-space: nowrap'" * (tag == "td")
+        return (
+            "<tr>"
+            + "".join(f"<{tag} align=left{unbroken}>{escape(cell)}</{tag}>" for cell in cells)
+            + "</tr>"
+        )
 
     lines = [line(headings, "th"), *(line(cells, "td") for cells in rows)]
-    return f"<table cellpadding=5>{''.join(lines)}</table>"
+    return f"<table cellpadding=4>{''.join(lines)}</table>"
+
+
+def page() -> QTextBrowser:
+    """For tables, which may be longer than the window."""
+    browser = QTextBrowser()
+    browser.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    browser.setFrameShape(QTextBrowser.Shape.NoFrame)
+    browser.document().setDocumentMargin(14)
+    return browser
