@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -81,12 +82,12 @@ class Worm:
             raise WormsightError("That worm covers no pixel of the image.")
         return cls(mask, midline, widths, origin="drawn", clicks=tuple((x, y) for x, y in points.tolist()))
 
-    @property
+    @cached_property
     def length(self) -> float:
         """Pixels from tip to tip; NaN for a round object."""
         return np.nan if self.midline is None else curve_length(self.midline)
 
-    @property
+    @cached_property
     def width(self) -> float:
         """The greatest width in pixels; for a round object, the diameter of a disc of its area."""
         return float(2 * np.sqrt(self.mask.area / np.pi) if self.widths is None else self.widths.max())

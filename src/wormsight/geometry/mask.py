@@ -65,8 +65,8 @@ class Mask:
         left, right = max(self.left, other.left), min(self.right, other.right)
         if top >= bottom or left >= right:
             return 0
-        box = top, left, bottom, right
-        return int(np.count_nonzero(self.window(*box) & other.window(*box)))
+        a, b = (m.pixels[top - m.top : bottom - m.top, left - m.left : right - m.left] for m in (self, other))
+        return int(np.count_nonzero(a & b))
 
     def iou(self, other: "Mask") -> float:
         shared = self.shared_area(other)
