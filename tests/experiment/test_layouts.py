@@ -84,6 +84,7 @@ def test_excel_cells_read_as_they_show(read):
         ("well;condition;dose\nA1;a;1,000\n", "two ways"),
         ("well;condition;dose\nA1;a;1.000\nA2;a;0,5\n", "two ways"),
         ("well,strain,treatment\nA1,N2,a\n", "could each be the condition"),
+        ("well,condition,dose\nA1,a,#REF!\n", "row 2: the dose is the spreadsheet error"),
         ("a,b\n" * 7, "found no layout"),
         (grid("", "a", "") * 2, "several grids"),
         ([["well", "condition"], ["A1", datetime.datetime(2026, 10, 1)]], "into the date"),

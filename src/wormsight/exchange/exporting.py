@@ -19,6 +19,7 @@ from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
 from wormsight.results.shelf import find_model
 from wormsight.segment.model import Model, load_model, model_of
+from wormsight.wording import counted
 
 FORMATS = ("coco", "labels", "rois", "segbio", "editor")
 _Writer = Callable[[Record], dict[str, bytes]]  # each file's content, by what follows the image's stem
@@ -43,7 +44,7 @@ def export_labels(
     names = [name for name in results.names() if name not in left_out]
     if left_out:
         name, reason = next(iter(left_out.items()))
-        outcome.notes.append(f"Left out {len(left_out)} images, such as {name} ({reason}).")
+        outcome.notes.append(f"Left out {counted(len(left_out), 'image')}, such as {name} ({reason}).")
 
     def records() -> Iterator[Record]:
         for done, name in enumerate(names, start=1):

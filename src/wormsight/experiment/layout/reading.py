@@ -10,6 +10,9 @@ from wormsight.experiment.layout.lists import Cells, list_cells
 from wormsight.experiment.layout.sheets import DateText, Sheet, readings_of
 from wormsight.experiment.layout.wells import typed_well
 
+# Not #N/A, which is how a look-up marks an empty well.
+_FAILED_FORMULAS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!")
+
 
 def read_layout(path: Path) -> Layout:
     """A list or a plate grid, in CSV or Excel."""
@@ -61,6 +64,9 @@ def _entry(cells: Cells, decimal_mark: str | None) -> Entry:
             raise WormsightError(
                 f"Excel has turned the {column} into the date {cells[column]}. Format the cell as text"
             )
+    for column in ("condition", "dose", "replicate", "plate"):
+        if cells.get(column) in _FAILED_FORMULAS:
+            raise WormsightError(f"the {column} is the spreadsheet error {cells[column]}. Mend its formula")
     image, typed = cells.get("image", ""), cells["well"]
     well = typed_well(typed) if typed else ""
     if well is None and not image:

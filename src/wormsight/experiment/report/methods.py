@@ -10,7 +10,7 @@ from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.measures import pixel_sizes
 from wormsight.experiment.study import Study
 from wormsight.results.folder import ResultsFolder
-from wormsight.wording import listed
+from wormsight.wording import counted, listed
 
 _LIBRARIES = ("NumPy", "SciPy", "pandas", "Matplotlib")
 
@@ -34,15 +34,15 @@ def segmenting(study: Study, folder: ResultsFolder) -> str:
             f"{key.replace('_', ' ')} {value}" for key, value in settings.items() if value is not None
         )
         sentences.append(
-            f"Worms in {len(images) - imported:,} images were segmented with wormsight {manifest.software} "
-            f"(model {listed(models, quoted=False)}; {given or 'border rule off'})."
+            f"Worms in {counted(len(images) - imported, 'image')} were segmented with wormsight "
+            f"{manifest.software} (model {listed(models, quoted=False)}; {given or 'border rule off'})."
         )
         checked = int((images["reviewed"] & (images["model"] != "")).sum())
         if checked or images["edited"][images["model"] != ""].any():
             edited = int(images["edited"][images["model"] != ""].sum())
             sentences.append(f"Of these images, {checked:,} were reviewed and {edited:,} edited.")
     if imported:
-        sentences.append(f"The outlines in {imported:,} images were imported or drawn.")
+        sentences.append(f"The outlines in {counted(imported, 'image')} were imported or drawn.")
     if images["pixel_size_um"].notna().any():
         sentences.append(f"The pixel size was {pixel_sizes(images)}.")
     reasons = study.worms["exclusion"][~study.worms["included"]].value_counts()

@@ -14,6 +14,7 @@ from wormsight.experiment.report.page import Block, Page, Section, Table
 from wormsight.experiment.report.tables import counts_table, result_notes
 from wormsight.experiment.study import Study
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import counted
 
 _MOST_DOSE_PLOTS = 3  # for each measure
 _OVERLAY_WIDTH = 900
@@ -21,8 +22,9 @@ _OVERLAY_WIDTH = 900
 
 def summary_of(study: Study) -> str:
     return (
-        f"{len(study.included):,} included worms of {len(study.worms):,}, in {len(study.images):,} images "
-        f"and {len(study.groups):,} groups. The control is \u201c{study.groups[0].label}\u201d. "
+        f"{counted(len(study.included), 'included worm')} of {len(study.worms):,}, "
+        f"in {counted(len(study.images), 'image')} and {counted(len(study.groups), 'group')}. "
+        f"The control is \u201c{study.groups[0].label}\u201d. "
         f"The unit of analysis is the {study.unit}: n counts {study.unit}s."
     )
 
