@@ -31,3 +31,9 @@ def main() -> None:
         build_cli()(prog_name="wormsight")
     except (WormsightError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        sys.exit(
+            f"Error: {type(error).__name__}: {error}\nThis is a fault of wormsight. PYTHONDEVMODE=1 shows where."
+        )
