@@ -12,13 +12,14 @@ from wormsight.app.control.project import Project
 from wormsight.app.control.queue import ReviewQueue
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.clicks import Select
-from wormsight.app.control.wording import counted, explained
+from wormsight.app.control.wording import explained
 from wormsight.app.tasks import Task, Tasks
 from wormsight.errors import WormsightError
 from wormsight.results.batch import Run
 from wormsight.results.record import Record
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.settings import SegmentSettings
+from wormsight.wording import counted
 
 _TABLES_AFTER_MS = 1500
 _FOLLOW_RUN_MS = 400

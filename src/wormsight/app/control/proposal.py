@@ -15,6 +15,7 @@ from wormsight.images.field import Field
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
+from wormsight.wording import listed
 
 _SUGGESTION = re.compile(r"--channels ('[^']*'|\S+=\S*[^\s.;,])")
 _SAMPLES = 5
@@ -82,9 +83,8 @@ def usual_results(inputs: Sequence[Path]) -> Path:
 
 
 def _layout_sentence(names: list[str]) -> str:
-    # These need pandas, which the window does not wait for.
+    # This needs pandas, which the window does not wait for.
     from wormsight.app.control.conditions import guessed_entries
-    from wormsight.wording import listed
 
     entries = guessed_entries(names)
     if conditions := list(dict.fromkeys(entry.condition for entry in entries if entry.condition)):

@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from wormsight.app.control.project import Project
-from wormsight.app.control.wording import counted
 from wormsight.errors import WormsightError
 from wormsight.results.overlay import overlay
 from wormsight.segment.model import model_of
@@ -18,6 +17,7 @@ from wormsight.train.examples import Example
 from wormsight.train.extra import require_training_extra
 from wormsight.train.run import Outcome, train
 from wormsight.train.settings import TrainSettings
+from wormsight.wording import counted
 
 HOW_TO_INSTALL = (
     "This copy of wormsight cannot train, because it leaves out the large library that does (PyTorch).\n\n"

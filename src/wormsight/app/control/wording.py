@@ -49,10 +49,6 @@ def explained(error: BaseException) -> str:
     return f"That did not work ({type(error).__name__}: {error}). Your earlier edits are saved."
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def standing(worm: Worm) -> str:
     """Whether the worm counts, and all that is doubtful about it."""
     if worm.rejected:

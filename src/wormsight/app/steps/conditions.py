@@ -5,11 +5,11 @@ from pathlib import Path
 from qtpy.QtWidgets import QFileDialog, QVBoxLayout, QWidget
 
 from wormsight.app.control.conditions import Conditions
-from wormsight.app.control.wording import counted
 from wormsight.app.steps.plate import Plate, has_wells
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import choice, form, grid, label, set_choices, text_field
+from wormsight.wording import counted
 
 _ON_REPLICATES = (
     "A replicate is an independent repeat of the experiment."

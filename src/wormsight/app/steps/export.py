@@ -6,7 +6,6 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
-from wormsight.app.control.wording import counted
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import label, page, table_text
@@ -14,6 +13,7 @@ from wormsight.evaluation.evaluate import Evaluation, evaluate
 from wormsight.evaluation.summary import TITLES
 from wormsight.exchange.exporting import export_labels
 from wormsight.exchange.labels import Outcome
+from wormsight.wording import counted
 
 _FORMATS = {
     "rois": "ImageJ / Fiji ROI sets",

@@ -99,7 +99,7 @@ class Lipids(Step):
         self.counted = counted
         tables = [results_table(counted.study, counted.results), thresholds_table(counted.thresholds)]
         self.tables.setHtml("<br>".join(table_text(table.headings, table.rows) for table in tables))
-        self.warnings.setText(plain("\n\n".join([*counted.study.gaps, *counted.warnings])))
+        self.warnings.setText(plain("\n\n".join(counted.warnings)))
         for widget in (self.plot, self.report, self.warnings):
             widget.show()
         self.plot.show_measure(counted.study, "lipid_percent", counted.results, plate=False)

@@ -82,7 +82,7 @@ class Results(Step):
         self.study = study
         measures = measures_to_show(study, choose_measures(study))[0]
         set_choices(self.measure, [(label_of(study, measure), measure) for measure in measures])
-        self.warnings.setText(plain("\n\n".join([*study.gaps, *warnings_for(study, study.channels)])))
+        self.warnings.setText(plain("\n\n".join(warnings_for(study, study.channels))))
         self._draw()
 
     def _draw(self) -> None:

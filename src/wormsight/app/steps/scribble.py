@@ -7,7 +7,6 @@ from qtpy.QtGui import QImage, QPainter
 
 from wormsight.app.control.scribbles import Scribble, Scribbles
 from wormsight.app.control.tools.clicks import Select
-from wormsight.app.control.wording import counted
 from wormsight.app.view import painting, theme
 from wormsight.app.view.brush_size import BrushSize
 from wormsight.app.view.overlay import Overlay
@@ -17,6 +16,7 @@ from wormsight.app.view.widgets import choice, form, grid, label, number_in, tex
 from wormsight.pixels.bank import SUBSETS
 from wormsight.segment.tree_model import TreeModel
 from wormsight.train.pixels.recipe import PRESETS, TreeRecipe
+from wormsight.wording import counted
 from wormsight.worm import Worm
 
 _ABOUT = (

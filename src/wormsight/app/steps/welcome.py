@@ -4,9 +4,10 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QPlainTextEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from wormsight.app.control.proposal import Proposal
-from wormsight.app.control.wording import counted, plain
+from wormsight.app.control.wording import plain
 from wormsight.app.view.widgets import Picture, label, row
 from wormsight.results.overlay import backdrop
+from wormsight.wording import counted
 
 _MOST_CHANNELS = 4
 _PICTURE_SIDE = 800

@@ -5,11 +5,12 @@ from functools import partial
 from qtpy.QtCore import Qt, QTimer
 from qtpy.QtWidgets import QLineEdit
 
-from wormsight.app.control.wording import counted, measurements, standing
+from wormsight.app.control.wording import measurements, standing
 from wormsight.app.hub import Hub
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import grid, label, row, text_field
 from wormsight.editing import verdicts
+from wormsight.wording import counted
 from wormsight.worm import Worm
 
 REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")

@@ -7,11 +7,11 @@ from qtpy.QtCore import QAbstractTableModel, Qt
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QHeaderView, QTableView
 
-from wormsight.app.control.wording import counted
 from wormsight.app.hub import Hub
 from wormsight.app.view import theme
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import grid, label
+from wormsight.wording import counted
 
 _COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT}
 
