@@ -18,7 +18,7 @@ from common import DATA, segmented_and_scored, truth_of_some
 from wormsight import ResultsFolder, import_labels
 from wormsight.geometry.scaling import resized, scaled_shape
 
-LEFT_OUT = tomllib.loads((Path(__file__).parents[1] / "recipes" / "2-left-out.toml").read_text())[
+LEFT_OUT = tomllib.loads((Path(__file__).parents[1] / "recipes" / "4-left-out.toml").read_text())[
     "validation_images"
 ]
 FIGURES = ("pq", "rq", "s50", "s_mean", "pixel_f1", "heads", "fp", "fn")
@@ -109,9 +109,8 @@ def main() -> None:
                 flush=True,
             )
     wrong = [is_wrong for _, is_wrong in sorted(verdicts)]
-    print(
-        f"The least confident fifth of {len(wrong)} worms holds {sum(wrong[: len(wrong) // 5])} of {sum(wrong)} errors."
-    )
+    caught = sum(wrong[: len(wrong) // 5])
+    print(f"The least confident fifth of {len(wrong)} worms holds {caught} of {sum(wrong)} errors.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Sizes through `segment` on simulated worms: are they true, and does a tenth thinner read a tenth thinner?"""
+"""Sizes through `segment` on simulated worms: are they true, and does thinner read thinner?"""
 
 import argparse
 import tempfile

@@ -34,6 +34,4 @@ def main() -> None:
     except Exception as error:
         if sys.flags.dev_mode:
             raise
-        sys.exit(
-            f"Error: {type(error).__name__}: {error}\nThis is a fault of wormsight. PYTHONDEVMODE=1 shows where."
-        )
+        sys.exit(f"Internal error: {type(error).__name__}: {error}\nSet PYTHONDEVMODE=1 to see where.")

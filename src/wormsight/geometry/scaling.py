@@ -17,7 +17,7 @@ def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
 
 
 def rescaled_points(points: np.ndarray, source: Shape, target: Shape) -> np.ndarray:
-    """Where (x, y) points land when an image is resized. The images' corners coincide, not their first pixels."""
+    """Where (x, y) points land on resizing. The images' corners coincide, not their first pixels."""
     return (points + 0.5) * (target[1] / source[1], target[0] / source[0]) - 0.5
 
 

@@ -1,4 +1,4 @@
-"""Everything in a micrograph that is no worm: uneven light, eggs, dirt, fibres, tracks, bubbles, the well's rim."""
+"""All that is no worm: uneven light, eggs, dirt, fibres, tracks, bubbles, the well's rim."""
 
 import cv2
 import numpy as np

@@ -7,7 +7,7 @@ _FAINTEST_EDGE = 0.2  # of the labelled worms' median edge
 
 
 def surely_empty(image: np.ndarray, labelled: np.ndarray, worm_width: float) -> np.ndarray:
-    """The pixels with no edge within a worm's width: every part of a worm is nearer than that to its outline."""
+    """The pixels far from any edge: every part of a worm is within half its width of its outline."""
     if not labelled.any():
         return np.zeros(image.shape, bool)
     soft = cv2.GaussianBlur(image.astype(np.float32), (0, 0), max(1.0, worm_width / 12))

@@ -33,7 +33,6 @@ class TracingSettings(Table, frozen=True):
     crop: Annotated[int, Meta(ge=64, le=384, multiple_of=16)] = (
         192  # the finder's piece of a scene, in pixels
     )
-    echo: bool = False  # each batch serves twice, mirrored, for a GPU that would wait for data
     simulated_share: Share = 0.15
     folder_weights: tuple[Positive, ...] = ()  # how often each results folder is drawn; equal by default
 

@@ -34,10 +34,10 @@ class Candidate:
 
 
 def _support(trace: Trace, maps: Maps, shape: Shape) -> float:
-    """From 0 to 1. The tracer, sent along a seam or a gut, may see a worm there; the finder then sees no seed."""
+    """From 0 to 1. Sent along a seam or a gut, the tracer may see a worm where the finder has no seed."""
     x, y = rescaled_points(trace.midline[10:-10], shape, maps.seed.shape).T[:, None]
     seed, foreground = (sample(plane, x, y).mean() for plane in (maps.seed, maps.foreground))
-    width_ratio = trace.widths.max() / np.median(sample(maps.extra["width"], x, y))
+    width_ratio = trace.width / np.median(sample(maps.extra["width"], x, y))
     return float(np.minimum(np.array([seed, foreground, width_ratio]) / _FULL_SUPPORT, 1).prod())
 
 

@@ -26,12 +26,12 @@ def proposed(
     starts = []
     for guide in (guide for width in widths for guide in _guides(points, width)):
         found = trace_once(tracer, image, guide, blocked)
-        if found and np.linalg.norm(found.midline - middle, axis=1).min() < found.widths.max():
+        if found and np.linalg.norm(found.midline - middle, axis=1).min() < found.width:
             starts.append(found)
     if not starts:
         return None
     best = max(starts, key=lambda start: start.quality)
-    return trace(tracer, image, Guide(best.midline, float(best.widths.max())), blocked) or best
+    return trace(tracer, image, Guide(best.midline, best.width), blocked) or best
 
 
 def _guides(points: np.ndarray, width: float) -> list[Guide]:

@@ -29,6 +29,14 @@ class Trace:
     head_logit: float  # that the midline starts at the head
     settled: bool = False  # another pass would give the same
 
+    @property
+    def length(self) -> float:
+        return curve_length(self.midline)
+
+    @property
+    def width(self) -> float:
+        return float(self.widths.max())
+
 
 def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:
     """Each pass straightens the image along the last result, which brings more of the worm into view."""
@@ -36,14 +44,14 @@ def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None
     first_width = guide.width
     for _ in range(_MOST_PASSES):
         found = trace_once(tracer, image, guide, blocked)
-        if found is None or curve_length(found.midline) > _LONGEST * guide.width:
+        if found is None or found.length > _LONGEST * guide.width:
             break
         if _follows(found, guide):
             head_logit = (found.head_logit + passes[-1].head_logit) / 2 if passes else found.head_logit
             return replace(found, head_logit=head_logit, settled=True)
         passes.append(found)
-        # The tracer leans towards its guide, so a guide made wholly of its own output would amplify its errors.
-        width = first_width * np.clip(found.widths.max() / first_width, 0.4, 2.5) ** _WIDTH_TRUST
+        # The tracer leans towards its guide, so one made wholly of its own output would amplify errors.
+        width = first_width * np.clip(found.width / first_width, 0.4, 2.5) ** _WIDTH_TRUST
         guide = Guide(found.midline[_TRIM:-_TRIM], float(width))
     return max(passes, key=lambda found: found.quality, default=None)
 
@@ -52,7 +60,7 @@ def _follows(found: Trace, guide: Guide) -> bool:
     """Whether the guide already ran along the whole worm, short of its very tips."""
     gaps = np.abs((found.midline @ (1, 1j))[:, None] - resample(guide.points, 2 * STATIONS) @ (1, 1j))
     astray, unguided = gaps.min(axis=0).max(), gaps.min(axis=1).max()
-    misjudged = abs(np.log(found.widths.max() / guide.width))
+    misjudged = abs(np.log(found.width / guide.width))
     return bool(astray < _ASTRAY * guide.width and unguided < _UNGUIDED * guide.width and misjudged < 0.3)
 
 
@@ -93,7 +101,7 @@ def _span(reached: np.ndarray, offsets: np.ndarray) -> tuple[float, float] | Non
     if not runs:
         return None
     run = min(runs, key=lambda run: np.abs(run - len(reached) / 2).min())
-    # A column's value is the share of it that the worm reaches, so the two columns at a tip add up to its place.
+    # A column's value is the share of it that the worm reaches, so the two at a tip add up to its place.
     padded = np.pad(reached, 1)
     before, after = padded[run[0] : run[0] + 2].sum(), padded[run[-1] + 1 : run[-1] + 3].sum()
     return run[0] + 0.5 - min(before, 1.49), run[-1] - 0.5 + min(after, 1.49)

@@ -16,6 +16,7 @@ from wormsight.segment.tracing.candidates import Candidate
 from wormsight.segment.tracing.choose import LEAST_SCORE, chosen
 from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.guides import guides_in
+from wormsight.segment.tracing.merges import Merges, halves
 from wormsight.segment.tracing.propose import ANY_WIDTH, proposed
 from wormsight.segment.tracing.strip import Guide
 from wormsight.segment.tracing.trace import Trace, trace
@@ -47,6 +48,13 @@ class Untangling:
         self._follow(self._guides(self.maps.seed > _SEED, 0.7), [*kept, *(c.mask for c in self.candidates)])
         picked = chosen(self.candidates, kept)
 
+        merges = Merges.among([candidate.trace for candidate in picked], self.image.shape)
+        if suspects := [c for c in picked if merges.suspect(c.trace) and not c.forced and not self.cuts]:
+            for half in (half for whole in suspects for half in halves(self.tracer, self.image, whole.trace)):
+                candidate = Candidate.of(half, self.maps, self.cuts)
+                self.candidates += [candidate] if candidate.mask.area else []
+            picked = chosen(self.candidates, kept)
+
         # A worm that was passed over, or followed only in part, leaves foreground that none explains.
         unexplained = ~self._covered([*kept, *(c.mask for c in picked)])
         if guides := self._guides(unexplained & (self.maps.seed > _FAINT_SEED), 0.9):
@@ -56,7 +64,7 @@ class Untangling:
         unexplained = self.foreground & ~self._covered([*kept, *(c.mask for c in picked)])
         shape = self.image.shape
         return [
-            *(worm_of(candidate, shape) for candidate in picked),
+            *(worm_of(candidate, shape, merges) for candidate in picked),
             *tangles_in(unexplained, self.maps, shape),
             *rejects_among(self.candidates, picked, kept, shape),
         ]

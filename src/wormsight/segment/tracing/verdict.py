@@ -11,21 +11,22 @@ from wormsight.geometry.scaling import rescaled_mask
 from wormsight.segment.maps import Maps
 from wormsight.segment.network import sigmoid
 from wormsight.segment.tracing.candidates import Candidate
+from wormsight.segment.tracing.merges import Merges
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 from wormsight.worm import Flag, Worm
 
 _DOUBTFUL = 0.58  # below this score a trace is more often wrong than right
-_CLEAR = 0.8  # above it, an odd outline is the worm's own
+_CLEAR = 0.8  # above it, a blunt tip is the worm's own
 _BLUNT = 0.7  # of the greatest width, at a tip
-_WAIST = 0.6  # of the width on either side
 _LEAST_TANGLE = 10  # square widths: about one worm
 _LEAST_REJECT = 0.1
 
 
-def worm_of(candidate: Candidate, shape: Shape) -> Worm:
-    flags = frozenset() if candidate.forced else _doubts(candidate.trace, candidate.score, shape)
-    return replace(traced_worm(candidate.trace, candidate.mask), confidence=candidate.score, flags=flags)
+def worm_of(candidate: Candidate, shape: Shape, merges: Merges = Merges()) -> Worm:
+    flags = frozenset() if candidate.forced else _doubts(candidate.trace, candidate.score, shape, merges)
+    confidence = min(candidate.score, _DOUBTFUL) if flags else candidate.score
+    return replace(traced_worm(candidate.trace, candidate.mask), confidence=confidence, flags=flags)
 
 
 def traced_worm(trace: Trace, mask: Mask) -> Worm:
@@ -34,16 +35,14 @@ def traced_worm(trace: Trace, mask: Mask) -> Worm:
     return worm if trace.head_logit >= 0 else worm.flipped()
 
 
-def _doubts(trace: Trace, score: float, shape: Shape) -> frozenset[Flag]:
-    if score > _CLEAR:
-        return frozenset()
-    widths, ends = trace.widths, [0, -1]
-    shoulders = np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
-    if (widths / shoulders)[15:-15].min() < _WAIST:
+def _doubts(trace: Trace, score: float, shape: Shape, merges: Merges) -> frozenset[Flag]:
+    if merges.probable(trace):
         return frozenset({Flag.MERGE})
-    if (
-        within(trace.midline[ends], shape, margin=widths.max()) & (widths[ends] > _BLUNT * widths.max())
-    ).any():
+    ends = [0, -1]
+    blunt = (trace.widths[ends] > _BLUNT * trace.width) & within(
+        trace.midline[ends], shape, margin=trace.width
+    )
+    if score < _CLEAR and blunt.any():
         return frozenset({Flag.FRAGMENT})
     return frozenset({Flag.TANGLE} if score < _DOUBTFUL else ())
 

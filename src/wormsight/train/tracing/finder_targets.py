@@ -12,7 +12,7 @@ _LEAST_WIDTH = 2.3  # pixels; a thinner worm is neither taught as one nor as bac
 
 
 def finder_targets(scene: Scene) -> np.ndarray:
-    """Planes at half size: foreground, boundary, seed, log width times foreground, and where all that is known."""
+    """At half size: foreground, boundary, seed, log width times foreground, and where all that is known."""
     planes = np.zeros((5, scene.image.size), np.float32)
     foreground, boundary, seed, log_width, known = planes
     known[:] = scene.known.ravel()

@@ -57,10 +57,7 @@ class TracingLessons:
 
     def steps(self, rng: Generator) -> Iterator[list[Arrays]]:
         while True:
-            batch = self._batch(rng, [self._scene(rng) for _ in range(self.settings.scenes)])
-            yield [batch]
-            if self.settings.echo:
-                yield [_mirrored(batch)]
+            yield [self._batch(rng, [self._scene(rng) for _ in range(self.settings.scenes)])]
 
     def validation(self) -> list[Arrays]:
         rng, sources = np.random.default_rng(0), self.validation_sources
@@ -136,16 +133,3 @@ def _strip(rng: Generator, scene: Scene) -> dict[str, np.ndarray | float]:
             columns, head = columns[:, ::-1] * np.array([[1], [-1], [1]]), 1 - head
     pixels = strip.pixels(Pyramid(scene.image))
     return {"pixels": pixels, "course": strip.course(), "columns": columns, "missed": missed, "head": head}
-
-
-def _mirrored(batch: Arrays) -> Arrays:
-    """Scenes transposed, and strips upside down: offsets and bends change sign."""
-    mirrored = {
-        name: x.swapaxes(2, 3).copy() if name in ("image", "maps") else x for name, x in batch.items()
-    }
-    if "pixels" in batch:
-        mirrored["pixels"] = batch["pixels"][:, :, ::-1].copy()
-        for name in ("columns", "course"):
-            mirrored[name] = batch[name].copy()
-            mirrored[name][:, 1] *= -1
-    return mirrored

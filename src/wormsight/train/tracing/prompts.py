@@ -14,7 +14,7 @@ _POINTS = 41
 
 
 def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | None:
-    """A guide, and how far along the body its middle lies, in pixels. None if too little of the body shows."""
+    """A guide, and how far along the body its middle lies, in pixels. None if too little shows."""
     along, width = arc_lengths(body.midline), body.width
     visible = along[within(body.midline, scene.image.shape)]
     if len(visible) < 2 or visible[-1] - visible[0] < 2 * width:

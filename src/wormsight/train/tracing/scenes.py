@@ -118,13 +118,15 @@ def simulated_scene(rng: Generator, real_skins: list[Skin], width: float) -> Sce
     empty = empty_field(rng, SHAPE, width)
     decoys = add_clutter(rng, empty, width, glows, _flanks(bodies))
     image = empty.copy()
-    wet = bool(bodies) and not glows and optics.level < 0.6 and rng.random() < (0.6 if packed else 0.1)
+    wet = bool(bodies) and not glows and optics.level < 0.6 and rng.random() < (0.6 if packed else 0.02)
     if wet:
         optics = replace(optics, rim=rng.uniform(-0.9, -0.1), halo=0)
     for body, skin in zip(bodies, skins, strict=True):
         paint_worm(rng, image, empty, body, skin, optics)
     if wet:
         paint_meniscus(rng, image, covered(bodies, SHAPE), width)
+    if not packed and rng.random() < (0.5 if optics.level < 0.25 else 0.12):  # or blur alone would mean dirt
+        image = blurred(image, width * rng.uniform(0.06, 0.18))
     if glows:
         image += rng.uniform(0, 0.5) * blurred(np.maximum(image - empty, 0), width * rng.uniform(0.3, 1.5))
     if rng.random() < 0.15:

@@ -13,7 +13,7 @@ NOTHING = np.zeros((3, COLUMNS // 2), np.float32)
 
 
 def tracer_targets(strip: Strip, body: Body, middle: float, shape: Shape) -> tuple[np.ndarray, float] | None:
-    """For each output column: how much of it the worm reaches, its offset and its width, both in guide widths.
+    """For each output column: how much of it the worm reaches, and its offset and width in guide widths.
 
     Also the area of the worm that the strip misses, in columns times widths. The worm is followed both
     ways from `middle`, in pixels along it, until it ends or leaves the strip. None if it is not there.
