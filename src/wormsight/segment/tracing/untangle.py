@@ -20,7 +20,7 @@ from wormsight.segment.tracing.merges import Merges, halves
 from wormsight.segment.tracing.propose import ANY_WIDTH, proposed
 from wormsight.segment.tracing.strip import Guide
 from wormsight.segment.tracing.trace import Trace, trace
-from wormsight.segment.tracing.verdict import rejects_among, tangles_in, worm_of
+from wormsight.segment.tracing.verdict import doubts, rejects_among, tangles_in, worm_of
 from wormsight.worm import Worm
 
 _FOREGROUND = 0.4
@@ -62,11 +62,11 @@ class Untangling:
             picked = chosen(self.candidates, kept)
 
         unexplained = self.foreground & ~self._covered([*kept, *(c.mask for c in picked)])
-        shape = self.image.shape
+        shape, loose_seed = self.image.shape, unexplained & (self.maps.seed > _SEED)
         return [
-            *(worm_of(candidate, shape, merges) for candidate in picked),
+            *(worm_of(candidate, doubts(candidate, merges, loose_seed, shape)) for candidate in picked),
             *tangles_in(unexplained, self.maps, shape),
-            *rejects_among(self.candidates, picked, kept, shape),
+            *rejects_among(self.candidates, picked, kept),
         ]
 
     def _guides(self, pieces: np.ndarray, least_length: float) -> list[Guide]:

@@ -6,8 +6,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from wormsight.geometry.curves import tangents
 from wormsight.geometry.mask import Mask, Shape, masks_of_labels, neighbour_pairs
-from wormsight.geometry.scaling import rescaled_mask
+from wormsight.geometry.scaling import rescaled_mask, rescaled_points
 from wormsight.segment.maps import Maps
 from wormsight.segment.network import sigmoid
 from wormsight.segment.tracing.candidates import Candidate
@@ -23,8 +24,7 @@ _LEAST_TANGLE = 10  # square widths: about one worm
 _LEAST_REJECT = 0.1
 
 
-def worm_of(candidate: Candidate, shape: Shape, merges: Merges = Merges()) -> Worm:
-    flags = frozenset() if candidate.forced else _doubts(candidate.trace, candidate.score, shape, merges)
+def worm_of(candidate: Candidate, flags: frozenset[Flag] = frozenset()) -> Worm:
     confidence = min(candidate.score, _DOUBTFUL) if flags else candidate.score
     return replace(traced_worm(candidate.trace, candidate.mask), confidence=confidence, flags=flags)
 
@@ -35,16 +35,30 @@ def traced_worm(trace: Trace, mask: Mask) -> Worm:
     return worm if trace.head_logit >= 0 else worm.flipped()
 
 
-def _doubts(trace: Trace, score: float, shape: Shape, merges: Merges) -> frozenset[Flag]:
+def doubts(candidate: Candidate, merges: Merges, loose_seed: np.ndarray, shape: Shape) -> frozenset[Flag]:
+    """`loose_seed` marks, on the maps, the midline that no worm explains."""
+    trace, ends = candidate.trace, [0, -1]
+    if candidate.forced:
+        return frozenset()
     if merges.probable(trace):
         return frozenset({Flag.MERGE})
-    ends = [0, -1]
-    blunt = (trace.widths[ends] > _BLUNT * trace.width) & within(
-        trace.midline[ends], shape, margin=trace.width
-    )
-    if score < _CLEAR and blunt.any():
+    blunt = (trace.widths[ends] > _BLUNT * trace.width) & within(trace.midline[ends], shape, trace.width)
+    if (candidate.score < _CLEAR and blunt.any()) or _goes_on(trace, loose_seed, shape):
         return frozenset({Flag.FRAGMENT})
-    return frozenset({Flag.TANGLE} if score < _DOUBTFUL else ())
+    return frozenset({Flag.TANGLE} if candidate.score < _DOUBTFUL else ())
+
+
+def _goes_on(trace: Trace, loose_seed: np.ndarray, shape: Shape) -> bool:
+    """Whether loose midline runs on for a width beyond a tip, straight ahead or bending."""
+    ahead = np.outer(np.exp(1j * np.linspace(-0.8, 0.8, 9)), np.linspace(0.5, 1.5, 5) * trace.width)
+    for line in (trace.midline, trace.midline[::-1]):
+        rays = line[-1] @ (1, 1j) + ahead * (tangents(line)[-1] @ (1, 1j))
+        points = rescaled_points(
+            np.column_stack([rays.real.ravel(), rays.imag.ravel()]), shape, loose_seed.shape
+        )
+        if Mask(0, 0, loose_seed).contains(points).reshape(ahead.shape).all(axis=1).any():
+            return True
+    return False
 
 
 def tangles_in(unexplained: np.ndarray, maps: Maps, shape: Shape) -> list[Worm]:
@@ -69,7 +83,7 @@ def tangles_in(unexplained: np.ndarray, maps: Maps, shape: Shape) -> list[Worm]:
 
 
 def rejects_among(
-    candidates: Sequence[Candidate], picked: Sequence[Candidate], kept: Sequence[Mask], shape: Shape
+    candidates: Sequence[Candidate], picked: Sequence[Candidate], kept: Sequence[Mask]
 ) -> list[Worm]:
     """Objects too unlike a worm to count, kept so that a person can restore them. None repeats another."""
     others = sorted(set(candidates) - set(picked), key=lambda c: (-c.score, c.mask.top, c.mask.left))
@@ -81,7 +95,5 @@ def rejects_among(
             shared[j] += masks[i].shared_area(masks[j]) / masks[j].area
     shares = shared[len(masks) - len(others) :]
     return [
-        replace(worm_of(c, shape), rejected=True)
-        for c, share in zip(others, shares, strict=True)
-        if share < 0.4
+        replace(worm_of(c), rejected=True) for c, share in zip(others, shares, strict=True) if share < 0.4
     ]
