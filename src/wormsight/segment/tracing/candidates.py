@@ -15,6 +15,9 @@ from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 
 _FULL_SUPPORT = (0.68, 0.7, 0.8)  # mean seed, mean foreground, and traced width over the finder's
+_CLEAR = 0.8  # above this score, a blunt tip is the worm's own
+_BLUNT = 0.7  # of the greatest width
+_BLUNT_FACTOR = 0.72
 _UNSETTLED = 0.9
 
 
@@ -29,8 +32,17 @@ class Candidate:
     def of(cls, trace: Trace, maps: Maps, cuts: Cuts, forced: bool = False) -> "Candidate":
         shape = cuts.image_shape
         score = trace.quality * (1 if forced else _support(trace, maps, shape))
+        if not (forced or cuts) and score < _CLEAR and has_blunt_tip(trace, shape):
+            score *= _BLUNT_FACTOR
         mask = cuts.trimmed(mask_of(trace, shape), trace.midline)
         return cls(trace, mask, score if trace.settled else score * _UNSETTLED, forced)
+
+
+def has_blunt_tip(trace: Trace, shape: Shape) -> bool:
+    """Away from the image's edge, that suggests a piece of a worm, a fibre or a stretch of the well's rim."""
+    ends = [0, -1]
+    inside = within(trace.midline[ends], shape, trace.width)
+    return bool((inside & (trace.widths[ends] > _BLUNT * trace.width)).any())
 
 
 def _support(trace: Trace, maps: Maps, shape: Shape) -> float:

@@ -11,15 +11,12 @@ from wormsight.geometry.mask import Mask, Shape, masks_of_labels, neighbour_pair
 from wormsight.geometry.scaling import rescaled_mask, rescaled_points
 from wormsight.segment.maps import Maps
 from wormsight.segment.network import sigmoid
-from wormsight.segment.tracing.candidates import Candidate
+from wormsight.segment.tracing.candidates import Candidate, has_blunt_tip
 from wormsight.segment.tracing.merges import Merges
-from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 from wormsight.worm import Flag, Worm
 
 _DOUBTFUL = 0.58  # below this score a trace is more often wrong than right
-_CLEAR = 0.8  # above it, a blunt tip is the worm's own
-_BLUNT = 0.7  # of the greatest width, at a tip
 _LEAST_TANGLE = 10  # square widths: about one worm
 _LEAST_REJECT = 0.1
 
@@ -37,13 +34,12 @@ def traced_worm(trace: Trace, mask: Mask) -> Worm:
 
 def doubts(candidate: Candidate, merges: Merges, loose_seed: np.ndarray, shape: Shape) -> frozenset[Flag]:
     """`loose_seed` marks, on the maps, the midline that no worm explains."""
-    trace, ends = candidate.trace, [0, -1]
+    trace = candidate.trace
     if candidate.forced:
         return frozenset()
     if merges.probable(trace):
         return frozenset({Flag.MERGE})
-    blunt = (trace.widths[ends] > _BLUNT * trace.width) & within(trace.midline[ends], shape, trace.width)
-    if (candidate.score < _CLEAR and blunt.any()) or _goes_on(trace, loose_seed, shape):
+    if (candidate.score < _DOUBTFUL and has_blunt_tip(trace, shape)) or _goes_on(trace, loose_seed, shape):
         return frozenset({Flag.FRAGMENT})
     return frozenset({Flag.TANGLE} if candidate.score < _DOUBTFUL else ())
 
