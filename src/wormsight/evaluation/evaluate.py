@@ -1,7 +1,6 @@
 """Scoring a results folder, into its `evaluation` subfolder."""
 
 import shutil
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from wormsight.evaluation.cases import reviewed_cases, truth_cases
 from wormsight.evaluation.picture import areas_jpeg
 from wormsight.evaluation.scores import score_image
 from wormsight.evaluation.summary import Figure, summarise
+from wormsight.progress import Progress, unwatched
 from wormsight.results.cells import header_text, rows_text
 from wormsight.results.derived import union
 from wormsight.results.folder import ResultsFolder
@@ -29,7 +29,7 @@ def evaluate(
     truth: Path | str | None = None,
     *,
     pictures: bool = True,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Evaluation:
     """Score the worms against a COCO file or another results folder.
 

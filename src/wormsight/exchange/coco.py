@@ -10,7 +10,7 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.exchange import polygons, rle
 from wormsight.exchange.labels import Labels, Outlines, check_same_size, decode_json
-from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.mask import Mask, Shape, union
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field
@@ -123,7 +123,7 @@ def _mask(annotation: _Annotation, shape: Shape) -> Mask:
     if not outline:
         raise WormsightError("an annotation has no mask or polygon; a box is not enough")
     if isinstance(outline, list):
-        return polygons.union([polygons.filled([np.reshape(points, (-1, 2))], shape) for points in outline])
+        return union(polygons.filled([np.reshape(points, (-1, 2))], shape) for points in outline)
     check_same_size(outline.size, shape)
     return rle.decode(outline.counts, shape)
 

@@ -14,6 +14,7 @@ from wormsight.exchange.matching import stem_of
 from wormsight.geometry.mask import neighbour_pairs
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.names import without_suffix
+from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
@@ -31,7 +32,7 @@ def export_labels(
     out: Path | str,
     *,
     model: Model | Path | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Outcome:
     """Every worm, flagged or not, as one COCO file or as a folder with files for each image.
 

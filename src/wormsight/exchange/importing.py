@@ -1,6 +1,5 @@
 """Existing labels to a results folder."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -12,11 +11,12 @@ from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
 from wormsight.images.discover import describe_fields, propose_fields
 from wormsight.images.options import ReadOptions
-from wormsight.images.pairing.survey import sample_of
+from wormsight.progress import Progress, unwatched
 from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record, checksums_of
 from wormsight.results.workers import cores
+from wormsight.sampling import sample_of
 from wormsight.segment.flags import flagged
 from wormsight.segment.settings import Limits
 from wormsight.segment.watershed.roundness import are_round
@@ -34,7 +34,7 @@ def import_labels(
     *,
     worm_width: float | None = None,
     incomplete: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Outcome:
     """Store a file's or a folder's labels as reviewed worms, pixel for pixel, and measure them.
 

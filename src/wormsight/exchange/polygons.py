@@ -33,17 +33,6 @@ def filled(rings: Sequence[np.ndarray], shape: Shape) -> Mask:
     return Mask.of(np.logical_xor.accumulate(crossings, axis=1), y.min(), x.min())
 
 
-def union(masks: Sequence[Mask]) -> Mask:
-    masks = [mask for mask in masks if mask.area]
-    if not masks:
-        return Mask.of(np.zeros((0, 0), bool))
-    top, left = min(mask.top for mask in masks), min(mask.left for mask in masks)
-    pixels = np.zeros((max(m.bottom for m in masks) - top, max(m.right for m in masks) - left), bool)
-    for mask in masks:
-        pixels[mask.top - top : mask.bottom - top, mask.left - left : mask.right - left] |= mask.pixels
-    return Mask.of(pixels, top, left)
-
-
 def rings_of(mask: Mask) -> list[np.ndarray]:
     """Outlines along the pixels' edges, of each piece and each hole. `filled` gives back the same mask."""
     # At twice the size, every pixel of a contour touches one corner of the original grid.

@@ -73,6 +73,16 @@ class Mask:
         return shared / max(self.area + other.area - shared, 1)
 
 
+def union(masks: Iterable[Mask]) -> Mask:
+    masks = [mask for mask in masks if mask.area]
+    top, left = min((mask.top for mask in masks), default=0), min((mask.left for mask in masks), default=0)
+    bottom, right = max((m.bottom for m in masks), default=0), max((m.right for m in masks), default=0)
+    pixels = np.zeros((bottom - top, right - left), bool)
+    for mask in masks:
+        pixels[mask.top - top : mask.bottom - top, mask.left - left : mask.right - left] |= mask.pixels
+    return Mask(top, left, pixels)
+
+
 def coverage(masks: Iterable[Mask], shape: Shape) -> np.ndarray:
     """How many of the masks cover each pixel of the image."""
     counts = np.zeros(shape, np.uint8)

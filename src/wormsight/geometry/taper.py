@@ -17,6 +17,11 @@ def taper_at(taper: Sequence[float] | np.ndarray, count: int) -> np.ndarray:
     return shares / shares.max()
 
 
+def narrowing(widths: np.ndarray) -> np.ndarray:
+    """Each width as a share of the lesser of the greatest widths on its two sides: below 1 in a waist."""
+    return widths / np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
+
+
 def mean_taper(widths_of_worms: Iterable[np.ndarray]) -> tuple[float, ...]:
     """The profile of a user's own worms, from each worm's head-first widths."""
     mean = np.mean([taper_at(widths, len(ADULT_TAPER)) for widths in widths_of_worms], axis=0)

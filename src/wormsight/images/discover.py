@@ -12,8 +12,9 @@ from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.guessed import fields_inside, guess_pairing
 from wormsight.images.pairing.named import channels_inside, named_pairing
-from wormsight.images.pairing.survey import Channels, Pairing, Survey, sample_of
+from wormsight.images.pairing.survey import Channels, Pairing, Survey
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
+from wormsight.sampling import sample_of
 from wormsight.wording import listed
 
 

@@ -2,7 +2,7 @@
 
 import errno
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +11,7 @@ from wormsight.errors import WormsightError
 from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.measure.profile import DEFAULT_BINS
+from wormsight.progress import Progress, unwatched
 from wormsight.results.cluster import cluster_workers
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.job import Failed, Job, Method
@@ -49,7 +50,7 @@ def segment(
     profile_bins: int = DEFAULT_BINS,
     workers: int | None = None,
     scheduler: str | None = None,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
     cancel: threading.Event | None = None,
 ) -> Run:
     """Find and measure the worms in image files and folders, and keep what an earlier run left valid.
@@ -101,7 +102,7 @@ def _carry_out(
     method: Method,
     pool: Workers,
     run: Run,
-    progress: Callable[[int, int], None],
+    progress: Progress,
     cancel: threading.Event,
 ) -> None:
     folder = run.folder

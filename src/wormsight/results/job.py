@@ -8,7 +8,6 @@ from wormsight.images.field import Field, FieldSource
 from wormsight.images.read import read_field
 from wormsight.results.derived import Derived, derive
 from wormsight.results.record import Record, checksums_of
-from wormsight.segment.flags import flagged
 from wormsight.segment.model import Model
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
@@ -80,30 +79,23 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             " one another name.",
             "image changed after review",
         )
-    if earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums))):
-        record, segmented = (
-            _within_limits(replace(earlier, source=job.source, checksums=checksums), method),
-            False,
-        )
+    kept = earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums)))
+    if earlier and kept:
+        record = replace(earlier, source=job.source, checksums=checksums).within(method.settings.limits)
     else:
-        worms = tuple(find_worms(field, model, method.settings))
-        record = Record(job.source, field.shape, worms, checksums=checksums)
-        record, segmented = (
-            replace(record, model=method.model, settings=method.settings, software=method.software),
-            True,
+        record = Record(
+            job.source,
+            field.shape,
+            tuple(find_worms(field, model, method.settings)),
+            model=method.model,
+            settings=method.settings,
+            software=method.software,
+            checksums=checksums,
         )
-    return Done(record, derive(record, field, method.profile_bins), segmented)
+    return Done(record, derive(record, field, method.profile_bins), segmented=not kept)
 
 
 def _same_pixels(earlier: Record, job: Job, checksums: tuple[str, ...]) -> bool:
     """Names count too: they say which channel marks the head."""
     names = [[channel.name for channel in source.channels] for source in (earlier.source, job.source)]
     return earlier.checksums == checksums and names[0] == names[1]
-
-
-def _within_limits(record: Record, method: Method) -> Record:
-    limits = method.settings.limits
-    if record.settings.limits == limits:
-        return record
-    worms = tuple(flagged(record.worms, record.shape, limits))
-    return replace(record, worms=worms, settings=replace(record.settings, limits=limits))

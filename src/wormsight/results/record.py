@@ -1,15 +1,16 @@
 """All that is known about one image."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
 from wormsight.images.field import Field, FieldSource
+from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance
-from wormsight.segment.settings import SegmentSettings
+from wormsight.segment.settings import Limits, SegmentSettings
 from wormsight.worm import Worm
 
 
@@ -49,6 +50,13 @@ class Record:
     def protected(self) -> bool:
         """Whether a rerun must keep its worms."""
         return self.reviewed or self.edited
+
+    def within(self, limits: Limits) -> "Record":
+        """With these limits, and its worms flagged by them. That is no edit."""
+        if self.settings.limits == limits:
+            return self
+        worms = tuple(flagged(self.worms, self.shape, limits))
+        return replace(self, worms=worms, settings=replace(self.settings, limits=limits))
 
     def lies_on(self, checksums: tuple[str, ...]) -> bool:
         """Whether a field with these checksums is the picture on which the worms were outlined."""

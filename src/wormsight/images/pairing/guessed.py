@@ -7,8 +7,9 @@ from pathlib import Path
 from wormsight.images.field import ChannelSource
 from wormsight.images.pairing import spellings
 from wormsight.images.pairing.groups import Group, Match, find_groups, without_mark
-from wormsight.images.pairing.survey import LONE_CHANNEL, Channels, Pairing, Survey, sample_of
+from wormsight.images.pairing.survey import LONE_CHANNEL, Channels, Pairing, Survey
 from wormsight.images.pairing.verdict import Evidence, Verdict, question, segmented_first
+from wormsight.sampling import sample_of
 from wormsight.wording import listed
 
 _MOST_UNSURE_CHANNELS = 5  # more files than this, in a spelling that proves little, are a series

@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,11 +15,9 @@ from wormsight.images.formats import open_image
 from wormsight.images.formats.base import Scene
 from wormsight.images.read import read_pixels
 
-T = TypeVar("T")
 Channels = tuple[ChannelSource, ...]  # of one field; the first is segmented
 GUID = re.compile(r"[\[{]?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}[\]}]?", re.IGNORECASE)
 LONE_CHANNEL = "intensity"  # the name of a channel that has none
-_SAMPLES = 5
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a name's bytes that are no text
 
 
@@ -90,8 +87,3 @@ class Survey:
         """Of one channel over several fields, leaving out those that show nothing."""
         votes = [look.darkness for path in paths if (look := self.look(path, index, scene)) and look.darkness]
         return float(np.median(votes)) if votes else 0.0
-
-
-def sample_of(items: Sequence[T]) -> list[T]:
-    """A few items, spread from the first to the last."""
-    return [items[index] for index in np.linspace(0, len(items) - 1, min(len(items), _SAMPLES)).astype(int)]

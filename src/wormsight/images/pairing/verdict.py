@@ -10,7 +10,8 @@ import numpy as np
 from wormsight.images.appearance import likeness
 from wormsight.images.pairing import spellings
 from wormsight.images.pairing.groups import Group, Match
-from wormsight.images.pairing.survey import GUID, LONE_CHANNEL, Survey, sample_of
+from wormsight.images.pairing.survey import GUID, LONE_CHANNEL, Survey
+from wormsight.sampling import sample_of
 
 # Least likeness of one scene's pictures. Different wells in bright-field share their rim, and reach 0.45.
 _SAME_SCENE, _SAME_BRIGHT_SCENE = 0.2, 0.7
