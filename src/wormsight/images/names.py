@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 Parts = tuple[str, ...]  # the folders, and last the file
+GUID = re.compile(r"[\[{]?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}[\]}]?", re.IGNORECASE)
 
 
 def without_suffix(name: str) -> str:

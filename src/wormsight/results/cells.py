@@ -27,7 +27,7 @@ def cell_text(cell: str) -> str:
     return cell.removeprefix("'") if cell.lstrip("'").startswith(_FORMULA_STARTS) else cell
 
 
-def csv_text(rows: Iterable[Iterable[str]]) -> str:
+def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
@@ -40,12 +40,14 @@ def header_text(columns: Sequence[str], first: str = "image") -> str:
 def rows_text(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
     """The rows of one image, each led by its `image` cell."""
     image = image_cell(name)
-    return csv_text([image, *(_cell(row.get(column)) for column in columns)] for row in rows)
+    # Most cells are floats, which the writer takes as they are.
+    return csv_text(
+        [image, *[cell if type(cell) is float else _cell(cell) for cell in map(row.get, columns)]]
+        for row in rows
+    )
 
 
-def _cell(value: Any) -> str:
+def _cell(value: Any) -> Any:
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, str):
-        return text_cell(value)
-    return "" if value is None else str(value)
+    return text_cell(value) if isinstance(value, str) else value

@@ -13,10 +13,10 @@ from wormsight.images.appearance import COLOURS, darkness_of_objects, signal_col
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
 from wormsight.images.formats.base import Scene
+from wormsight.images.names import GUID
 from wormsight.images.read import read_pixels
 
 Channels = tuple[ChannelSource, ...]  # of one field; the first is segmented
-GUID = re.compile(r"[\[{]?[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}[\]}]?", re.IGNORECASE)
 LONE_CHANNEL = "intensity"  # the name of a channel that has none
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a name's bytes that are no text
 

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from wormsight.images.appearance import likeness
+from wormsight.images.names import GUID
 from wormsight.images.pairing import spellings
 from wormsight.images.pairing.groups import Group, Match
-from wormsight.images.pairing.survey import GUID, LONE_CHANNEL, Survey
+from wormsight.images.pairing.survey import LONE_CHANNEL, Survey
 from wormsight.sampling import sample_of
 
 # Least likeness of one scene's pictures. Different wells in bright-field share their rim, and reach 0.45.
