@@ -1,15 +1,11 @@
-"""Reading and exchanging files: `python benchmarks/files.py [FILES]` (4000 for the discovery by default)."""
+"""Whether files come through unchanged: the public formats, round trips of labels, and ways of saving."""
 
-import sys
 import tempfile
-import time
-import uuid
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import tifffile
-from common import DATA, python, score
+from common import DATA, score
 
 from wormsight.exchange.exporting import FORMATS, export_labels
 from wormsight.exchange.importing import import_labels
@@ -20,53 +16,16 @@ from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def public_files() -> None:
     discovery = find_fields([DATA / "formats", DATA / "unlabelled"])
     files = {channel.path for source in discovery.sources for channel in source.channels}
-    seconds = cpu_seconds(lambda: [read_field(source).shape for source in discovery.sources])
+    for source in discovery.sources:
+        read_field(source)
     stacks = sum("give --" in problem for problem in discovery.problems)
     print(
-        f"Public files: {len(files)} of {len(discovery.names)} read as {len(discovery.sources)} fields in"
-        f" {seconds:.1f} CPU s; {stacks} refused as stacks; {len(discovery.problems) - stacks} other problems"
+        f"Public files: {len(files)} of {len(discovery.names)} read as {len(discovery.sources)} fields;"
+        f" {stacks} refused as stacks; {len(discovery.problems) - stacks} other problems"
     )
-
-
-def discovery(folder: Path, count: int) -> None:
-    """Beside tifffile opening the same headers, which is the least that discovery could do."""
-    (source, *_) = find_fields([DATA / "bbbc010/train"]).sources
-    for size in (count // 10, count):
-        plate = folder / str(size)
-        for channel in source.channels:
-            (plate / channel.path.parent.name).mkdir(parents=True)
-            for well in range(size // 2):
-                name = f"plate{well // 24}_A{well % 24 + 1:02d}_{channel.name}_{uuid.uuid4()}.tif"
-                (plate / channel.path.parent.name / name).symlink_to(channel.path)
-        start = time.process_time()
-        found = find_fields([plate])
-        ours = time.process_time() - start
-        peer = cpu_seconds(lambda found=found: [tifffile.TiffFile(path).close() for path in found.names])
-        print(
-            f"Discovery of {size} files: {len(found.sources)} fields in {ours:.2f} CPU s"
-            f" (headers alone: {peer:.2f})"
-        )
-
-
-def vast_claim(folder: Path) -> None:
-    tifffile.imwrite(path := folder / "vast.tif", np.zeros((8, 8), np.uint8), metadata=None)
-    with tifffile.TiffFile(path, mode="r+b") as file:
-        for tag in ("ImageWidth", "ImageLength"):
-            file.pages.first.tags[tag].overwrite(100_000)
-    script = f"from wormsight.images.discover import *; assert find_fields([Path({str(path)!r})]).problems"
-    start = time.perf_counter()
-    python("-c", script)
-    seconds = time.perf_counter() - start
-    print(f"A file claiming 100,000 x 100,000 pixels: refused in {seconds:.2f} s, as a process")
 
 
 def round_trips(folder: Path) -> None:
@@ -114,7 +73,5 @@ def ways_of_saving(folder: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         public_files()
-        discovery(Path(scratch), int(sys.argv[1]) if sys.argv[1:] else 4000)
-        vast_claim(Path(scratch))
         round_trips(Path(scratch))
         ways_of_saving(Path(scratch))

@@ -1,0 +1,47 @@
+"""Starting the program, and batches from file to table and overlay."""
+
+import os
+from pathlib import Path
+from unittest.mock import patch
+
+from timings import clock, inputs
+from timings.bench import Bench
+from timings.table import Goal
+from wormsight import segment_images
+
+_CACHES = ("HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX")
+_BATCH = 50  # images; in fewer, the start is no small part of the time
+
+
+def start(bench: Bench) -> None:
+    if not bench.is_first_size:
+        return
+
+    def one_raft(out: Path) -> tuple[object, ...]:
+        return "segment", inputs.RAFTS[0], "--out", out, *bench.model_option
+
+    bench.command("--help", lambda _: ["--help"], goal=Goal(yardsticks=0.3))
+    bench.command("one raft", one_raft, goal=Goal(yardsticks=3))
+    # As after an installer that compiles nothing, which is the slower kind.
+    with patch.dict(os.environ, {name: str(bench.fresh()) for name in _CACHES}):
+        cost = clock.of_command(*one_raft(bench.fresh()))
+    bench.add(
+        "one raft, the first run after installing",
+        "command",
+        cost,
+        goal=Goal(yardsticks=15),
+        note="no bytecode and no caches",
+    )
+    bench.command("demo", lambda out: ["demo", "--out", out])
+
+
+def segment(bench: Bench) -> None:
+    if count := bench.pick(10, 100):
+        _batch(bench, "rafts", inputs.rafts(bench, count), count, 0.2)
+        _batch(bench, "two-channel wells", inputs.wells(bench, count), count, 0.25)
+
+
+def _batch(bench: Bench, kind: str, images: Path, count: int, yardsticks: float) -> None:
+    what, goal = f"each of {count} {kind}", Goal(yardsticks if count >= _BATCH else None, megabytes=1000)
+    bench.command(what, lambda out: ["segment", images, "--out", out, *bench.model_option], count, goal=goal)
+    bench.call(what, lambda out: segment_images(images, out, model=bench.model), count, goal=goal)
