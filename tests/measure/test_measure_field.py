@@ -124,3 +124,11 @@ def test_a_bright_or_even_worm_is_not_saturated():
     even = painted([rod((50, 100), (250, 100))], [3000])
     noisy = np.random.default_rng(0).poisson(even).astype(np.uint16)
     assert saturation_level(even) == saturation_level(noisy) == np.inf
+
+
+def test_worms_without_an_outline_are_no_background_and_leave_no_count():
+    raft = [rod((50, y), (350, y)) for y in range(90, 210, 13)]
+    image = painted(raft, [50] * len(raft))
+    field = Field({"bright": painted(raft, range(300, 1300, 100)), "gfp": image})
+    (row,) = measure_field(field, raft[4:5], complete=False).worms
+    assert (row["gfp_mean_corrected"], row["worms_in_image"]) == (50, None)

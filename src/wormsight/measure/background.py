@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.mask import Mask, coverage
+from wormsight.measure.known_background import surely_empty
 from wormsight.worm import Worm
 
 _MARGINS = (1.0, 0.5, 0.25)  # in worm widths; the narrower ones serve only a frame with no room to spare
@@ -15,15 +16,19 @@ _SAMPLES = 200  # the fewest from which a level is taken
 class Surroundings:
     """Where an image's background can be read, on a grid a few points to a worm's width."""
 
-    def __init__(self, worms: Sequence[Worm], shape: Shape) -> None:
+    def __init__(self, worms: Sequence[Worm], image: np.ndarray, complete: bool = True) -> None:
+        """Unless `complete`, further worms without an outline are sought in the segmented `image`."""
         widths = [worm.width for worm in worms if not worm.rejected]
         widest = max(widths)  # a rejected object, such as a well's rim, may be far wider than its glow
         # An odd step meets every phase of a camera's row and column pattern.
         self._step = int(np.quantile(widths, 0.2) / 5) | 1
-        self._free = np.empty([-(-side // self._step) for side in shape], bool)
+        empty = np.broadcast_to(True, image.shape)
+        if not complete:
+            outlined = coverage((worm.mask for worm in worms), image.shape) > 0
+            empty = surely_empty(image, outlined, float(np.median(widths)))
         self._seen = {worm: self._on_grid(worm.mask) for worm in worms}
         for self._margin in _MARGINS:
-            self._free[:] = True
+            self._free = empty[:: self._step, :: self._step].copy()
             for worm in worms:
                 reach = self._margin * min(worm.width, widest) / self._step
                 box, distance = self._distance_to(worm, reach)

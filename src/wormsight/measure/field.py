@@ -11,7 +11,7 @@ from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.measure.background import Surroundings, level_and_noise
 from wormsight.measure.intensity import INTENSITIES, measure_intensity, unshared_pixels
-from wormsight.measure.profile import DEFAULT_BINS, PROFILES, cut_into_bins, intensity_profile
+from wormsight.measure.profile import DEFAULT_BINS, PROFILES, cut_into_bins, intensity_profile, means_by_bin
 from wormsight.measure.saturation import saturation_level
 from wormsight.measure.shape import UNITLESS, measure_shape, size_columns
 from wormsight.worm import Worm
@@ -46,21 +46,27 @@ def profile_columns(channel_names: Iterable[str], calibrated: bool) -> list[str]
     ]  # fmt: skip
 
 
-def measure_field(field: Field, worms: Sequence[Worm], bins: int = DEFAULT_BINS) -> Measurements:
-    """Rejected objects get no row, but they are no more background than the worms are."""
+def measure_field(
+    field: Field, worms: Sequence[Worm], bins: int = DEFAULT_BINS, complete: bool = True
+) -> Measurements:
+    """Rejected objects get no row, but they are no more background than the worms are.
+
+    Unless `complete`, the image holds further worms, which have no outline.
+    """
     if not 2 <= bins <= MAX_BINS:
         raise WormsightError(f"A profile needs from 2 to {MAX_BINS} bins, not {bins}.")
     measured = Measurements([], [])
     real = [worm for worm in worms if not worm.rejected]
     if not real:
         return measured
-    surroundings = Surroundings(worms, field.shape)
+    surroundings = Surroundings(worms, field.image, complete)
+    count = len(real) if complete else None
     ceilings = {name: saturation_level(image) for name, image in field.channels.items()}
     for worm, unshared in zip(real, unshared_pixels(real, field.shape), strict=True):
         around = surroundings.of(worm)
         pixels = {name: image[worm.mask.box][worm.mask.pixels] for name, image in field.channels.items()}
         row = _description(worm) | measure_shape(worm, field.pixel_size)
-        row |= {"shared_px": len(unshared) - int(np.count_nonzero(unshared)), "worms_in_image": len(real)}
+        row |= {"shared_px": len(unshared) - int(np.count_nonzero(unshared)), "worms_in_image": count}
         for name, values in pixels.items():
             background = level_and_noise(field.channels[name][around])
             intensity = measure_intensity(values, unshared, background, ceilings[name])
@@ -96,18 +102,27 @@ def _profile_rows(
     if worm.midline is None or worm.widths is None:
         return []
     bin_of, widths = cut_into_bins(worm.mask, worm.midline, worm.widths, bins)
-    bin_of = (bin_of * unshared).astype(np.intp)
     curves = {"position": (np.arange(bins) + 0.5) / bins, "width_px": widths}
     if scale:
         curves["width_um"] = widths * scale
-    for name, values in pixels.items():
-        profile = intensity_profile(values, bin_of, bins, row[f"{name}_background"])
+    for name, mean in zip(pixels, means_by_bin(pixels.values(), bin_of * unshared, bins), strict=True):
+        profile = intensity_profile(mean, row[f"{name}_background"])
         curves |= {f"{name}_{key}": curve for key, curve in profile.items()}
-    common = {"worm": worm.number, "included": worm.included, "head_sure": bool(worm.head_is_sure)}
+    keys = ("worm", "included", "head_sure", "bin", *curves)
+    common = worm.number, worm.included, bool(worm.head_is_sure)
     return [
-        common | {"bin": number} | {key: _cell(value, 6) for key, value in zip(curves, values, strict=True)}
-        for number, values in enumerate(np.column_stack(list(curves.values())).tolist(), start=1)
+        dict(zip(keys, (*common, number, *values), strict=True))
+        for number, values in enumerate(_cells(np.array(list(curves.values())).T, 6), start=1)
     ]
+
+
+def _cells(values: np.ndarray, digits: int) -> list:
+    """`_cell` for a whole array at once."""
+    with np.errstate(all="ignore"):
+        decimals = digits - 1 - np.floor(np.log10(np.abs(np.where(values, values, 1))))
+        up, down = 10 ** np.maximum(decimals, 0), 10 ** np.maximum(-decimals, 0)
+        rounded = np.rint(values * up / down) * down / up
+    return np.where(np.isfinite(rounded), rounded, np.array(None)).tolist()
 
 
 def _cell(value: Any, digits: int) -> Any:

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-PAPER_SHARE = 0.0035
 _FLOAT_BITS_KEPT = np.uint32(0xFFFFFF00)  # bounds a histogram's size, at five significant digits
 
 

@@ -1,5 +1,7 @@
 """Width and intensity in equal stretches of the body, from head to tail."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -32,12 +34,20 @@ def cut_into_bins(
     return labels[mask.pixels], np.trapezoid(line[stations, 2], dx=1 / _STEPS)
 
 
-def intensity_profile(
-    values: np.ndarray, bin_of: np.ndarray, bins: int, background: float
-) -> dict[str, np.ndarray]:
+def means_by_bin(channels: Iterable[np.ndarray], bin_of: np.ndarray, bins: int) -> list[np.ndarray]:
+    """Of each channel's pixels. They come in runs of one bin, and summing those first is quicker."""
+    starts = np.append(0, np.flatnonzero(bin_of[1:] != bin_of[:-1]) + 1)[: len(bin_of)]
+    runs = bin_of[starts]
+    counts = np.bincount(runs, np.diff(np.append(starts, len(bin_of))), bins + 1)[1:]
+    counts[counts == 0] = np.nan
+    return [
+        np.bincount(runs, np.add.reduceat(values, starts, dtype=float), bins + 1)[1:] / counts
+        for values in channels
+    ]
+
+
+def intensity_profile(mean: np.ndarray, background: float) -> dict[str, np.ndarray]:
     """Normalised, the bin that differs most from the background is 1 (or -1, in a dark worm)."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = (np.bincount(bin_of, values, bins + 1) / np.bincount(bin_of, minlength=bins + 1))[1:]
-        corrected = mean - background
-        normalised = corrected / np.fmax.reduce(np.abs(corrected))
+    corrected = mean - background
+    normalised = corrected / (np.fmax.reduce(np.abs(corrected)) or np.nan)
     return dict(zip(PROFILES, (mean, corrected, normalised), strict=True))
