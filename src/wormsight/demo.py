@@ -1,7 +1,6 @@
 """The whole job on a simulated experiment: a drug that brightens a reporter and stunts the worms."""
 
 import io
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from wormsight.errors import WormsightError
 from wormsight.experiment.analysis import Analysis, analyze
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, Layout
+from wormsight.progress import Progress, unwatched
 from wormsight.results.batch import segment
 from wormsight.simulate.field import simulate_field
 
@@ -24,13 +24,13 @@ _WORM_WIDTH, _PIXEL_SIZE = 16.0, 4.5
 _IMAGES, _LAYOUT = "demo-images", "demo-layout.csv"
 
 
-def demo(out: Path | str, progress: Callable[[int, int], None] = lambda done, total: None) -> Analysis:
+def demo(out: Path | str, progress: Progress = unwatched) -> Analysis:
     """Make the images, segment them with the shipped model and analyse them, all inside `out`."""
     out = Path(out)
     if out.is_file() or (any(out.glob("[!.]*")) and not (out / _LAYOUT).is_file()):
         raise WormsightError(f"{out} holds other files. Give the demo a new or empty folder.")
 
-    def stage(number: int) -> Callable[[int, int], None]:
+    def stage(number: int) -> Progress:
         return lambda done, total: progress(100 * number + 100 * done // max(total, 1), 300)
 
     layout = _layout()

@@ -137,6 +137,21 @@ def test_round_objects(make_folder):
     assert "Welch" in done.report.read_text(encoding="utf-8")
 
 
+def test_images_without_conditions_are_described(make_folder):
+    done = analyze(make_folder({"a.tif": 100, "b.tif": 50}), measures=["GFP, length"])
+    assert done.comparisons["measure"].tolist() == [MEASURE, "length_px"]
+    assert done.comparisons["mean"].iloc[0] == pytest.approx(75, abs=1)
+
+
+def test_counts_are_means_over_the_whole_images_empty_ones_too(make_folder):
+    folder = make_folder({"a/1.tif": 100, "a/2.tif": None, "a/3.tif": 100, "b/1.tif": 100})
+    record = folder.read("a/3.tif")
+    folder.save(replace(record, worms=record.worms[:1], complete=False))
+    done = analyze(folder, None, "a", measures=["worms_in_image"])
+    assert done.comparisons[["n", "mean"]].to_numpy().tolist() == [[2, 1.5], [1, 3]]
+    assert any("no outline (1): \u201ca/3.tif" in warning for warning in done.warnings)
+
+
 def test_a_template_is_never_written_over_a_layout(analysed, tmp_path):
     write_template(analysed, tmp_path / "layout.csv")
     assert (tmp_path / "layout.csv").read_text().splitlines()[:2] == [
@@ -153,6 +168,7 @@ def test_a_template_is_never_written_over_a_layout(analysed, tmp_path):
         (Layout((Entry("a", well="A01"),)), "b", "no condition 'b'"),
         (Layout((Entry("a", "other.tif"),)), "a", "No measured image is in the layout"),
         (Layout((Entry("a", well="A01"), Entry("b", well="G05"))), "b", "none of its images"),
+        (Layout((Entry("a", well="A01"), Entry("b", well="A02"))), None, "--control.*a.* and .b"),
         (None, "a", "not in subfolders"),
     ],
 )

@@ -56,6 +56,25 @@ def test_different_pixel_sizes_are_never_compared_in_pixels(make_study, other, c
             choose_measures(study, [measure])
 
 
+def test_another_exposure_gives_no_percentage_unless_asked_per_millisecond(make_study):
+    longer = rows("long", gfp_exposure_ms=200, gfp_mean_corrected=100)
+    usual = {"gfp_exposure_ms": 100, "gfp_mean_corrected": 50}
+    study = make_study(rows("control", **usual) + longer + rows("same", **usual))
+    table = compare_groups(study, ["gfp_mean_corrected", "gfp_mean_per_ms", "length_px"])
+    assert table["percent_of_control"].tolist() == pytest.approx([100, np.nan, *[100] * 7], nan_ok=True)
+    assert table.iloc[1][["n", "mean"]].tolist() == [3, 100] and "exposure" in table["note"].iloc[1]
+
+
+def test_an_exposure_that_differs_only_by_day_cancels(make_study):
+    worms = [
+        {"image": f"{name} {day}", "condition": name, "replicate": str(day), "gfp_exposure_ms": 10 * day,
+         "gfp_mean_corrected": level * day}
+        for name, level in (("control", 50.0), ("drug", 25.0)) for day in (1, 2, 4)
+    ]  # fmt: skip
+    table = compare_groups(make_study(worms[:-1]), ["gfp_mean_corrected"])
+    assert table["percent_of_control"][1] == pytest.approx(50)
+
+
 def test_a_replicate_must_be_given_for_all_images_or_none(make_study):
     with pytest.raises(WormsightError, match=r"no replicate for .drug 0"):
         make_study(rows("control", replicate="1") + rows("drug", replicate=""))

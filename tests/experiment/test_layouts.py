@@ -59,6 +59,27 @@ def test_a_grid_without_labels(read, rows, columns, last):
     assert (len(entries), entries[-1]) == (rows * columns, Entry(f"{rows - 1}/{columns - 1}", well=last))
 
 
+def test_a_condition_in_a_bare_grid_may_look_like_a_heading(read):
+    assert read([["vehicle", "drug"] * 6] * 8).conditions == ["vehicle", "drug"]
+
+
+@pytest.mark.parametrize(
+    ("content", "groups"),
+    [
+        (
+            "well,strain,treatment\nA1,N2,cold\nA2,N2,heat\nA3,daf-2,heat",
+            ["N2 cold", "N2 heat", "daf-2 heat"],
+        ),
+        ("well,strain,treatment,date\nA1,N2,cold,3 May\nA2,N2,heat,3 May", ["cold", "heat"]),
+        ("well,condition,Age (days)\nA1,N2,1\nA2,N2,5", ["N2 1", "N2 5"]),
+        ("well,condition,day,rep\nA1,N2,mon,1\nA2,N2,tue,2", ["N2"]),
+        ("well,drug,dose,Dose units\nA1,zinc,1,mM\nA2,zinc,1,uM", ["zinc, 1 µM", "zinc, 1 mM"]),
+    ],
+)
+def test_no_column_that_tells_groups_apart_is_pooled_over(read, content, groups):
+    assert [group.label for group in groups_of(read(content).entries, "")] == groups
+
+
 def test_several_grids_are_plates(read):
     entries = read(grid("P1", "a", "") + grid("P2", "b", "")).entries
     assert entries == (Entry("a", well="A01", plate="P1"), Entry("b", well="A01", plate="P2"))
@@ -83,7 +104,9 @@ def test_excel_cells_read_as_they_show(read):
         ("well,condition,dose\nA1,a,0,5\n", "more cells than the header"),
         ("well;condition;dose\nA1;a;1,000\n", "two ways"),
         ("well;condition;dose\nA1;a;1.000\nA2;a;0,5\n", "two ways"),
-        ("well,strain,treatment\nA1,N2,a\n", "could each be the condition"),
+        ("well,well,treatment\nA1,A2,a\n", "could each be the well"),
+        ("well,condition,Day\nA1,a,1\nA2,a,2\n", "'Day' varies within a condition"),
+        ("well,strain,drug\nA1,N2,a\nA2,#REF!,a\n", "row 3: the condition is the spreadsheet error"),
         ("well,condition,dose\nA1,a,#REF!\n", "row 2: the dose is the spreadsheet error"),
         ("a,b\n" * 7, "found no layout"),
         (grid("", "a", "") * 2, "several grids"),
@@ -96,7 +119,7 @@ def test_doubtful_layouts_name_their_cause(read, content, cause):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.csv", "not UTF-8"), ("a.xlsx", "not an Excel"), ("a.xls", "save")]
+    ("name", "cause"), [("a.csv", "line 2 is not UTF-8"), ("a.xlsx", "not an Excel"), ("a.xls", "save")]
 )
 def test_unreadable_files(tmp_path, name, cause):
     (tmp_path / name).write_bytes(b"well,condition\nA1,5 \xb5M")
@@ -148,6 +171,13 @@ def test_images_match_however_their_paths_are_written():
     assert list(conditions([Entry(text, text) for text in written], names).values()) == [*written, "d.lif"]
 
 
+def test_images_match_by_a_pattern_or_by_another_channels_file():
+    names = ["x/N2_[1]_bf.tif", "x/N2_[2]_bf.tif", "x/N22_bf.tif", "y/daf_bf.tif"]
+    layout = Layout((Entry("a", "n2_[*"), Entry("b", "daf_gfp")))
+    matched = match_images(layout, names, {"y/daf_gfp.tif": names[3]})
+    assert [name in matched and matched[name].condition for name in names] == ["a", "a", False, "b"]
+
+
 def test_plates_are_found_in_paths():
     entries = [Entry("a", well="A01", plate="1"), Entry("b", well="A01", plate="10")]
     names = ["Plate01/A01_s1.tif", "plate 10_A01_s1.tif", "plate2_A01_s1.tif"]
@@ -164,6 +194,7 @@ def test_the_same_well_in_two_folders_is_two_wells():
     [
         ([Entry("a", "x.tif")], ["1/x.tif", "2/x.tif"], "could be"),
         ([Entry("a", "x.tif"), Entry("b", "x")], ["x.tif"], "two entries"),
+        ([Entry("a", "x*"), Entry("b", "*y")], ["xy.tif"], "two entries"),
         ([Entry("a", well="A01")], ["A1_B2.tif", "C1_D2.tif"], "well could be A01 or B02"),
         ([Entry(c, well="A01", plate=c) for c in ("left", "right")], ["A01.tif"], "plate's name"),
     ],

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,9 +13,11 @@ from wormsight.cli import build_cli
 from wormsight.errors import WormsightError
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, Layout
+from wormsight.experiment.lipid_checks import check_exposures, lipid_warnings
 from wormsight.experiment.lipid_counts import LipidSettings
 from wormsight.experiment.lipids import lipids
 from wormsight.measure.lipids import Histogram
+from wormsight.worm import Worm
 
 GAINS = {"1": 0.6, "2": 1.0, "3": 1.7}
 GRANULES = {0: 120, 10: 60, 100: 0}  # bright pixels in a worm, by dose
@@ -83,6 +87,39 @@ def test_the_command_with_a_fixed_threshold(plates, tmp_path):
         [120, 100, 3], [60, 50, 3], [0, 0, 3]
     ]  # fmt: skip
     assert "fixed at 350" in (plates.path / "lipids.html").read_text(encoding="utf-8")
+
+
+def test_the_summed_light_of_a_crossing_is_no_lipid(make_folder):
+    cross = [replace(Worm.from_clicks([(20, y), (140, 120 - y)], 10, (120, 160)), number=y) for y in (40, 80)]
+    folder = make_folder({"DMSO/a.tif": 100}, tuple(cross))
+    assert lipids(folder, None, "DMSO").thresholds["threshold"].item() < 220  # 300 where they cross
+
+
+def test_the_review_is_scored_on_the_passing_pixels(make_folder):
+    folder = make_folder({"DMSO/a.tif": stained(1, 60)})
+    record = folder.read("DMSO/a.tif")
+    worms = (replace(record.worms[0], excluded="debris"), *record.worms[1:])
+    folder.save(replace(record, model="some", worms=worms, model_worms=record.worms))
+    lipids(folder, None, "DMSO", settings=LipidSettings(threshold=350))
+    scores = pd.read_excel(folder.path / "lipids.xlsx", "Review").iloc[0]
+    assert (scores["sensitivity"], scores["precision"]) == pytest.approx((1, 2 / 3))
+
+
+def test_a_few_bright_worms_and_stunted_ones_are_warned_of(make_study):
+    worms = [
+        {"image": name, "condition": name, "area_px": area, "lipid_px": 5 + 500 * (n == 7), "experiment": ""}
+        for name, area in (("control", 1000), ("drug", 600)) for n in range(20)
+    ]  # fmt: skip
+    row = {"share_reached": 0.35, "at_saturation": False, "vehicle_px_per_worm": 30}
+    few, stunted = lipid_warnings(make_study(worms), pd.DataFrame(row, [""]), 0.35)
+    assert "84% of the vehicle's passing pixels lie in 1 of its 20 worms, most in worm 7" in few
+    assert "\u201cdrug\u201d (60%)" in stunted
+
+
+def test_one_threshold_needs_one_exposure(make_study):
+    study = make_study([{"image": str(ms), "condition": "control", "gfp_exposure_ms": ms} for ms in (10, 20)])
+    with pytest.raises(WormsightError, match="mixes exposures"):
+        check_exposures(replace(study, images=study.images.assign(experiment="")), "gfp")
 
 
 @pytest.mark.parametrize(

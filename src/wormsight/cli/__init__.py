@@ -3,6 +3,7 @@
 import sys
 from importlib import import_module
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -12,12 +13,30 @@ from wormsight.errors import WormsightError
 _MODULES = ("demo", "segment", "app", "analyze", "lipids", "exchange", "evaluate", "train", "pixels")
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"wormsight {version('wormsight')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """What goes before a command."""
+
+
 def build_cli() -> typer.Typer:
     cli = typer.Typer(
         help="From C. elegans micrographs to per-worm measurements and a figure.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+        callback=_options,
     )
     for module in _MODULES:
         cli.add_typer(import_module(f"wormsight.cli.{module}").commands)

@@ -23,7 +23,7 @@ def evaluate(
         ),
     ] = None,
     pictures: Annotated[
-        bool, typer.Option(help="Draw the found, false and missed areas of each image.")
+        bool, typer.Option(help="Draw each image's false and missed areas, and plot the scores.")
     ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print the means as JSON.")] = False,
 ) -> None:
@@ -33,6 +33,10 @@ def evaluate(
 
     with progress_bar("Scoring") as progress:
         result = evaluate(folder, truth, pictures=pictures, progress=progress)
+    if pictures:
+        from wormsight.experiment.figures.scores import write_scores_figure
+
+        write_scores_figure(result.images, result.path)
     if as_json:
         means = {key: round(figure.mean, 4) for key, figure in result.summary.items()}
         typer.echo(json.dumps({"images": len(result.images), **means}))

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from wormsight.cli.analyze import ControlDose, Folder, LayoutFile, Test, UnitOption, print_ending
+from wormsight.cli.analyze import Control, ControlDose, Folder, LayoutFile, Test, UnitOption, print_ending
 from wormsight.cli.printing import print_table, progress_bar
-from wormsight.experiment.choices import Method, ShareOf
+from wormsight.experiment.choices import PAPER_SHARE, Method, ShareOf
 
 commands = typer.Typer()
 
@@ -14,14 +14,14 @@ commands = typer.Typer()
 @commands.command()
 def lipids(
     folder: Folder,
-    control: Annotated[str, typer.Option(metavar="NAME", help="The vehicle's condition.")],
     layout: LayoutFile = None,
+    control: Control = None,
     channel: Annotated[
         str | None, typer.Option(metavar="NAME", help="The stain's channel, if there are several.")
     ] = None,
     share: Annotated[
         float, typer.Option(metavar="PERCENT", help="Of the vehicle's pixels that pass.")
-    ] = 0.35,
+    ] = PAPER_SHARE,
     share_of: Annotated[
         ShareOf, typer.Option(help="Take the share of the worms' pixels, or of the whole frames.")
     ] = ShareOf.WORMS,

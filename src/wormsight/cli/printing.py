@@ -1,20 +1,24 @@
 """How every command shows its progress, its problems and its figures. Users' text is never markup."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
 
+from wormsight.progress import Progress
+
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(description: str) -> Iterator[Progress]:
     """Yields the `progress(done, total)` that long functions call. The bar is on standard error."""
+    from rich import progress as bars
     from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    label = TextColumn("{task.description}", markup=False)
-    columns = label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
-    with Progress(*columns, console=Console(stderr=True), refresh_per_second=4, redirect_stdout=False) as bar:
+    label = bars.TextColumn("{task.description}", markup=False)
+    time = bars.TimeRemainingColumn(elapsed_when_finished=True)
+    columns = label, bars.BarColumn(), bars.MofNCompleteColumn(), time
+    console = Console(stderr=True)
+    with bars.Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as bar:
         task = bar.add_task(description, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
 

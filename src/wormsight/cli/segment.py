@@ -1,18 +1,13 @@
 """`wormsight segment`."""
 
 import os
-from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
 from wormsight.cli.printing import exit_on_problems, progress_bar
-from wormsight.wording import counted
-
-if TYPE_CHECKING:
-    from wormsight.results.batch import Run
 
 commands = typer.Typer()
 _INTERRUPTED = 130
@@ -64,6 +59,7 @@ def segment(
     scheduler: Annotated[str | None, _running("Run on the Dask cluster at this address.", "ADDRESS")] = None,
 ) -> None:
     """Find and measure the worms in images."""
+    from wormsight.cli.run_summary import summary_of
     from wormsight.images.options import ReadOptions
     from wormsight.results import batch
     from wormsight.segment.settings import Limits, SegmentSettings
@@ -91,37 +87,5 @@ def segment(
     except KeyboardInterrupt:
         typer.echo("Stopped. The finished images are safe: run this again to continue.", err=True)
         os._exit(_INTERRUPTED)  # an ordinary exit would wait for the images in hand
-    _print_summary(run, out)
+    typer.echo(summary_of(run, out))
     exit_on_problems(run.problems)
-
-
-def _print_summary(run: "Run", out: Path) -> None:
-    left_out, notices = run.folder.left_out(), run.folder.manifest.notices
-    index = run.folder.index().values()
-    images = [summary for summary in index if summary.name not in left_out]
-    worms, included = sum(image.worms for image in images), sum(image.included for image in images)
-    excluded = (
-        f"; {worms - included:,} not included (see `exclusion` in worms.csv)" if worms > included else ""
-    )
-    lines = [f"{counted(worms, 'worm')} in {counted(len(images), 'image')}{excluded}."]
-    if empty := sum(not image.worms for image in images):
-        lines.append(f"No worms in {counted(empty, 'image')}.")
-    if run.kept:
-        lines.append(f"{counted(run.kept, 'image')} already done.")
-    if run.redone:
-        lines.append(
-            f"{counted(run.redone, 'image')} done again: the image, the settings or the model changed."
-        )
-    if protected := sum(image.protected for image in images):
-        lines.append(f"{counted(protected, 'image')} reviewed or edited by a person: those worms are kept.")
-    amiss = Counter(notices[summary.revision] for summary in index if summary.revision in notices)
-    for notice, count in amiss.items():
-        fate = "still in" if notice.in_tables else "left out of"
-        lines.append(f"{counted(count, 'image')} {fate} the tables: {notice.text} (see images.csv).")
-    lines += [
-        f"{report} is from before this run: `{command}` brings it up to date."
-        for report, command in (("report.html", "analyze"), ("lipids.html", "lipids"))
-        if (out / report).exists()
-    ]
-    lines += [*run.notes, f"Table: {out / 'worms.csv'}", f"Overlays: {out / 'overlays'}"]
-    typer.echo("\n".join(lines))

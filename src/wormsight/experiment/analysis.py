@@ -1,6 +1,6 @@
 """`analyze`: from a results folder and a layout to comparisons, figures and a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,7 @@ from wormsight.experiment.report.workbook import with_conditions, write_tables
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import write_csv
+from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
 
 _FILES = {
@@ -42,14 +43,14 @@ class Analysis:
 
 def analyze(
     folder: ResultsFolder | Path | str,
-    layout: Layout | Path | str | None,
-    control: str,
+    layout: Layout | Path | str | None = None,
+    control: str | None = None,
     *,
     control_dose: str | None = None,
     unit: Unit | str | None = None,
     method: Method | str = Method.T_TEST,
     measures: Sequence[str] = (),
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Analysis:
     """Compare each group with the control, and write the tables, figures and report into the folder.
 
@@ -70,9 +71,7 @@ def analyze(
     write_tables(folder.path / "tables.xlsx", folder.path / "worms-by-condition.csv", study, chosen, sheets)
     write_csv(folder.path / "profile-means.csv", profile_means)
     write_csv(folder.path / "comparisons.csv", comparisons)
-    page.write(
-        title=f"Analysis of {folder.path.name}", summary=summary_of(study), warnings=warnings, files=_FILES
-    )
+    page.write(f"Analysis of {folder.path.name}", summary_of(study), warnings, _FILES)
     return Analysis(study, comparisons, warnings, page.path)
 
 

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+PAPER_SHARE = 0.35  # percent of the vehicle's pixels that pass the lipid threshold
+
 
 class Unit(StrEnum):
     """What counts as one observation."""

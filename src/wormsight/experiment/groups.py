@@ -55,12 +55,17 @@ def _look(condition: str) -> str:
     return re.sub("[\u2010-\u2015\u2212]", "-", plain)
 
 
-def control_of(groups: list[Group], name: str, dose: str | None) -> Group:
+def control_of(groups: list[Group], name: str | None, dose: str | None) -> Group:
     """Of a control with several doses, the one at zero, unless `dose` names another."""
+    conditions = list(dict.fromkeys(group.condition for group in groups))
+    if name is None and len(conditions) != 1:
+        raise WormsightError(f"Choose the condition to compare with (--control): {listed(conditions, 12)}.")
+    name = conditions[0] if name is None else name
     named = [group for group in groups if _look(group.condition) == _look(tidy(name))]
     if not named:
-        conditions = listed(dict.fromkeys(group.condition for group in groups), 12)
-        raise WormsightError(f"The layout has no condition {name!r} to be the control. It has {conditions}.")
+        raise WormsightError(
+            f"The layout has no condition {name!r} to be the control. It has {listed(conditions, 12)}."
+        )
     if dose is not None:
         wanted = group_key("", Dose.parse(tidy(dose), "."))
         chosen = [group for group in named if group_key("", group.dose) == wanted]

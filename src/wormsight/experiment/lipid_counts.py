@@ -1,28 +1,30 @@
 """Each experiment's threshold, and each worm's passing pixels."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.choices import ShareOf
-from wormsight.experiment.measures import fluorescent_channels, one_pixel_size, pixel_sizes
+from wormsight.experiment.choices import PAPER_SHARE, ShareOf
+from wormsight.experiment.lipid_checks import BAND, check_stained, titled
+from wormsight.experiment.measures import fluorescent_channels
 from wormsight.experiment.study import Study
-from wormsight.measure.lipids import PAPER_SHARE, Histogram
+from wormsight.measure.intensity import unshared_pixels
+from wormsight.measure.lipids import Histogram
 from wormsight.measure.saturation import saturation_level
+from wormsight.progress import Progress
 from wormsight.results.folder import ResultsFolder
 from wormsight.wording import listed
 
-BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
 _FLAT_TOP = 3  # times the wanted share, all at the brightest value
 
 
 @dataclass(frozen=True)
 class LipidSettings:
     channel: str | None = None  # by default the one fluorescence channel
-    share: float = 100 * PAPER_SHARE  # percent of the vehicle's pixels that pass
+    share: float = PAPER_SHARE  # percent of the vehicle's pixels that pass
     share_of: ShareOf = ShareOf.WORMS
     threshold: float | None = None  # a fixed raw value for all experiments, instead of a share
 
@@ -34,13 +36,11 @@ class LipidSettings:
 
 
 def stain_channel(study: Study, asked: str | None) -> str:
-    choices = fluorescent_channels(study) if asked is None else [c for c in study.channels if c == asked]
+    choices = fluorescent_channels(study)
+    if asked is not None:
+        choices = [channel for channel in study.channels if channel.casefold() == asked.casefold()]
     if len(choices) != 1:
-        cause = (
-            f"There is no channel {asked!r}"
-            if asked
-            else "No one channel is plainly the stain's fluorescence"
-        )
+        cause = f"There is no channel {asked!r}" if asked else "It is not plain which channel is the stain"
         raise WormsightError(f"{cause}. Choose with --channel among {listed(study.channels, 12)}.")
     return choices[0]
 
@@ -50,10 +50,11 @@ def count_lipids(
     study: Study,
     channel: str,
     settings: LipidSettings,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> tuple[pd.Series, pd.DataFrame]:
     """The count of each of the study's worms, and a row on each experiment's threshold.
 
+    Where worms cross, their light adds up to the brightest pixels of all, so those count for neither.
     The study's images and worms have an `experiment` column.
     """
     vehicle = study.included[study.included["group"] == 0]
@@ -66,14 +67,18 @@ def count_lipids(
             plane = record.read_field().channels.get(channel)
             if plane is None:
                 raise WormsightError(f"{image} has no channel {channel!r}. Leave it out of the layout.")
-            masks = {worm.number: worm.mask for worm in record.real_worms}
-            yield rows.index, plane, [plane[masks[n].box][masks[n].pixels] for n in rows["worm"]]
+            real = record.real_worms
+            own = {
+                worm.number: plane[worm.mask.box][worm.mask.pixels][unshared]
+                for worm, unshared in zip(real, unshared_pixels(real, record.shape), strict=True)
+            }
+            yield rows.index, plane, [own[number] for number in rows["worm"]]
             progress(done := done + 1, total)
 
     thresholds = {}
     for name, worms in vehicle.groupby("experiment", sort=False):
         thresholds[name] = _threshold(name, read(worms), settings)
-        _check_stained(name, worms, channel, thresholds[name]["threshold"])
+        check_stained(name, worms, channel, thresholds[name]["threshold"])
     counts = pd.Series(np.nan, study.worms.index)
     for name, worms in study.worms.groupby("experiment", sort=False):
         for index, _, pixels in read(worms):
@@ -81,40 +86,6 @@ def count_lipids(
     table = pd.DataFrame(thresholds.values(), pd.Index(thresholds, name="experiment"))
     of_vehicle = counts[vehicle.index].groupby(vehicle["experiment"])
     return counts, table.assign(vehicle_worms=of_vehicle.size(), vehicle_px_per_worm=of_vehicle.mean())
-
-
-def titled(experiment: str) -> str:
-    return f"Experiment {experiment!r}" if experiment else "The experiment"
-
-
-def check_experiments(study: Study) -> None:
-    for name, images in study.images.groupby("experiment", sort=False):
-        _check_experiment(study, name, images)
-
-
-def _check_stained(name: str, vehicle: pd.DataFrame, channel: str, threshold: float) -> None:
-    signal, level, noise = (
-        vehicle[f"{channel}_{value}"].median() for value in ("mean_corrected", "background", "background_sd")
-    )
-    if signal <= 0.5 * noise and threshold <= level + 3.5 * noise:
-        raise WormsightError(
-            f"{titled(name)}: the vehicle worms are no brighter in {channel!r} than their background, "
-            "so the count would be of noise."
-        )
-
-
-def _check_experiment(study: Study, name: str, images: pd.DataFrame) -> None:
-    vehicle, label = images[images["group"] == 0], study.groups[0].label
-    if vehicle.empty:
-        raise WormsightError(f"{titled(name)} has no vehicle group: none of its images is {label!r}.")
-    for whose, rows in (("", images), (f" in its vehicle group {label!r}", vehicle)):
-        if not rows["included"].sum():
-            but = " that are not excluded" if rows["worms"].sum() else ""
-            raise WormsightError(f"{titled(name)} has no worms{whose}{but}. Look at its overlays.")
-    if not one_pixel_size(images):
-        raise WormsightError(
-            f"{titled(name)} mixes pixel sizes ({pixel_sizes(images)}), so pixel counts mean nothing."
-        )
 
 
 def _threshold(
@@ -139,7 +110,8 @@ def _threshold(
         raise WormsightError(
             f"{titled(name)} has a {'saturated' if top >= ceiling else 'saturated or blank'} vehicle: "
             f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold "
-            f"lets just {settings.share:g} % pass. Image it again with another exposure."
+            f"lets just {settings.share:g} % pass. Exclude the worms that saturate, if they are few; raise "
+            "--share; or image it again with another exposure."
         )
     if not passing:
         raise WormsightError(

@@ -1,6 +1,5 @@
 """`lipids`: Nile red counts as a percentage of each experiment's vehicle, tested and reported."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,14 +11,9 @@ from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.comparisons import group_columns, samples_of
 from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.layout.layout import Layout
-from wormsight.experiment.lipid_counts import (
-    BAND,
-    LipidSettings,
-    check_experiments,
-    count_lipids,
-    stain_channel,
-    titled,
-)
+from wormsight.experiment.lipid_checks import check_experiments, check_exposures, lipid_warnings
+from wormsight.experiment.lipid_counts import LipidSettings, count_lipids, stain_channel
+from wormsight.experiment.lipid_review import review_scores
 from wormsight.experiment.report.lipids import add_sections
 from wormsight.experiment.report.page import Page
 from wormsight.experiment.report.sections import summary_of
@@ -28,10 +22,9 @@ from wormsight.experiment.statistics import compare
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import write_csv
+from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
-from wormsight.wording import listed
 
-_FEW_PIXELS = 3  # passing, in the mean vehicle worm
 _FILES = {
     "lipids.csv": "each group as a percentage of the vehicle",
     "lipids.xlsx": "all tables, with a sheet to paste into Prism",
@@ -52,13 +45,13 @@ class Lipids:
 def lipids(
     folder: ResultsFolder | Path | str,
     layout: Layout | Path | str | None,
-    control: str,
+    control: str | None,
     *,
     settings: LipidSettings = LipidSettings(),
     control_dose: str | None = None,
     unit: Unit | str | None = None,
     method: Method | str = Method.T_TEST,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
 ) -> Lipids:
     """Count each worm's brightest pixels, and write the tables, figures and report into the folder.
 
@@ -68,26 +61,29 @@ def lipids(
     study = _by_experiment(Study.of(Tables.of(folder), layout, control, control_dose, unit), unit is None)
     check_experiments(study)
     channel = stain_channel(study, settings.channel)
+    check_exposures(study, channel)
     counts, thresholds = count_lipids(folder, study, channel, settings, progress)
     percent = 100 * counts / study.worms["experiment"].map(thresholds["vehicle_px_per_worm"])
     study = replace(study, worms=study.worms.assign(lipid_px=counts, lipid_percent=percent))
     results = _results(study, method)
-    warnings = [*_lipid_warnings(study, thresholds, settings, method), *warnings_for(study, [channel])]
+    review = review_scores(folder, study, channel, thresholds["threshold"])
+    warnings = lipid_warnings(study, thresholds, settings.share if settings.threshold is None else None)
+    if method == Method.ANOVA and study.unit == Unit.REPLICATE:
+        warnings.append("This ANOVA of percentages takes the vehicle as 100 ± 0, and finds too many effects.")
+    warnings += warnings_for(study, [channel])
 
     page = Page(folder.path / "lipids.html", "lipids-figures")
     with journal_style():
-        add_sections(page, folder, study, results, thresholds, replace(settings, channel=channel), method)
+        add_sections(
+            page, folder, study, results, thresholds, review, replace(settings, channel=channel), method
+        )
     sheets = {"Lipids": results, "Thresholds": thresholds.reset_index()}
-    measures = ["lipid_percent", "lipid_px"]
+    sheets |= {"Review": review} if len(review) else {}
+    measures = ["lipid_percent", "lipid_px", "area_px"]
     write_tables(folder.path / "lipids.xlsx", folder.path / "lipids-worms.csv", study, measures, sheets)
     write_csv(folder.path / "lipids-thresholds.csv", sheets["Thresholds"])
     write_csv(folder.path / "lipids.csv", results)
-    page.write(
-        title=f"Lipid counts in {folder.path.name}",
-        summary=summary_of(study),
-        warnings=warnings,
-        files=_FILES,
-    )
+    page.write(f"Lipid counts in {folder.path.name}", summary_of(study), warnings, _FILES)
     return Lipids(study, results, thresholds, warnings, page.path)
 
 
@@ -111,9 +107,10 @@ def _results(study: Study, method: Method) -> pd.DataFrame:
         tests = compare(samples_of(study, means["lipid_percent"]), study.unit, method, False, blocked=False)
     worms = study.included.groupby("group")
     percents = study.included.groupby(["group", "experiment"])["lipid_percent"].mean().groupby("group")
+    single = study.images["experiment"].nunique() == 1  # its scatter is that of its wells or images
     return group_columns(study).assign(
         percent_of_control=percents.mean(),
-        percent_sd=percents.std().round(9),
+        percent_sd=(means["lipid_percent"].groupby("group") if single else percents).std().round(9),
         n=tests["n"],
         p_adjusted=tests["p_adjusted"],
         unit=str(study.unit),
@@ -122,32 +119,3 @@ def _results(study: Study, method: Method) -> pd.DataFrame:
         px_per_worm=worms["lipid_px"].mean(),
         **tests.filter(regex="^(p|test|anova_.*|note)$"),
     )
-
-
-def _lipid_warnings(
-    study: Study, thresholds: pd.DataFrame, settings: LipidSettings, method: Method
-) -> list[str]:
-    found = []
-    for row in thresholds.itertuples():
-        if settings.threshold is None and abs(row.share_reached / settings.share - 1) > BAND:
-            found.append(
-                f"{titled(row.Index)}: the nearest threshold lets {row.share_reached:.2g} % pass, "
-                f"not {settings.share:g} %, since the vehicle has few grey levels or few pixels."
-            )
-        if row.at_saturation:
-            found.append(
-                f"{titled(row.Index)}: the threshold, {row.threshold:g}, is where the camera saturates."
-            )
-        if row.vehicle_px_per_worm < _FEW_PIXELS:
-            found.append(
-                f"{titled(row.Index)}: only {row.vehicle_px_per_worm:.2g} pixels pass per vehicle worm, "
-                "so the counts are noisy. Raise --share, or use --share-of frame."
-            )
-    if len(empty := study.images["image"][study.images["worms"] == 0]):
-        found.append(
-            f"Images without worms ({len(empty):,}): {listed(empty)}. "
-            "Dim worms are the likeliest to be missed, which raises a group's mean."
-        )
-    if method == Method.ANOVA and study.unit == Unit.REPLICATE:
-        found.append("This ANOVA of percentages takes the vehicle as 100 ± 0, and so finds too many effects.")
-    return found

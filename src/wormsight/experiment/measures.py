@@ -6,19 +6,22 @@ import numpy as np
 import pandas as pd
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.study import Study
+from wormsight.experiment.choices import Unit
+from wormsight.experiment.study import COUNT, RATE, Study
 from wormsight.measure.intensity import INTENSITIES
 from wormsight.measure.shape import UNITLESS, size_columns
 from wormsight.wording import listed, number
 
 _COMPARED = ("median_corrected", "mean_corrected", "sum_corrected")
 _SAME_PIXEL_SIZE = 1.002  # formats round a calibration differently
+SAME_EXPOSURE = 0.01
 _UNITS = {"um": "µm", "um2": "µm²", "um3": "µm³", "px": "px"}
 _NAMES = {
     "width": "Greatest width",
     "length_width_ratio": "Length / width",
     "straightness": "Straightness (chord / length)",
     "curvature": "Curvature (rad per body length)",
+    COUNT: "Worms per image",
     "lipid_percent": "Passing pixels (% of vehicle)",
     "lipid_px": "Passing pixels per worm",
 }
@@ -40,11 +43,25 @@ def calibrated(study: Study) -> bool:
 
 
 def channel_of(study: Study, measure: str) -> str | None:
-    return next((c for c in study.channels for value in INTENSITIES if measure == f"{c}_{value}"), None)
+    values = (*INTENSITIES, RATE)
+    return next((c for c in study.channels for value in values if measure == f"{c}_{value}"), None)
+
+
+def exposed_otherwise(study: Study, channel: str) -> list[int]:
+    """The groups whose recorded exposure is not the control's, within a replicate if that is the unit."""
+    if (column := f"{channel}_exposure_ms") not in study.images:
+        return []
+    images = study.images.assign(block=study.images["replicate"] if study.unit == Unit.REPLICATE else "")
+    control = images[images["group"] == 0]
+    times = images.groupby(["group", "block"], as_index=False)[column].mean()
+    usual = times["block"].map(control.groupby("block")[column].mean()).fillna(control[column].mean())
+    return times["group"][(times[column] / usual - 1).abs() > SAME_EXPOSURE].unique().tolist()
 
 
 def cannot_compare(study: Study, measure: str) -> str:
-    """Why the images' pixel sizes forbid it; empty if they do not."""
+    """Why the unit or the images' pixel sizes forbid it; empty if they do not."""
+    if measure == COUNT and study.unit == Unit.WORM:
+        return "it belongs to an image, and the unit is the worm"
     in_pixels = measure.endswith(("_px", "_sum", "_sum_corrected"))
     if in_pixels and not one_pixel_size(study.images):
         return f"it counts pixels, and the images' pixel sizes differ ({pixel_sizes(study.images)})"
@@ -55,10 +72,9 @@ def cannot_compare(study: Study, measure: str) -> str:
 
 def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
     """By default the corrected intensities, sizes and posture, wherever they can be compared."""
-    numeric = study.worms.select_dtypes("float").columns
+    numeric = list(study.worms.select_dtypes("float"))
+    asked = [_column_named(name, numeric) for names in asked for name in names.split(",") if name.strip()]
     for measure in asked:
-        if measure not in numeric:
-            raise WormsightError(f"worms.csv has no measure {measure!r}. It has: {', '.join(numeric)}.")
         if reason := cannot_compare(study, measure):
             raise WormsightError(f"{measure} cannot be compared: {reason}.")
     if asked:
@@ -73,6 +89,18 @@ def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
     return [
         m for m in usual if m in numeric and not cannot_compare(study, m) and study.worms[m].notna().any()
     ]
+
+
+def _column_named(name: str, columns: list[str]) -> str:
+    """In any case. `length` is in micrometres if they are known, and `gfp` is its mean above background."""
+    if name in columns:
+        return name
+    plain = "_".join(name.casefold().split())
+    known = {"_".join(column.casefold().split()): column for column in columns}
+    for suffix in ("", "_um", "_um2", "_um3", "_px", "_mean_corrected"):
+        if plain + suffix in known:
+            return known[plain + suffix]
+    raise WormsightError(f"worms.csv has no measure {name!r}. It has: {', '.join(columns)}.")
 
 
 def measures_to_show(study: Study, measures: list[str]) -> tuple[list[str], list[str]]:
@@ -101,10 +129,12 @@ def control_at_background(study: Study, measure: str) -> bool:
     sides of zero and within three standard errors of it.
     """
     channel = channel_of(study, measure)
-    if channel is None or not measure.endswith("_corrected"):
+    if channel is None or not measure.endswith(("_corrected", RATE)):
         return False
     control = study.included[study.included["group"] == 0]
-    signal = control[measure.replace("_sum_corrected", "_mean_corrected")].dropna()
+    signal = control[
+        measure if measure.endswith("_median_corrected") else f"{channel}_mean_corrected"
+    ].dropna()
     level, noise = abs(signal.mean()), control[f"{channel}_background_sd"].median()
     return bool(level <= 0.5 * noise or (signal.min() <= 0 <= signal.max() and level <= 3 * signal.sem()))
 
@@ -112,6 +142,8 @@ def control_at_background(study: Study, measure: str) -> bool:
 def label_of(study: Study, measure: str) -> str:
     if (channel := channel_of(study, measure)) is not None:
         value = measure.removeprefix(f"{channel}_").replace("_corrected", " above background")
+        if value == RATE:
+            return f"{channel} mean above background (a.u. per ms)"
         return f"{channel} {value.replace('_', ' ')}" + ("" if value.endswith("share") else " (a.u.)")
     name, _, unit = measure.rpartition("_")
     if measure in _NAMES or unit not in _UNITS:

@@ -71,10 +71,7 @@ def _why_no_p(sample: pd.Series, control: pd.Series, unit: Unit) -> str:
         return f"No comparison: {'the control' if len(sample) else 'this group'} has no measured worms."
     if min(len(sample), len(control)) >= FEWEST_UNITS:
         return f"No p-value: the {unit}s do not vary."
-    return (
-        f"No p-value: too few {unit}s. A test needs {FEWEST_UNITS} in each group; "
-        f"this one has {len(sample)} and the control {len(control)}."
-    )
+    return f"No p-value: too few {unit}s, since a test needs {FEWEST_UNITS} in each group."
 
 
 def _fit(

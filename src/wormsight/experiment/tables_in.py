@@ -13,7 +13,7 @@ from wormsight.results.cells import cell_text, image_name
 from wormsight.results.folder import ResultsFolder
 
 _TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "status")
-_BOOLEAN = ("head_sure", "reviewed", "edited")
+_BOOLEAN = ("head_sure", "reviewed", "edited", "complete")
 _A_CHANNEL = "_median_corrected"
 
 
@@ -33,11 +33,19 @@ class Tables:
     def channels(self) -> list[str]:
         return [column.removesuffix(_A_CHANNEL) for column in self.worms if column.endswith(_A_CHANNEL)]
 
+    @cached_property
+    def other_files(self) -> dict[str, str]:
+        """The image to which each file of a further channel belongs."""
+        columns = [column for column in self.images if column.endswith("_file")]
+        pairs = (zip(self.images[column], self.images["image"], strict=True) for column in columns)
+        return {file: image for pair in pairs for file, image in pair if file}
+
 
 def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[str] = ()) -> pd.DataFrame:
     """All columns, or those named. A blank is NaN among numbers and empty among texts."""
-    types = dict.fromkeys(_TEXT, "category") | dict.fromkeys([*_BOOLEAN, *booleans], "bool")
     try:
+        files = [column for column in pd.read_csv(path, nrows=0) if column.endswith("_file")]
+        types = dict.fromkeys([*_TEXT, *files], "category") | dict.fromkeys([*_BOOLEAN, *booleans], "bool")
         table = pd.read_csv(
             path,
             dtype=defaultdict(lambda: "float64", types),
@@ -47,7 +55,7 @@ def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[s
         ).rename(columns=cell_text)
     except ValueError as error:
         raise WormsightError(f"{path} has been changed ({error}). Delete it, and it is rebuilt.") from error
-    for column in table.columns.intersection(_TEXT):
+    for column in table.select_dtypes("category"):
         texts = [*map(image_name if column == "image" else cell_text, table[column].cat.categories), ""]
         table[column] = pd.Series(texts, dtype=object).to_numpy()[table[column].cat.codes]
     return table

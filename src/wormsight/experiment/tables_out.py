@@ -38,6 +38,7 @@ def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame | Iterable[list
             return None if pd.isna(value) else value
         text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value) or None)
         text.data_type = "s"  # not a formula or an error code, whatever it starts with
+        text.number_format = "@"  # or Excel makes a date of oct-1, once it is typed there
         if bold:
             text.font = Font(bold=True)
         return text

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from wormsight.experiment.choices import Unit
 from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, group_colour, legend, panel
 from wormsight.experiment.measures import label_of
-from wormsight.experiment.study import Study
+from wormsight.experiment.study import COUNT, Study
 from wormsight.wording import p_value
 
 MOST_NAMED_GROUPS = 40  # more are numbered, as in the report's tables
@@ -21,9 +21,9 @@ _SPREAD = 0.33
 
 def worm_points(study: Study, measure: str) -> pd.DataFrame:
     """Where each included worm lies in the plot: `image`, `worm`, `group`, `replicate`, `x` and `y`."""
-    worms = study.included[study.included[measure].notna()]
+    worms = study.included[study.included[measure].notna() & (measure != COUNT)]  # a count is no worm's
     points = worms[["image", "worm", "group", "replicate"]].assign(y=worms[measure])
-    return points.assign(x=_spread(points["group"], points["y"], _SPREAD))
+    return points.assign(x=spread(points["group"], points["y"], _SPREAD))
 
 
 def dot_plot(study: Study, measure: str, results: pd.DataFrame) -> Figure:
@@ -80,7 +80,7 @@ def _draw_units(axes: Axes, means: pd.DataFrame, replicates: list[str], scale: f
     style: dict[str, Any] = {"markersize": size, "markeredgecolor": "black", "markeredgewidth": size / 11}
     style |= {"zorder": 4, "rasterized": len(means) > _MOST_VECTOR_DOTS}
     if not replicates:
-        axes.plot(_spread(means["group"], means["y"], 0.6 * _SPREAD), means["y"], "o", color="white", **style)
+        axes.plot(spread(means["group"], means["y"], 0.6 * _SPREAD), means["y"], "o", color="white", **style)
         return
     shifts = (np.arange(len(replicates)) - (len(replicates) - 1) / 2) * min(0.15, 0.6 / len(replicates))
     handles = []
@@ -115,7 +115,7 @@ def _mark_significance(axes: Axes, p_adjusted: pd.Series) -> None:
         axes.text(group, 1.01, p_value(p, named=True), fontsize=6.5, rotation=0 if upright else 90, **place)
 
 
-def _spread(groups: pd.Series, values: pd.Series, reach: float) -> pd.Series:
+def spread(groups: pd.Series, values: pd.Series, reach: float) -> pd.Series:
     """Sideways in proportion to how many neighbours a value has, and the same at every run."""
     by_group = values.groupby(groups)
     low, high = by_group.transform("min"), by_group.transform("max")

@@ -1,77 +1,25 @@
-"""Sample worms as pictures: straightened and head-aligned, or with their passing pixels drawn on."""
+"""Worms as pictures: whole fields, straightened and head-aligned, or with their passing pixels drawn on."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import pandas as pd
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
-from wormsight.errors import WormsightError
-from wormsight.experiment.study import Study
+from wormsight.experiment.figures.samples import Sample
 from wormsight.geometry.curves import resample
+from wormsight.geometry.scaling import resized, scaled_shape
 from wormsight.geometry.straighten import straighten
 from wormsight.images.field import Field
-from wormsight.results.folder import ResultsFolder
-from wormsight.worm import SURE_HEAD, Worm
+from wormsight.results.record import Record
 
-MOST_GROUPS = 24
-_IMAGES_A_GROUP = 3
 _STRIP_LENGTH = 520  # picture pixels for the longest worm
 _TILE = 360
+_FIELD = 640
 _GAP = 4
 _PASSING = (255, 0, 255)
 _OUTLINE = (233, 180, 86)
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """One worm with the pixels around it, so that its image need not stay in memory."""
-
-    image: str
-    worm: Worm
-    field: Field  # a box of the image
-    corner: tuple[int, int]  # of that box: x, y
-
-
-def sample_worms(
-    folder: ResultsFolder, study: Study, count: int
-) -> tuple[dict[int, list[Sample]], list[str]]:
-    """Up to `count` included worms of each group, evenly spaced in the table, and the unreadable images.
-
-    Worms with a sure head come first. Brightness and size play no part in the choice.
-    """
-    samples: dict[int, list[Sample]] = {}
-    problems = []
-    for group, worms in study.included[study.included["group"] < MOST_GROUPS].groupby("group"):
-        sure = worms[worms["head_confidence"] >= SURE_HEAD]
-        worms = sure if len(sure) >= min(count / 2, len(worms)) else worms
-        images = _evenly(worms["image"].drop_duplicates(), _IMAGES_A_GROUP)
-        for image, rows in _evenly(worms[worms["image"].isin(images)], count).groupby("image"):
-            try:
-                record = folder.read(image)
-                field = record.read_field()
-            except WormsightError as error:
-                problems.append(str(error))
-                continue
-            chosen = [worm for worm in record.real_worms if worm.number in set(rows["worm"])]
-            samples.setdefault(group, []).extend(_cut_out(image, worm, field) for worm in chosen)
-    return samples, problems
-
-
-def _evenly(rows: pd.DataFrame, count: int) -> pd.DataFrame:
-    return (
-        rows if len(rows) <= count else rows.iloc[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]
-    )
-
-
-def _cut_out(image: str, worm: Worm, field: Field) -> Sample:
-    mask, margin = worm.mask, int(worm.width) + 2
-    top, left = max(mask.top - margin, 0), max(mask.left - margin, 0)
-    box = slice(top, mask.bottom + margin), slice(left, mask.right + margin)
-    channels = {name: np.nan_to_num(plane[box].astype(np.float32)) for name, plane in field.channels.items()}
-    return Sample(image, worm, Field(channels, field.pixel_size), (left, top))
 
 
 def galleries(samples: dict[int, list[Sample]], channel: str, in_micrometres: bool) -> dict[int, np.ndarray]:
@@ -93,10 +41,42 @@ def galleries(samples: dict[int, list[Sample]], channel: str, in_micrometres: bo
     low, high = np.nanpercentile(np.concatenate(list(strips.values())), (0.2, 99.9))
     unit = "µm" if in_micrometres else "px"
     return {
-        group: np.vstack([*(_shown(s, strips[s], low, high) for s in found), _scale_bar(zoom, unit)])
+        group: np.vstack(
+            [*(_shown(s, strips[s], low, high) for s in found), _scale_bar(zoom, unit, _STRIP_LENGTH + 16)]
+        )
         for group, found in usable.items()
         if found
     }
+
+
+def field_pictures(records: Sequence[Record]) -> list[dict[str, np.ndarray]]:
+    """Each image's further channels, with its included worms outlined. A channel has one display range."""
+    fields = [_shrunk(record.read_field()) for record in records]
+    pictures: list[dict[str, np.ndarray]] = [{} for _ in records]
+    for channel in dict.fromkeys(name for field in fields for name in list(field.channels)[1:]):
+        planes = {n: field.channels[channel] for n, field in enumerate(fields) if channel in field.channels}
+        low, high = np.percentile(np.concatenate([plane.ravel() for plane in planes.values()]), (0.2, 99.9))
+        for n, plane in planes.items():
+            picture = cv2.cvtColor(_grey(plane, low, high), cv2.COLOR_GRAY2BGR)
+            zoom, size = plane.shape[1] / records[n].shape[1], fields[n].pixel_size
+            for mask in (worm.mask for worm in records[n].real_worms if worm.included):
+                corner = mask.left + 0.5, mask.top + 0.5
+                lines = [((line + corner) * zoom).astype(np.int32) for line in _outlines(mask.pixels)]
+                cv2.drawContours(picture, lines, -1, _OUTLINE, 1, cv2.LINE_AA)
+            bar = _scale_bar(zoom / (size or 1), "µm" if size else "px", plane.shape[1])
+            pictures[n][channel] = np.vstack([picture, cv2.cvtColor(bar, cv2.COLOR_GRAY2BGR)])
+    return pictures
+
+
+def _shrunk(field: Field) -> Field:
+    """The pixel size stays that of the original."""
+    shape = scaled_shape(field.shape, _FIELD / max(field.shape))
+    planes = {name: resized(plane.astype(np.float32), shape) for name, plane in field.channels.items()}
+    return Field(planes, field.pixel_size)
+
+
+def _outlines(pixels: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(pixels.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
 
 
 def _strip(sample: Sample, channel: str, zoom: float, height: int) -> np.ndarray:
@@ -121,9 +101,9 @@ def _grey(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return (255 * np.nan_to_num((values - low) / (high - low or 1), nan=1).clip(0, 1)).astype(np.uint8)
 
 
-def _scale_bar(zoom: float, unit: str) -> np.ndarray:
-    length = 10.0 ** np.floor(np.log10(0.4 * _STRIP_LENGTH / zoom))
-    bar, end = np.full((22, _STRIP_LENGTH + 16), 255, np.uint8), 16 + round(length * zoom)
+def _scale_bar(zoom: float, unit: str, width: int) -> np.ndarray:
+    length = 10.0 ** np.floor(np.log10(0.4 * width / zoom))
+    bar, end = np.full((22, width), 255, np.uint8), 16 + round(length * zoom)
     bar[9:13, 16:end] = 0
     _write(bar, f"{length:g} {unit}", end + 8, 16)
     return bar
@@ -147,10 +127,7 @@ def passing_pixels(sample: Sample, channel: str, threshold: float) -> np.ndarray
 
     shade = np.sqrt(fitted((image - low) / (threshold - low or 1)).clip(0, 1))
     tile = cv2.cvtColor(_grey(0.75 * shade, 0, 1), cv2.COLOR_GRAY2BGR)
-    outlines, _ = cv2.findContours(
-        (fitted(inside) > 0.5).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE
-    )
-    cv2.drawContours(tile, outlines, -1, _OUTLINE, 1, cv2.LINE_AA)
-    tile[fitted(inside & (image >= threshold)) > 0] = _PASSING  # so that no lone pixel is lost in shrinking
+    cv2.drawContours(tile, _outlines(fitted(inside) > 0.5), -1, _OUTLINE, 1, cv2.LINE_AA)
+    tile[fitted(sample.alone & (image >= threshold)) > 0] = _PASSING  # shrinking loses no lone pixel
     spare = [((_TILE - side) // 2, (_TILE - side + 1) // 2) for side in tile.shape[:2]]
     return np.pad(np.pad(tile, [*spare, (0, 0)]), [(0, 0), (0, _GAP), (0, 0)], constant_values=255)

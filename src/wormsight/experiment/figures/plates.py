@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from wormsight.experiment.figures.style import axis_label, panel
 from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position, wells_in_names
 from wormsight.experiment.measures import label_of
-from wormsight.experiment.study import Study
+from wormsight.experiment.study import COUNT, Study
 
 _MOST_VECTOR_PLATES = 4
 _GAP = 3  # wells between plates, where their names go
@@ -37,7 +37,8 @@ def wells_of(study: Study) -> pd.DataFrame:
 
 def well_means(study: Study, measure: str, places: pd.DataFrame) -> pd.DataFrame:
     """`plate`, `well`, `group` and `mean`, which is NaN for a well without included worms."""
-    worms = places.merge(study.included[["image", measure]], on="image", how="left")
+    rows = study.counted_images.rename(columns={"worms": COUNT}) if measure == COUNT else study.included
+    worms = places.merge(rows[["image", measure]], on="image", how="left")
     means = worms.groupby(["plate", "well", "group"], sort=False)[measure].mean()
     return means.rename("mean").reset_index()
 

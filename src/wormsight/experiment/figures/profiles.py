@@ -6,11 +6,12 @@ from matplotlib.figure import Figure
 from wormsight.experiment.figures.dots import MOST_NAMED_GROUPS
 from wormsight.experiment.figures.style import COLOURS, axis_label, group_colour, legend, panel
 from wormsight.experiment.study import Study
+from wormsight.wording import counted
 
 MOST_LINES = len(COLOURS) + 1
 
 
-def profile_plot(study: Study, profile: pd.DataFrame, label: str) -> Figure:
+def profile_plot(study: Study, profile: pd.DataFrame, label: str, unit: str) -> Figure:
     """Lines with bands of one standard error or, for more groups than colours, a heat map."""
     if len(study.groups) > MOST_LINES:
         return _heat_map(study, profile, label)
@@ -20,7 +21,7 @@ def profile_plot(study: Study, profile: pd.DataFrame, label: str) -> Figure:
         x, mean, colour = 100 * rows["position"], rows["mean"], group_colour(group)
         axes.fill_between(x, mean - rows["sem"], mean + rows["sem"], color=colour, alpha=0.2, linewidth=0)
         handles += axes.plot(x, mean, color=colour, linewidth=1.2)
-        labels.append(f"{study.groups[group].label} (n = {rows['n'].max():,})")
+        labels.append(f"{study.groups[group].label} ({counted(rows['n'].max(), unit)})")
     axes.set(xlim=(0, 100), xlabel="Position from head to tail (%)", ylabel=axis_label(label))
     legend(axes, handles, labels)
     return figure

@@ -124,4 +124,5 @@ def _bare_grids(sheet: Sheet) -> list[_Grid]:
 
 def _has_labels(rows: list[list[str]]) -> bool:
     numbered = rows[0][:12] == [str(number) for number in range(1, 13)]
-    return numbered or "".join(row[0] for row in rows[:8]).upper() == ROWS[:8] or any(map(heading, rows[0]))
+    columns = {found[0] for text in rows[0] if (found := heading(text))}  # "drug" alone may be a condition
+    return numbered or "".join(row[0] for row in rows[:8]).upper() == ROWS[:8] or len(columns) > 1

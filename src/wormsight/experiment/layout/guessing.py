@@ -7,6 +7,13 @@ from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.wells import wells_in_names
 
 
+def guessed_layout(names: Sequence[str], control: str | None) -> Layout:
+    """Images that lie side by side, with no control to look for, are one condition."""
+    if control is None and len({name.rpartition("/")[0] for name in names}) == 1:
+        return Layout(tuple(Entry("all images", name) for name in names))
+    return layout_from_subfolders(names, control)
+
+
 def layout_from_subfolders(names: Sequence[str], control: str | None = None) -> Layout:
     """The level of folders that holds the control gives the conditions; the other levels, replicates.
 
@@ -22,7 +29,9 @@ def layout_from_subfolders(names: Sequence[str], control: str | None = None) -> 
         fitting = [level for level in range(depth) if wanted in map(str.casefold, levels[level])]
     if not fitting:
         cause = f"No subfolder is called {control!r}" if levels else "The images are not in subfolders"
-        raise WormsightError(f"{cause}, so the conditions need a --layout; --template writes one to fill in.")
+        raise WormsightError(
+            f"{cause}, so the conditions need a --layout; `analyze --template` writes one to fill in."
+        )
     level = fitting[0]
     others = [other for other in range(depth) if other != level and len(levels[other]) > 1]
     return Layout(

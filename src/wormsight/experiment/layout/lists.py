@@ -3,7 +3,7 @@
 import re
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.layout.sheets import Sheet
+from wormsight.experiment.layout.sheets import Sheet, is_spoilt
 
 Cells = dict[str, str]  # by column of a layout, and "where" for messages
 
@@ -12,12 +12,17 @@ _NAMES = {
     "image": ("image", "imagename", "imagefile", "filename", "file", "path"),
     "well": ("well", "wellid", "wellname", "wellposition"),
     "plate": ("plate", "plateid", "platename", "platenumber", "barcode"),
-    "condition": ("condition", "treatment", "group", "compound", "drug", "genotype", "strain", "rnai"),
+    "condition": (
+        "condition", "treatment", "group", "compound", "drug", "genotype", "strain", "rnai",
+        "diet", "food", "temperature", "temp", "sex", "stage", "age", "timepoint", "time",
+    ),
     "dose": ("dose", "concentration", "conc"),
+    "unit": ("unit", "doseunit", "concentrationunit", "concunit"),
     "replicate": ("replicate", "biologicalreplicate", "biorep", "rep", "repeat", "experiment", "trial"),
+    "day": ("day", "date", "batch"),  # a replicate, or the worms' age
     "row": ("row",),
     "column": ("column", "col"),
-}
+}  # fmt: skip
 _LAST_HEADER_ROW = 100
 _WITH_UNIT = re.compile(r"(dose|concentration|conc)\.?(?:[ _,]+(?:in )?|(?=[(\[]))[(\[]?(.+?)[)\]]?", re.I)
 
@@ -25,12 +30,14 @@ _WITH_UNIT = re.compile(r"(dose|concentration|conc)\.?(?:[ _,]+(?:in )?|(?=[(\[]
 def heading(text: str) -> tuple[str, int, str] | None:
     """The layout column that a heading names, how far down its names it is, and its unit."""
     unit = _WITH_UNIT.fullmatch(text)
+    unit = None if unit and unit[2].casefold().startswith("unit") else unit
     word = re.sub(r"[\W_]+", "", (unit[1] if unit else text).casefold().removeprefix("metadata"))
     for column, names in _NAMES.items():
         for form in (word, word.removesuffix("s"), re.sub("(id|no|number|name)$", "", word)):
-            if form in names and not (unit and unit[2].casefold().startswith("unit")):
+            if form in names:
                 return column, names.index(form), unit[2] if unit else ""
-    return None
+    plain = heading(text.partition("(")[0].strip()) if "(" in text else None  # as in "age (days)"
+    return plain if plain and plain[0] == "condition" else None
 
 
 def list_cells(sheet: Sheet) -> tuple[list[Cells], str] | None:
@@ -41,18 +48,54 @@ def list_cells(sheet: Sheet) -> tuple[list[Cells], str] | None:
     header = sheet.rows[start]
     columns, dose_unit = _columns(header)
     _check_one_meaning(header, columns)
-    found, width = [], max(index for index, text in enumerate(header) if text) + 1
+    rows, width = {}, max(index for index, text in enumerate(header) if text) + 1
     for number, row in enumerate(sheet.rows[start + 1 :], start=start + 2):
-        cells = {column: row[index] if index < len(row) else "" for column, index in columns.items()}
-        if not any(cells.values()) or row[:width] == header[:width]:
+        filled = row + [""] * (len(header) - len(row))
+        if not any(filled[index] for index in columns.values()) or row[:width] == header[:width]:
             continue
         if any(row[len(header) :]):
             raise WormsightError(
                 f"row {number} has more cells than the header. Put quotes around text with the delimiter"
             )
+        rows[number] = filled
+    factors = _factors(header, columns, list(rows.values()))
+    found = []
+    for number, row in rows.items():
+        cells = {column: row[index] for column, index in columns.items()}
+        cells["condition"] = _joined([row[index] for index in factors])
+        if cells.get("dose", "")[-1:].isdigit():
+            cells["dose"] = _joined([cells["dose"], cells.get("unit", "")])
         cells.setdefault("well", "" if "image" in cells else cells.get("row", "") + cells.get("column", ""))
         found.append(cells | {"where": f"row {number}"})
     return found, dose_unit
+
+
+def _joined(texts: list[str]) -> str:
+    """A cell that a spreadsheet has spoilt stays as it is, to be refused."""
+    return next(filter(is_spoilt, texts), " ".join(filter(None, texts)))
+
+
+def _factors(header: list[str], columns: dict[str, int], rows: list[list[str]]) -> list[int]:
+    """The columns that make up a condition: `strain` beside `treatment`, if it would otherwise be pooled."""
+    named = sorted((found, index) for index, text in enumerate(header) if (found := heading(text)))
+    kinds = {index: column for (column, _, _), index in named}
+    chosen, dose = [columns["condition"]], [columns[name] for name in ("dose", "unit") if name in columns]
+    rows = [row for row in rows if row[chosen[0]]]
+
+    def splits(index: int, groups: list[int]) -> bool:
+        values = {(*(row[n] for n in groups), row[index].casefold()) for row in rows if row[index]}
+        return len(values) > len({value[:-1] for value in values})
+
+    for index in (index for index, kind in kinds.items() if kind == "condition"):
+        chosen += [index] if splits(index, [*chosen, *dose]) else []
+    replicate = [columns["replicate"]] if "replicate" in columns else []
+    for index in (index for index, kind in kinds.items() if kind == "day"):
+        if splits(index, [*chosen, *dose, *replicate]):
+            raise WormsightError(
+                f"the column {header[index]!r} varies within a condition. Call it 'replicate' if it tells "
+                "independent repeats apart, 'age' if it is to be compared, or 'note' to pool over it"
+            )
+    return sorted(chosen)
 
 
 def _is_header(row: list[str]) -> bool:
@@ -67,12 +110,7 @@ def _columns(header: list[str]) -> tuple[dict[str, int], str]:
 
 
 def _check_one_meaning(header: list[str], columns: dict[str, int]) -> None:
-    """`strain` beside `treatment` is a design with two factors; taking one would pool the other."""
-    for column in columns:
-        named = [(text, found[1]) for text in header if (found := heading(text)) and found[0] == column]
-        ranks = [rank for _, rank in named]
-        if len(named) > 1 and ranks.count(0) != 1 and (column == "condition" or ranks.count(min(ranks)) > 1):
-            others = ", ".join(repr(text) for text, _ in named)
-            raise WormsightError(
-                f"the columns {others} could each be the {column}. Name one column {column!r}, and no other"
-            )
+    for column in sorted(columns.keys() - {"condition", "day"}):
+        ranks = [found[1] for text in header if (found := heading(text)) and found[0] == column]
+        if ranks.count(min(ranks)) > 1:
+            raise WormsightError(f"several columns could each be the {column}. Give only one that name")

@@ -1,8 +1,10 @@
 """Finding each image's entry in a layout."""
 
+import fnmatch
+import glob
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -14,10 +16,15 @@ from wormsight.images.names import without_suffix
 _PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})")
 
 
-def match_images(layout: Layout, names: Sequence[str]) -> dict[str, Entry]:
+def match_images(
+    layout: Layout, names: Sequence[str], other_files: Mapping[str, str] | None = None
+) -> dict[str, Entry]:
     """The entry of each image that has one. An entry for the image itself wins over one for its well."""
     entries = [entry for entry in layout.entries if entry.condition]
-    by_image = _by_image([entry for entry in entries if entry.image], names)
+    by_image: dict[str, Entry] = {}
+    for entry, images in images_of([entry for entry in entries if entry.image], names, other_files or {}):
+        for image in images:
+            by_image[image] = _only(image, [by_image.get(image, entry), entry])
     by_well = [entry for entry in entries if not entry.image]
     return _by_well(by_well, [name for name in names if name not in by_image]) | by_image
 
@@ -31,31 +38,38 @@ def _endings(path: str) -> list[str]:
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
-def _by_image(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
-    """An image may be written with more or fewer of its folders, in any case, and without its suffix."""
+def images_of(
+    entries: list[Entry], names: Sequence[str], other_files: Mapping[str, str]
+) -> Iterator[tuple[Entry, list[str]]]:
+    """An image may be written with more or fewer of its folders, in any case, and without its suffix.
+
+    It may be named by another channel's file (a key of `other_files`), and a * stands for any text.
+    """
     exact = {_plain(name): name for name in names}
     whole: dict[str, list[str]] = defaultdict(list)
     partial: dict[str, list[str]] = defaultdict(list)
-    for name in names:
-        path = _plain(name).casefold()
+    for file, name in [*exact.items(), *other_files.items()]:
+        path = _plain(file).casefold()
         files = {path, path.partition("#")[0]}  # a file stands for all of its positions
         for form in files | set(map(without_suffix, files)):
             whole[form].append(name)
             for ending in _endings(form)[1:]:
                 partial[ending].append(name)
-    found: dict[str, Entry] = {}
     for entry in entries:
         path = _plain(entry.image)
         endings = _endings(path.casefold())
         choices = [whole.get(endings[0]), partial.get(endings[0]), *map(whole.get, endings[1:])]
-        images = [exact[path]] if path in exact else next(filter(None, choices), [])
+        images = [exact[path]] if path in exact else list(dict.fromkeys(next(filter(None, choices), [])))
         if len({image.partition("#")[0] for image in images}) > 1:
             raise WormsightError(
                 f"The layout's {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
             )
-        for image in images:
-            found[image] = _only(image, [found.get(image, entry), entry])
-    return found
+        if not images and "*" in path:
+            pattern = "*".join(map(glob.escape, endings[0].split("*")))
+            images = [
+                n for forms in (whole, partial) for f in fnmatch.filter(forms, pattern) for n in forms[f]
+            ]
+        yield entry, images
 
 
 def _by_well(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:

@@ -7,11 +7,8 @@ from wormsight.experiment.layout.dose import Dose, decimal_mark_of
 from wormsight.experiment.layout.grids import grid_cells
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.layout.lists import Cells, list_cells
-from wormsight.experiment.layout.sheets import DateText, Sheet, readings_of
+from wormsight.experiment.layout.sheets import FAILED_FORMULAS, DateText, Sheet, readings_of
 from wormsight.experiment.layout.wells import typed_well
-
-# Not #N/A, which is how a look-up marks an empty well.
-_FAILED_FORMULAS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!")
 
 
 def read_layout(path: Path) -> Layout:
@@ -65,7 +62,7 @@ def _entry(cells: Cells, decimal_mark: str | None) -> Entry:
                 f"Excel has turned the {column} into the date {cells[column]}. Format the cell as text"
             )
     for column in ("condition", "dose", "replicate", "plate"):
-        if cells.get(column) in _FAILED_FORMULAS:
+        if cells.get(column) in FAILED_FORMULAS:
             raise WormsightError(f"the {column} is the spreadsheet error {cells[column]}. Mend its formula")
     image, typed = cells.get("image", ""), cells["well"]
     well = typed_well(typed) if typed else ""

@@ -15,10 +15,16 @@ from wormsight.results.cells import cell_text
 
 MAX_BYTES = 50 * 2**20  # of text, or of a workbook once unpacked
 _MAX_ROWS, _MAX_COLUMNS = 200_000, 100
+# Not #N/A, which is how a look-up marks an empty well.
+FAILED_FORMULAS = ("#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!")
 
 
 class DateText(str):
     """A cell that Excel holds as a date, which it makes of gene names such as oct-1 unasked."""
+
+
+def is_spoilt(cell: str) -> bool:
+    return isinstance(cell, DateText) or cell in FAILED_FORMULAS
 
 
 @dataclass(frozen=True)
@@ -41,7 +47,11 @@ def readings_of(path: Path) -> list[list[Sheet]]:
         text = path.read_text(encoding="utf-8-sig")
         return [[_text_sheet(text, delimiter)] for delimiter in ",;\t|"]
     except UnicodeDecodeError as error:
-        raise WormsightError(f'{path}: not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx.') from error
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise WormsightError(
+            f"{path}: line {line} is not UTF-8 text, so a sign such as µ could be misread. "
+            'In Excel, save the file as "CSV UTF-8" or as .xlsx.'
+        ) from error
     except csv.Error as error:
         raise WormsightError(f"{path}: not a readable table ({error}).") from error
 

@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from string import ascii_uppercase
 
+from wormsight.images.names import GUID
+
 ROWS = ascii_uppercase[:16]
 COLUMNS = 24
 
@@ -16,7 +18,6 @@ _IN_NAME = re.compile(
     r"(?=[^a-z]|[a-z]\d|$)",
     re.IGNORECASE,
 )
-_GUID = re.compile(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}", re.IGNORECASE)
 
 
 def well_name(row: int, column: int) -> str | None:
@@ -73,7 +74,7 @@ def wells_in_names(names: Sequence[str], known: Collection[str] = ()) -> list[Na
 
 def _candidates(name: str) -> list[tuple[int, str, str]]:
     """How much each stretch of the name looks like a well, that well, and the folders above it."""
-    found, parts = [], _GUID.sub("", name).split("/")
+    found, parts = [], GUID.sub("", name).split("/")
     for depth, part in enumerate(parts):
         wells = [(4, typed_well(match[0])) for match in _ROW_AND_COLUMN.finditer(part)]
         for match in _IN_NAME.finditer(part):

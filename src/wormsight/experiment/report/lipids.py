@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from wormsight.experiment.choices import Method, ShareOf
-from wormsight.experiment.figures.pictures import passing_pixels, sample_worms
+from wormsight.experiment.figures.pictures import passing_pixels
+from wormsight.experiment.figures.samples import sample_worms
 from wormsight.experiment.lipid_counts import LipidSettings
 from wormsight.experiment.report import methods, sections
 from wormsight.experiment.report.page import Block, Page, Section, Table
@@ -13,7 +14,7 @@ from wormsight.experiment.study import Study
 from wormsight.results.folder import ResultsFolder
 from wormsight.wording import number, p_value
 
-_SAMPLE_WORMS = 4
+_SAMPLE_RANKS = 0.25, 0.5, 0.75, 1
 
 
 def add_sections(
@@ -22,6 +23,7 @@ def add_sections(
     study: Study,
     results: pd.DataFrame,
     thresholds: pd.DataFrame,
+    review: pd.DataFrame,
     settings: LipidSettings,
     method: Method,
 ) -> None:
@@ -33,10 +35,15 @@ def add_sections(
     paragraph = [
         methods.segmenting(study, folder),
         f"Following Lehner et al., the raw pixels of the channel \u201c{settings.channel}\u201d at or above "
-        "a threshold were counted within each worm, and worms with none were kept.",
+        "a threshold were counted within each worm, less those that it shares with another, and worms with "
+        "none were kept.",
         _rule(settings),
-        "Each group's mean count is given as a percentage of the vehicle's in the same experiment, as the "
-        "mean ± SD over experiments.",
+        "Each group's mean count is given as a percentage of the vehicle's in the same experiment, "
+        + (
+            "as the mean ± SD over experiments."
+            if len(thresholds) > 1
+            else f"with the SD of its {study.unit}s."
+        ),
         methods.testing(study, results, method),
         methods.software(),
     ]
@@ -44,6 +51,7 @@ def add_sections(
         Section("Lipid counts", sections.dots_legend(study), [block]),
         Section("Thresholds", _rule(settings), [Block(table=thresholds_table(thresholds))]),
         _samples_section(page, folder, study, thresholds["threshold"], str(settings.channel)),
+        *([_review_section(review)] if len(review) else []),
         *sections.plate_sections(page, study, ["lipid_percent"]),
         sections.exclusions_section(study),
         sections.overlays_section(page, study, folder),
@@ -82,13 +90,33 @@ def thresholds_table(thresholds: pd.DataFrame) -> Table:
     )
 
 
+def _review_section(review: pd.DataFrame) -> Section:
+    rows = [
+        [name or "all images", f"{images:,}", *(f"{score:.4f}" for score in scores)]
+        for name, images, *scores in review.itertuples(index=False)
+    ]
+    headings = ["Experiment", "Reviewed images", "Sensitivity", "Specificity", "Accuracy", "MCC", "Precision"]
+    text = (
+        "The passing pixels of the model's own worms against those after review. This shows how much the "
+        "review changed; it is no independent validation."
+    )
+    return Section("Effect of the review", text, [Block(table=Table(headings, rows))])
+
+
+def _by_count(worms: pd.DataFrame) -> pd.DataFrame:
+    """The highest is the likeliest to be debris."""
+    places = np.unique(np.rint(np.multiply(_SAMPLE_RANKS, len(worms) - 1)).astype(int))
+    return worms.sort_values("lipid_px", kind="stable").iloc[places]
+
+
 def _samples_section(
     page: Page, folder: ResultsFolder, study: Study, thresholds: pd.Series, channel: str
 ) -> Section:
     threshold_of = study.images.set_index("image")["experiment"].map(thresholds)
     counts = study.worms.set_index(["image", "worm"])["lipid_px"]
     cards = []
-    for group, samples in sample_worms(folder, study, _SAMPLE_WORMS)[0].items():
+    for group, samples in sample_worms(folder, study, _by_count)[0].items():
+        samples.sort(key=lambda sample: counts[sample.image, sample.worm.number])
         picture = np.hstack(
             [passing_pixels(sample, channel, threshold_of[sample.image]) for sample in samples]
         )
@@ -98,8 +126,8 @@ def _samples_section(
             page.picture(f"passing-{group}-{label}", picture, f"{label}: {shown} pixels", 285 * len(samples))
         )
     text = (
-        "Passing pixels in magenta, on worms chosen at even steps through the table. "
-        f"The grey scale runs up to each experiment's threshold, with a gamma of 0.5."
+        "Passing pixels in magenta, on each group's worms at the quartiles of the count, and its highest. "
+        "The grey scale runs up to each experiment's threshold, with a gamma of 0.5."
         f"{sections.shown_groups(study)}"
     )
     return Section("Passing pixels", text, [Block(cards=cards)])

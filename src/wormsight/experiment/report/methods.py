@@ -58,7 +58,7 @@ def testing(study: Study, results: pd.DataFrame, method: Method) -> str:
     )
     tests = results["test"][results["test"] != ""].value_counts().index
     if tests.empty:
-        return f"{unit} No group had enough {study.unit}s for a test."
+        return f"{unit} No test was made."
     others = f" Where its conditions were not met: {'; '.join(tests[1:])}." if len(tests) > 1 else ""
     return (
         f"{unit} Each group was compared with the control (two-sided {tests[0]}), with "

@@ -5,7 +5,6 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import cv2
 import jinja2
@@ -71,7 +70,7 @@ class Page:
         shown = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
         return Card(_data_uri("jpeg", shown), caption, width, files)
 
-    def write(self, **values: Any) -> None:
+    def write(self, title: str, summary: str, warnings: list[str], files: dict[str, str]) -> None:
         """The figure files of the last report go, so that none is mistaken for part of this one."""
         folder = self.path.parent / self.figures
         with suppress(FileNotFoundError):
@@ -87,8 +86,9 @@ class Page:
             lstrip_blocks=True,
         )
         page = templates.get_template("report.html").render(
-            sections=self.sections, has_every_glyph=self.has_every_glyph, **values
-        )
+            title=title, summary=summary, warnings=warnings, files=files,
+            sections=self.sections, has_every_glyph=self.has_every_glyph,
+        )  # fmt: skip
         write_atomically(self.path, page.encode())
 
     def _keep(self, name: str, files: dict[str, bytes]) -> dict[str, str]:

@@ -7,8 +7,8 @@ import pandas as pd
 from wormsight.experiment.choices import Unit
 from wormsight.experiment.figures.dose import dose_plot, dose_series
 from wormsight.experiment.figures.dots import dot_plot
-from wormsight.experiment.figures.pictures import MOST_GROUPS
 from wormsight.experiment.figures.plates import plate_plot, wells_of
+from wormsight.experiment.figures.samples import MOST_GROUPS
 from wormsight.experiment.measures import label_of
 from wormsight.experiment.report.page import Block, Page, Section, Table
 from wormsight.experiment.report.tables import counts_table, result_notes
@@ -21,11 +21,11 @@ _OVERLAY_WIDTH = 900
 
 
 def summary_of(study: Study) -> str:
+    control = f"The control is \u201c{study.groups[0].label}\u201d. " if len(study.groups) > 1 else ""
     return (
         f"{counted(len(study.included), 'included worm')} of {len(study.worms):,}, "
         f"in {counted(len(study.images), 'image')} and {counted(len(study.groups), 'group')}. "
-        f"The control is \u201c{study.groups[0].label}\u201d. "
-        f"The unit of analysis is the {study.unit}: n counts {study.unit}s."
+        f"{control}The unit of analysis is the {study.unit}: n counts {study.unit}s."
     )
 
 
@@ -68,11 +68,16 @@ def exclusions_section(study: Study) -> Section:
     return Section("Exclusions", text, [Block(table=counts_table(study))])
 
 
+def usual_image(images: pd.DataFrame) -> str:
+    """The one with the median count of worms."""
+    return images.sort_values("worms", kind="stable")["image"].iloc[len(images) // 2]
+
+
 def overlays_section(page: Page, study: Study, folder: ResultsFolder) -> Section:
     """Each group's image with the median count and, for few groups, its one with most exclusions."""
     cards = []
     for group, images in study.images[study.images["group"] < MOST_GROUPS].groupby("group"):
-        chosen = {images.sort_values("worms")["image"].iloc[len(images) // 2]: "median count"}
+        chosen = {usual_image(images): "median count"}
         excluded = images["worms"] - images["included"]
         if len(study.groups) <= 6 and excluded.any():
             chosen.setdefault(images["image"][excluded.idxmax()], "most exclusions")

@@ -92,7 +92,7 @@ def result_notes(study: Study, results: pd.DataFrame) -> list[str]:
 
 def counts_table(study: Study) -> Table:
     rows = [
-        [name, f"{row.images:,}", f"{row.worms:,}", f"{row.worms_per_image:.1f}", f"{row.included:,}",
+        [name, f"{row.images:,}", f"{row.worms:,}", number(row.worms_per_image), f"{row.included:,}",
          f"{row.excluded:,} ({row.excluded / max(row.worms, 1):.0%})", f"{row.unsure_heads:,}", row.reasons]
         for name, row in zip(group_names(study), group_counts(study).itertuples(), strict=True)
     ]  # fmt: skip
@@ -105,6 +105,8 @@ def _p(p: float) -> str:
 
 
 def _effect(result: Any) -> str:
+    if pd.isna(result.difference):
+        return "not compared"
     if pd.notna(result.percent_of_control):
         return f"{number(result.percent_of_control)} %"
     return f"{'+' if result.difference > 0 else ''}{number(result.difference)}"

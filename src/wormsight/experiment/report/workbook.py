@@ -9,8 +9,9 @@ import pandas as pd
 from wormsight.experiment.checks import group_counts
 from wormsight.experiment.choices import Unit
 from wormsight.experiment.comparisons import group_columns, samples_of
+from wormsight.experiment.design import DESIGN
 from wormsight.experiment.measures import label_of
-from wormsight.experiment.study import DESIGN, Study
+from wormsight.experiment.study import Study
 from wormsight.experiment.tables_out import write_csv, write_workbook
 
 _LONG_TABLES = {"Worms", "Profiles"}
