@@ -88,7 +88,7 @@ def test_bad_scribbles_name_the_cause(here, name, marks, cause):
 
 
 def test_no_other_file_is_overwritten():
-    with pytest.raises(WormsightError, match="exists and is no tree model"):
+    with pytest.raises(WormsightError, match="exists and is no model file"):
         run("pixels", "train", results({}), "--out", "images/0.tif")
 
 
@@ -127,7 +127,7 @@ def test_compare_writes_its_tables_and_histogram(here):
     run("pixels", "compare", results({}, {}), "--rows", 4000, "--cutoff", 9999, "--out", "out")
     classifiers, cutoffs = rows_of(here / "out/classifiers.csv"), rows_of(here / "out/cutoffs.csv")
     assert classifiers[0]["classifier"] == "J48" and float(classifiers[0]["mcc"]) > 0.9
-    assert len(classifiers) == len(rows_of(here / "out/subsets.csv")) == 8
+    assert (len(classifiers), len(rows_of(here / "out/subsets.csv"))) == (10, 8)
     assert [(row["min_area"], float(row["f1"]) > 0.9) for row in cutoffs] == [("0", True), ("9999", False)]
     assert (here / "out/sizes.png").read_bytes().startswith(b"\x89PNG")
 

@@ -4,13 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wormsight.errors import WormsightError
-from wormsight.pixels.prepare import Levels, grey, prepared, resized
+from wormsight.pixels.prepare import Levels, prepared, resized
 
 NOISE = np.random.default_rng(0).integers(50, 150, (40, 60)).astype(np.uint8)
-
-
-def test_pure_red_becomes_85():
-    assert grey(np.array([[[255, 0, 0]]], np.uint8)).tolist() == [[85]]
 
 
 @pytest.mark.parametrize(("width", "height"), [(48, 48), (40, 37)])

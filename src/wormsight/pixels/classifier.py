@@ -7,6 +7,7 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
+from wormsight.geometry.pieces import pieces_of
 from wormsight.geometry.scaling import scaled_shape
 from wormsight.images.field import Field
 from wormsight.pixels.attributes import Attributes
@@ -74,8 +75,7 @@ def worm_probability(tree: Tree, attributes: Attributes, bank: FilterBank, smoot
 
 def regions_of(probability: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The label image of the 8-connected worm regions, and the area of each label (0 for the background)."""
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats((probability >= 0.5).view(np.uint8))
-    return labels, np.r_[0, statistics[1:, cv2.CC_STAT_AREA]]
+    return pieces_of(probability >= 0.5)
 
 
 def check_size(shape: Shape, planes: int) -> None:

@@ -30,7 +30,7 @@ class Levels:
     @classmethod
     def of(cls, reference: np.ndarray, region: Region | None = None) -> "Levels":
         """Those of a reference image, or of a part of it. A deeper image is stretched to 8 bits first."""
-        pixels = eight_bit(grey(reference))
+        pixels = eight_bit(reference)
         if region:
             (x, y, width, height), (rows, columns) = region, pixels.shape
             if min(x, y) < 0 or min(width, height) < 2 or x + width > columns or y + height > rows:
@@ -58,14 +58,9 @@ class Levels:
 
 
 def prepared(image: np.ndarray, shape: Shape, levels: Levels | None) -> np.ndarray:
-    """Grey, scaled to `shape`, adjusted to `levels` if there are any, in 8 bits."""
-    small = resized(grey(image), shape)
+    """Scaled to `shape`, adjusted to `levels` if there are any, in 8 bits."""
+    small = resized(image, shape)
     return eight_bit(small) if levels is None else adjusted(small, levels)
-
-
-def grey(image: np.ndarray) -> np.ndarray:
-    """The unweighted mean of red, green and blue, as in ImageJ."""
-    return image if image.ndim == 2 else _like(image, image[..., :3].mean(axis=2))
 
 
 def resized(image: np.ndarray, shape: Shape) -> np.ndarray:

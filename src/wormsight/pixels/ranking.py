@@ -32,7 +32,7 @@ def _gain(values: np.ndarray, is_worm: np.ndarray) -> tuple[float, list[float]]:
             pending += [(start, start + offset), (start + offset, end)]
     cuts.sort()
     intervals = np.diff(before[[0, *cuts, len(distinct)]], axis=0)
-    gain = (_bits(before[-1]) - _bits(intervals).sum()) / len(values)
+    gain = (bits(before[-1]) - bits(intervals).sum()) / len(values)
     return float(gain), [float(distinct[cut - 1] + distinct[cut]) / 2 for cut in cuts]
 
 
@@ -41,15 +41,15 @@ def _accepted_cut(before: np.ndarray) -> int:
     whole, lefts = before[-1], before[1:-1]
     if not len(lefts) or not whole.all():
         return 0
-    remaining = _bits(lefts) + _bits(whole - lefts)
+    remaining = bits(lefts) + bits(whole - lefts)
     best = int(remaining.argmin())
     parts = np.array([whole, lefts[best], whole - lefts[best]])
-    weighted = np.count_nonzero(parts, axis=1) * _bits(parts) / parts.sum(axis=1)
+    weighted = np.count_nonzero(parts, axis=1) * bits(parts) / parts.sum(axis=1)
     cost = np.log2(len(lefts)) + np.log2(3**2 - 2) - weighted[0] + weighted[1] + weighted[2]
-    return best + 1 if _bits(whole) - remaining[best] > max(cost, 0) else 0
+    return best + 1 if bits(whole) - remaining[best] > max(cost, 0) else 0
 
 
-def _bits(counts: np.ndarray) -> np.ndarray:
+def bits(counts: np.ndarray) -> np.ndarray:
     """Class entropy times the number of rows."""
     first, second = counts[..., 0], counts[..., 1]
     return n_log_n(first + second) - n_log_n(first) - n_log_n(second)

@@ -44,9 +44,11 @@ class Tree:
 
     def worm_probability(self, rows: np.ndarray) -> np.ndarray:
         """For rows with a column for each of `names`. From one half up, the class is worm."""
-        nodes = self.nodes
-        shares = nodes.counts[:, 0] / np.maximum(nodes.counts.sum(axis=1), 1)
-        return shares[_leaves(nodes.column, nodes.threshold, nodes.children, rows)]
+        counts = self.nodes.counts
+        return (counts[:, 0] / np.maximum(counts.sum(axis=1), 1))[self.leaves_of(rows)]
+
+    def leaves_of(self, rows: np.ndarray) -> np.ndarray:
+        return _leaves(self.nodes.column, self.nodes.threshold, self.nodes.children, rows)
 
     def text(self) -> str:
         """As Weka prints it. A leaf (n/e) holds n training rows, e of them of the other class."""

@@ -3,23 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
+from wormsight.pixels.bank import RANKING_BANK
 from wormsight.pixels.classifier import Preparation
 from wormsight.pixels.prepare import Levels, Region
 from wormsight.pixels.ranking import Ranked, ranked
+from wormsight.progress import Progress, unwatched
 from wormsight.results.cells import csv_text
-from wormsight.segment.model_file import ModelFile
 from wormsight.segment.tree_model import TreeModel
 from wormsight.train.pixels.lessons import lessons_from_results, sheets_of
 from wormsight.train.pixels.recipe import TreeRecipe
 from wormsight.train.pixels.scribbles import lessons_from_scribbles
-from wormsight.train.pixels.sheets import Progress, Sheet, table_of
+from wormsight.train.pixels.sheets import Sheet, table_of
 from wormsight.train.pixels.training import train_on_sheets
+from wormsight.train.place import check_place, write_model
+
+if TYPE_CHECKING:
+    from wormsight.train.pixels.compare import Comparison
 
 
 @dataclass(frozen=True)
@@ -42,24 +48,48 @@ class MarkedImages:
 
 
 def train_tree(
-    labels: MarkedImages, out: Path, recipe: TreeRecipe | None = None, progress: Progress | None = None
+    labels: MarkedImages, out: Path, recipe: TreeRecipe = TreeRecipe(), progress: Progress = unwatched
 ) -> TreeModel:
-    recipe = recipe or TreeRecipe()
-    if out.exists():
-        try:
-            TreeModel(ModelFile.read(out))
-        except WormsightError as error:
-            raise WormsightError(f"{out} exists and is no tree model. Choose another name.") from error
+    check_place(out)
     model = train_on_sheets(*labels.sheets(recipe), recipe, progress)
-    model.file.write(out)
+    write_model(model.file, out)
     return model
 
 
 def rank_attributes(
-    labels: MarkedImages, recipe: TreeRecipe, progress: Progress | None = None
+    labels: MarkedImages,
+    recipe: TreeRecipe = TreeRecipe(RANKING_BANK, rows=50_000),
+    out: Path | None = None,
+    progress: Progress = unwatched,
 ) -> list[Ranked]:
+    """The most informative first. `out` is a folder for ranking.csv."""
     table = table_of(labels.sheets(recipe)[0], recipe.bank, recipe.rows, progress)
-    return ranked(table.rows, table.is_worm, recipe.bank.names)
+    ranking = ranked(table.rows, table.is_worm, recipe.bank.names)
+    if out:
+        write_ranking(ranking, out)
+    return ranking
+
+
+def write_ranking(ranking: Sequence[Ranked], folder: Path) -> None:
+    rows = [[str(place), name, f"{gain:.6f}"] for place, (name, gain, _) in enumerate(ranking, start=1)]
+    write_atomically(folder / "ranking.csv", csv_text([["rank", "attribute", "info_gain"], *rows]).encode())
+
+
+def compare_classifiers(
+    labels: MarkedImages,
+    recipe: TreeRecipe = TreeRecipe(rows=20_000),
+    out: Path | None = None,
+    folds: int = 10,
+    cutoffs: Sequence[int] = (),
+    progress: Progress = unwatched,
+) -> "Comparison":
+    """Also attribute subsets and size cut-offs. `out` is a folder for the tables and the histogram."""
+    from wormsight.train.pixels import compare, report  # scikit-learn and Matplotlib are slow to load
+
+    comparison = compare.compare(labels.sheets(recipe)[0], recipe, folds, cutoffs, progress)
+    if out:
+        report.write_comparison(comparison, out)
+    return comparison
 
 
 def reference_levels(path: Path, region: Region | None = None) -> Levels:
@@ -67,8 +97,3 @@ def reference_levels(path: Path, region: Region | None = None) -> Levels:
     if found.problems or len(found.sources) != 1:
         raise WormsightError("\n".join(found.problems) or f"{path}: the reference must be one image.")
     return Levels.of(read_field(found.sources[0]).image, region)
-
-
-def write_ranking(ranking: Sequence[Ranked], folder: Path) -> None:
-    rows = [[str(place), name, f"{gain:.6f}"] for place, (name, gain, _) in enumerate(ranking, start=1)]
-    write_atomically(folder / "ranking.csv", csv_text([["rank", "attribute", "info_gain"], *rows]).encode())

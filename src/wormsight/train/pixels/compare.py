@@ -7,33 +7,18 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import LinearSVC
-from sklearn.tree import DecisionTreeClassifier
 
 from wormsight.errors import WormsightError
 from wormsight.evaluation.pixels import PixelCounts
 from wormsight.pixels.bank import SUBSETS
 from wormsight.pixels.classifier import regions_of, worm_probability
 from wormsight.pixels.j48.learn import balanced
+from wormsight.progress import Progress, unwatched
+from wormsight.train.pixels.peers import PEERS
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.sheets import BACKGROUND, WORM, Progress, Sheet, Table, table_of
+from wormsight.train.pixels.sheets import BACKGROUND, WORM, Sheet, Table, table_of
 from wormsight.train.pixels.training import learn, sizes_of
 
-_TREE = partial(DecisionTreeClassifier, criterion="entropy", random_state=0)
-PEERS: dict[str, Callable] = {
-    "DecisionTreeClassifier(max_features='log2')": partial(_TREE, max_features="log2"),
-    "DecisionTreeClassifier(ccp_alpha=0.001)": partial(_TREE, ccp_alpha=0.001),
-    "DecisionTreeClassifier(max_depth=1)": partial(_TREE, max_depth=1),
-    "RandomForestClassifier": partial(RandomForestClassifier, random_state=0),
-    "LogisticRegression": lambda: make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)),
-    "LinearSVC": lambda: make_pipeline(StandardScaler(), LinearSVC(dual=False)),
-    "GaussianNB": GaussianNB,
-}
 _CUTOFF_SHARES = (0.5, 0.75, 1, 1.25, 1.5, 2)  # of the cut-off that training would choose
 Learner = Callable[[np.ndarray, np.ndarray], Callable[[np.ndarray], np.ndarray]]
 
@@ -59,7 +44,7 @@ def compare(
     recipe: TreeRecipe,
     folds: int = 10,
     cutoffs: Sequence[int] = (),
-    progress: Progress | None = None,
+    progress: Progress = unwatched,
 ) -> Comparison:
     """All classifiers and subsets get the same pixels and folds. Classes are balanced within each fold."""
     table = table_of(sheets, recipe.bank, recipe.rows)
@@ -79,8 +64,7 @@ def compare(
     done, classifiers = [], 1 + len(PEERS)
     for trial in trials():
         done.append(trial)
-        if progress:
-            progress(len(done), classifiers + len(SUBSETS))
+        progress(len(done), classifiers + len(SUBSETS))
     min_area = sizes_of(sheets, learn(table.rows, table.is_worm, recipe), recipe).min_area
     regions = list(_regions(sheets, recipe, table, held_out))
     tried = sorted({0, *(cutoffs or (round(share * min_area) for share in _CUTOFF_SHARES))})

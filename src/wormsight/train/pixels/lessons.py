@@ -9,12 +9,13 @@ import numpy as np
 
 from wormsight.geometry.mask import coverage
 from wormsight.images.field import Field
+from wormsight.measure.known_background import surely_empty
 from wormsight.pixels.attributes import Attributes
 from wormsight.pixels.classifier import Preparation
 from wormsight.results.record import Record
+from wormsight.sampling import sample_of
 from wormsight.segment.tone import toned
 from wormsight.train.examples import reviewed_examples
-from wormsight.train.known_background import surely_empty
 from wormsight.train.pixels.recipe import TreeRecipe
 from wormsight.train.pixels.sheets import BACKGROUND, UNMARKED, WORM, Sheet
 from wormsight.worm import Flag, Worm
@@ -48,19 +49,15 @@ def lessons_from_results(folders: Sequence[Path]) -> list[Lesson]:
 
 def sheets_of(lessons: Sequence[Lesson], recipe: TreeRecipe) -> tuple[list[Sheet], Preparation]:
     # Stable, so that the scale is set by the first image whose worms have a known width.
-    lessons = sorted(_spread(lessons, MAX_IMAGES), key=lambda lesson: not lesson.worms)
+    lessons = sorted(sample_of(lessons, MAX_IMAGES), key=lambda lesson: not lesson.worms)
     widths = [worm.width for lesson in lessons[:1] for worm in lesson.worms]
-    surveyed = (lesson.read() for lesson in _spread(lessons, _SURVEYED))
+    surveyed = (lesson.read() for lesson in sample_of(lessons, _SURVEYED))
     preparation = recipe.preparation(surveyed, float(np.median(widths)) if widths else None)
     sheets = []
     for lesson in lessons:
         field = lesson.read()
         sheets.append(Sheet.of(Attributes(preparation.apply(field)), lesson.marks(field), lesson.worms))
     return sheets, preparation
-
-
-def _spread(lessons: Sequence[Lesson], most: int) -> list[Lesson]:
-    return [lessons[index] for index in np.linspace(0, len(lessons) - 1, min(most, len(lessons)), dtype=int)]
 
 
 def _marks_of(record: Record, seek_background: bool, field: Field) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Marked images at the tree's scale, and the table of training rows drawn from them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,11 +16,11 @@ from wormsight.geometry.scaling import resized
 from wormsight.pixels.attributes import Attributes
 from wormsight.pixels.bank import FilterBank
 from wormsight.pixels.classifier import MAX_VALUES
+from wormsight.progress import Progress, unwatched
 from wormsight.results.workers import cores
 from wormsight.worm import Worm
 
 UNMARKED, WORM, BACKGROUND = 0, 1, 2
-Progress = Callable[[int, int], None]
 _MOST_THREADS = 4  # each holds an image's planes
 _NEAR = 0.4  # worm widths
 _NEAR_SHARE = 0.75  # of the background rows
@@ -75,9 +75,7 @@ class Table(NamedTuple):
     weight: np.ndarray  # how many marked pixels each row stands for
 
 
-def table_of(
-    sheets: Sequence[Sheet], bank: FilterBank, limit: int, progress: Progress | None = None
-) -> Table:
+def table_of(sheets: Sequence[Sheet], bank: FilterBank, limit: int, progress: Progress = unwatched) -> Table:
     """Every marked pixel or, if they are more than `limit`, a seeded sample."""
     marked = _count_marks(sheets)
     if min(marked, limit) * len(bank.names) > MAX_VALUES // 4:
@@ -94,8 +92,7 @@ def table_of(
     with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:
         for done in pool.map(part, range(len(sheets))):
             parts.append(done)
-            if progress:
-                progress(len(parts), len(sheets))
+            progress(len(parts), len(sheets))
     return Table(*map(np.concatenate, zip(*parts, strict=True)))
 
 

@@ -12,16 +12,17 @@ from wormsight.pixels.attributes import Attributes
 from wormsight.pixels.classifier import Preparation, Sizes, TreeSettings, regions_of, worm_probability
 from wormsight.pixels.j48.learn import balanced
 from wormsight.pixels.j48.tree import Tree
+from wormsight.progress import Progress, unwatched
 from wormsight.segment.maps import Maps
 from wormsight.segment.tree_model import TreeModel, maps_of
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.sheets import UNMARKED, WORM, Progress, Sheet, checked_scribbles, table_of
+from wormsight.train.pixels.sheets import UNMARKED, WORM, Sheet, checked_scribbles, table_of
 
 _SMALL_PERCENTILE, _MIN_SHARE = 10, 0.6  # dim worms lose their ends, and must still pass the size filter
 
 
 def train_on_sheets(
-    sheets: Sequence[Sheet], preparation: Preparation, recipe: TreeRecipe, progress: Progress | None = None
+    sheets: Sequence[Sheet], preparation: Preparation, recipe: TreeRecipe, progress: Progress = unwatched
 ) -> TreeModel:
     table = table_of(sheets, recipe.bank, recipe.rows, progress)
     tree = learn(table.rows, table.is_worm, recipe)
@@ -42,8 +43,8 @@ def learn(rows: np.ndarray, is_worm: np.ndarray, recipe: TreeRecipe) -> Tree:
 class ScribbleTrainer:
     """For a live preview: trains again and again on the same fields, and filters each of them only once."""
 
-    def __init__(self, fields: Sequence[Field], recipe: TreeRecipe | None = None) -> None:
-        self._fields, self._recipe = fields, recipe or TreeRecipe()
+    def __init__(self, fields: Sequence[Field], recipe: TreeRecipe = TreeRecipe()) -> None:
+        self._fields, self._recipe = fields, recipe
         self._preparation = self._recipe.preparation(fields)
         self._attributes = [Attributes(self._preparation.apply(field), keep=True) for field in fields]
 
