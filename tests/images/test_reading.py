@@ -16,6 +16,8 @@ from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 
 RAMP = np.arange(256, dtype=np.uint16) * 257
+HI_LO = np.stack([RAMP] * 3)
+HI_LO[:, 0], HI_LO[:, -1] = (0, 0, 65535), (65535, 0, 0)
 SHUFFLE = np.random.default_rng(0).permutation(256).astype(np.uint8)
 
 
@@ -46,6 +48,12 @@ TIFFS = {
     "min-is-white": lambda g: (255 - g, {"photometric": "miniswhite"}),
     "palette": lambda g: (SHUFFLE[g], {"colormap": np.stack([RAMP[np.argsort(SHUFFLE)]] * 3)}),
     "display-table": lambda g: (g, {"colormap": np.stack([RAMP, RAMP // 2, RAMP[::-1] // 4])}),
+    "hi-lo": lambda g: (g, {"colormap": HI_LO}),
+    "imagej-inverted-table": lambda g: (g, {"imagej": True, "colormap": np.stack([RAMP[::-1]] * 3)}),
+    "imagej-inverted-view": lambda g: (
+        g,
+        {"description": "ImageJ=1.54f\n", "metadata": None, "photometric": "miniswhite"},
+    ),
     "extra-axes": lambda g: (g[None, None], {}),
     "imagej": lambda g: (g, {"imagej": True}),
     "ome": lambda g: (g, {"ome": True}),

@@ -14,9 +14,14 @@ from wormsight.geometry.mask import Mask, Shape, union
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field
-from wormsight.worm import Point, Worm
+from wormsight.worm import Flag, Point, Worm
 
+Ends = tuple[Point | None, Point | None]  # head and tail
+_DOUBTS = (Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_LIMIT)
 _WORM_CATEGORY = re.compile("worm|elegans|nematod|adult|larva|dauer|^l[1-4]$", re.IGNORECASE)
+_NO_WHOLE_WORM = re.compile(
+    r"(?<![a-z])(egg|embryo|head|tail|pharynx|debris|cluster|clump)s?$", re.IGNORECASE
+)
 
 
 class _RunLengths(msgspec.Struct):
@@ -31,6 +36,8 @@ class _Annotation(msgspec.Struct):
     keypoints: list[float] | None = None
     worm: int = 0
     head_confidence: float = 1.0
+    flags: list[str] = []
+    included: bool = True
     excluded: str = ""
     note: str = ""
 
@@ -67,10 +74,19 @@ class CocoImage:
 
     def worms(self) -> list[Worm]:
         """A worm with a head keypoint is sure of its head. Masks without a pixel are left out."""
-        return [worm for worm, _ in self.worms_with_ends()]
+        return [_worm(mask, annotation, head) for mask, annotation, (head, _) in self._outlines()]
 
-    def worms_with_ends(self) -> list[tuple[Worm, tuple[Point, Point] | None]]:
-        """Each with the file's own head and tail points, where it gives both."""
+    def worms_to_score(self) -> list[Worm]:
+        """Quick. The only midline is from the file's head to its tail, which a rough mask may not reach."""
+        worms = []
+        for mask, annotation, (head, tail) in self._outlines():
+            if head and tail:
+                worms.append(Worm(mask, np.array([head, tail]), head_confidence=1.0))
+            else:
+                worms.append(_worm(mask, annotation, head) if head else Worm(mask))
+        return worms
+
+    def _outlines(self) -> list[tuple[Mask, _Annotation, Ends]]:
         with blaming(f"{self.path}, {self.name}"):
             limits.check_shape(self.shape)
             limits.check_limit("objects", len(self.annotations), limits.MAX_OBJECTS)
@@ -78,8 +94,7 @@ class CocoImage:
             for annotation in self.annotations:
                 if (mask := _mask(annotation, self.shape)).area:
                     category = self.categories.get(annotation.category_id, _Category(""))
-                    head, tail = _ends(annotation, category)
-                    found.append((_worm(mask, annotation, head), (head, tail) if head and tail else None))
+                    found.append((mask, annotation, _ends(annotation, category)))
             return found
 
     def labels(self) -> Labels:
@@ -97,7 +112,7 @@ class CocoImage:
 def read_coco(path: Path) -> list[CocoImage]:
     """Where some categories are named as worms, the others (eggs, debris) are left out."""
     file = decode_json(path, _File, "COCO file")
-    others = {c.id: c.name for c in file.categories if not _WORM_CATEGORY.search(c.name)}
+    others = {c.id: c.name for c in file.categories if not _names_worms(c.name)}
     if len(others) == len(file.categories):
         others = {}
     ids = {image.id for image in file.images}
@@ -116,6 +131,10 @@ def read_coco(path: Path) -> list[CocoImage]:
     return list(images.values())
 
 
+def _names_worms(category: str) -> bool:
+    return bool(_WORM_CATEGORY.search(category)) and not _NO_WHOLE_WORM.search(category)
+
+
 def _mask(annotation: _Annotation, shape: Shape) -> Mask:
     outline = msgspec.json.decode(
         annotation.segmentation, type=_RunLengths | list[list[float]] | None, strict=False
@@ -128,20 +147,21 @@ def _mask(annotation: _Annotation, shape: Shape) -> Mask:
     return rle.decode(outline.counts, shape)
 
 
-def _ends(annotation: _Annotation, category: _Category) -> tuple[Point | None, Point | None]:
+def _ends(annotation: _Annotation, category: _Category) -> Ends:
     """The keypoints called head and tail, or else the first and the last, where they are labelled."""
     points = [
         (x, y) if visible else None
         for x, y, visible in np.reshape(annotation.keypoints or [], (-1, 3)).tolist()
     ]
     named = dict(zip(map(str.lower, category.keypoints or ()), points, strict=False))
-    return named.get("head", points[0] if points else None), named.get(
-        "tail", points[-1] if points[1:] else None
-    )
+    first, last = (points[0] if points else None), (points[-1] if points[1:] else None)
+    return named.get("head", first), named.get("tail", last)
 
 
 def _worm(mask: Mask, annotation: _Annotation, head: Point | None) -> Worm:
     worm = Worm.from_mask(mask, "imported")
     if head:
         worm = worm.with_head_near(head, annotation.head_confidence)
-    return replace(worm, number=annotation.worm, excluded=annotation.excluded, note=annotation.note)
+    # Flags that only a model can set would be lost, and a tangle would then count as a worm.
+    doubts = "" if annotation.included else ";".join(flag for flag in annotation.flags if flag in _DOUBTS)
+    return replace(worm, number=annotation.worm, excluded=annotation.excluded or doubts, note=annotation.note)

@@ -31,7 +31,7 @@ def export_labels(
     format: str,
     out: Path | str,
     *,
-    model: Model | Path | None = None,
+    model: Model | Path | str | None = None,
     progress: Progress = unwatched,
 ) -> Outcome:
     """Every worm, flagged or not, as one COCO file or as a folder with files for each image.
@@ -86,9 +86,7 @@ def _write_files(
                 out if is_one_file else picture_path(out, stem, end): data
                 for end, data in write(record).items()
             }
-            if not set(map(Path.resolve, files)).isdisjoint(
-                channel.path.resolve() for channel in source.channels
-            ):
+            if set(map(Path.resolve, files)) & set(map(Path.resolve, source.paths)):
                 raise WormsightError(f"{source.name}: exporting to {out} would overwrite the image itself")
         except WormsightError as error:
             outcome.problems.append(str(error))
@@ -114,7 +112,7 @@ def _rough_stem(name: str) -> str:
     return without_suffix(name).casefold()
 
 
-def _writer(format: str, model: Model | Path | None, folder: Path) -> _Writer:
+def _writer(format: str, model: Model | Path | str | None, folder: Path) -> _Writer:
     """A format's libraries are imported only when it is asked for."""
     if format == "labels":
         return lambda record: {OWN_ENDING: label_tiff(record.real_worms, record.shape)}
@@ -130,7 +128,7 @@ def _writer(format: str, model: Model | Path | None, folder: Path) -> _Writer:
 
     @cache
     def model_with(digest: str) -> Model | None:
-        given = load_model(model) if isinstance(model, Path) else model
+        given = load_model(Path(model)) if isinstance(model, Path | str) else model
         if given and given.file.digest == digest:
             return given
         file = find_model(folder, digest)

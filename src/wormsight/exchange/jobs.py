@@ -31,6 +31,13 @@ class Job:
                 worms += parts[-1].worms
                 limits.check_limit("objects", len(worms), limits.MAX_OBJECTS)
         notes = tuple(note for part in parts for note in part.notes)
+        distinct = {
+            (w.mask.top, w.mask.left, w.mask.pixels.shape, w.mask.pixels.tobytes()): w for w in worms[::-1]
+        }
+        if len(distinct) < len(worms):
+            kept = set(distinct.values())
+            worms = [worm for worm in worms if worm in kept]
+            notes += ("Outlines that were there twice were imported once.",)
         return field, Outlines(_numbered(worms), all(part.complete for part in parts), notes)
 
 

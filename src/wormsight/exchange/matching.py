@@ -8,9 +8,9 @@ from pathlib import Path
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.labels import Labels
-from wormsight.exchange.sources import without_additions
 from wormsight.images.discover import Discovery
 from wormsight.images.field import FieldSource
+from wormsight.images.label_files import without_additions
 from wormsight.images.names import Parts, folder_agreement, parts_of, without_suffix
 
 _WORM_NUMBER = re.compile(r"[-_ .]+(worm|object|obj)?[-_ ]?\d+$", re.IGNORECASE)
@@ -39,7 +39,7 @@ class _Alias:
 
 def stem_of(source: FieldSource) -> str:
     """The field's name less its file's suffix."""
-    return _less_own_suffix(source.name, source.channels[0].path)
+    return _less_own_suffix(source.name, source.path)
 
 
 def _less_own_suffix(name: str, path: Path) -> str:
@@ -58,8 +58,8 @@ class Matcher:
             (discovery.names[p], p, None) for p in discovery.refused
         ]
         for source in discovery.sources:
-            position = source.name.removeprefix(discovery.names[source.channels[0].path])
-            files += [(discovery.names[p] + position, p, source) for p in {c.path for c in source.channels}]
+            position = source.name.removeprefix(discovery.names[source.path])
+            files += [(discovery.names[p] + position, p, source) for p in source.paths]
         self._by_name: dict[str, list[_Alias]] = defaultdict(list)
         self._by_stem: dict[str, list[_Alias]] = defaultdict(list)
         self._by_word: dict[str, list[_Alias]] = defaultdict(list)
@@ -131,7 +131,7 @@ class Matcher:
         source, names = match.source, self._discovery.names
         if match.lead is None:
             return source
-        name = names[match.lead] + source.name.removeprefix(names[source.channels[0].path])
+        name = names[match.lead] + source.name.removeprefix(names[source.path])
         return replace(
             source, name=name, channels=tuple(sorted(source.channels, key=lambda c: c.path != match.lead))
         )

@@ -14,16 +14,18 @@ from roifile import ROI_TYPE, ImagejRoi
 from wormsight.errors import WormsightError
 from wormsight.exchange import polygons
 from wormsight.exchange.labels import Outlines
+from wormsight.exchange.lines import width_of_line
 from wormsight.geometry.curves import spline_through
 from wormsight.geometry.midline import STATIONS
 from wormsight.images import limits
 from wormsight.images.field import Field
-from wormsight.images.width import width_along
+from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 _MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite ROI's path
 _MOST_POINTS = 2**15 - 1  # that a plain polygon's header can count
+_BACKGROUND = re.compile(r"(background|bg|bkg|bkgd|blank)(?![a-z])", re.IGNORECASE)
 _OWN_NAME = re.compile(r"worm (\d{1,9})")
 _HEAD = re.compile(r"^head: (\S+) (\S+) (\S+)$", re.MULTILINE)
 
@@ -41,14 +43,22 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
             width = worm_width or (drawn if drawn > 3 else None)
             if width is None:
                 notes.add("Lines got their width from the image: check the overlays, or give --worm-width.")
-                width = width_along(field.image, spline_through(points, STATIONS))
+                width = width_of_line(field, spline_through(points, STATIONS))
             worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
         else:
             worm = _outlined(name, roi, field)
         own = _OWN_NAME.fullmatch(name)
         worms.append(replace(worm, number=int(own[1])) if own else replace(worm, note=name))
+    if not are_round(worms):
+        worms = [_unless_background(worm) for worm in worms]
     # People trace midlines on the worms that suit them, so the others must not be taught as background.
     return Outlines(worms, not has_lines, tuple(notes))
+
+
+def _unless_background(worm: Worm) -> Worm:
+    """Those who measure by hand add a patch of background to the worms' outlines."""
+    is_background = _BACKGROUND.match(worm.note) or (worm.note and are_round([worm]))
+    return replace(worm, excluded="probably background, and no worm") if is_background else worm
 
 
 def _named_rois(path: Path) -> list[tuple[str, ImagejRoi]]:

@@ -1,6 +1,5 @@
 """Which files under a source are labels, of what format, and of which image."""
 
-import re
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -9,14 +8,11 @@ from wormsight.exchange.coco import read_coco
 from wormsight.exchange.label_images import read_label_image
 from wormsight.exchange.labels import Labels, Outlines
 from wormsight.images.field import Field
+from wormsight.images.label_files import ADDITION, EDITOR_LAYER, without_additions
 from wormsight.images.listing import list_files
 
 PICTURES = (".png", ".tif", ".tiff", ".bmp")
 _SUFFIXES = (*PICTURES, ".json", ".zip", ".roi", ".mat", ".npy")
-_WORDS = r"cp_masks|masks?|labell?ed|labels?|seg(mentation)?|ground_truth|gt|binary|roi[-_ ]?set|rois?"
-# What a label file's name adds to its image's: "_mask", "_ROIs", "masks/" and the like.
-_ADDITION = re.compile(rf"[-_ .]+({_WORDS})(?![a-z])|(?<![^/])({_WORDS})([-_ .]+|(?=/|$))", re.IGNORECASE)
-_EDITOR_LAYER = re.compile(r"_(boundary|seed)\.png$")
 
 
 def find_labels(
@@ -33,10 +29,10 @@ def find_labels(
     labels, pictures = [], []
     for path, name in names.items():
         if path.suffix.lower() in PICTURES and source.is_dir():
-            if _EDITOR_LAYER.search(name) and Path(_EDITOR_LAYER.sub("", str(path))) in stems:
+            if EDITOR_LAYER.search(name) and Path(EDITOR_LAYER.sub("", str(path))) in stems:
                 pictures.append(path)
                 continue
-            if not _ADDITION.search(name) and (is_shared or path.with_suffix("") in stems):
+            if not ADDITION.search(name) and (is_shared or path.with_suffix("") in stems):
                 continue
         try:
             found = _labels_in(path, name, source.is_dir(), worm_width)
@@ -46,13 +42,6 @@ def find_labels(
             labels += found
             pictures += [path] * (path.suffix.lower() in PICTURES)
     return labels, pictures, problems
-
-
-def without_additions(name: str, only_last: bool = False) -> str:
-    name = re.sub("_(measures|annotations)$", "", name)
-    if only_last:
-        return re.sub(rf"(?i)[-_ .]+({_WORDS})$", "", name)
-    return "/".join(filter(None, _ADDITION.sub("", name).split("/")))
 
 
 def _labels_in(path: Path, name: str, is_in_folder: bool, worm_width: float | None) -> list[Labels]:

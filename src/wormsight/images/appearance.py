@@ -5,6 +5,7 @@ import numpy as np
 
 COLOURS = ("red", "green", "blue")
 _SIDE = 256
+_MOST_CHANGES = 0.25  # share of the labelled pixels that differ from a labelled neighbour
 _SCALES = (15, 41, 91)  # windows, in the thumbnail, that hide a thin worm, a thick one and a raft
 
 
@@ -44,6 +45,13 @@ def darkness_of_objects(plane: np.ndarray) -> float:
 
 def is_bright_field(plane: np.ndarray) -> bool:
     return darkness_of_objects(plane) > 0
+
+
+def is_painted(plane: np.ndarray) -> bool:
+    """Whether all that is not 0 lies in patches of one value, as labels do and a camera's pixels do not."""
+    inside = (plane[:, 1:] != 0) & (plane[:, :-1] != 0)
+    changes = np.count_nonzero(inside & (plane[:, 1:] != plane[:, :-1]))
+    return bool(changes <= max(_MOST_CHANGES * np.count_nonzero(inside), 2_000))
 
 
 def likeness(first: np.ndarray, second: np.ndarray) -> float:

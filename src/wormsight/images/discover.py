@@ -8,6 +8,7 @@ from pathlib import Path
 from wormsight.errors import WormsightError
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.label_files import ADDITION, label_pictures
 from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.pairing.guessed import fields_inside, guess_pairing
@@ -43,7 +44,9 @@ def propose_fields(
 ) -> Discovery:
     """As `find_fields`, but doubtful files come as fields of their own, and are listed in `doubts`."""
     listing = list_files(inputs, skip)
-    names, problems = listing.names, listing.problems
+    asks_for_labels = any(map(ADDITION.search, options.named_channels().values()))
+    labels = {} if asks_for_labels else dict.fromkeys(label_pictures(listing.names))
+    names = {path: name for path, name in listing.names.items() if path not in labels}
     survey = Survey(names)
     pairing = named_pairing(survey, options) if options.channels and names else guess_pairing(survey)
     refused = survey.unreadable | pairing.problems
@@ -53,7 +56,11 @@ def propose_fields(
             readable = tuple(channel for channel in channels if channel.path not in refused)
             sources += _sources(survey, readable, pairing, options, refused)
     sources.sort(key=lambda source: source.name)
-    problems += [refused[path] for path in names if path in refused]
+    problems = listing.problems + [refused[path] for path in names if path in refused]
+    if labels:
+        pairing.notes.append(
+            f"Left out as labels of other images: {listed(listing.names[p] for p in labels)}"
+        )
     if passed_over := [path.name for path in listing.passed_over]:
         pairing.notes.append(
             f"Left out as results folders, or formats that are not read: {listed(passed_over)}"

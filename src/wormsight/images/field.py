@@ -1,10 +1,12 @@
 """One field of view: where it lies on disk, and its pixels."""
 
 from dataclasses import dataclass, field
+from os.path import normpath, relpath
 from pathlib import Path
 
 import numpy as np
 
+from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
 
 
@@ -20,6 +22,14 @@ class Field:
     pixel_size: float | None = None  # micrometres
     exposures: dict[str, float] = field(default_factory=dict)  # milliseconds
     bit_depths: dict[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        shapes = {np.shape(plane) for plane in self.channels.values()}
+        if len(shapes) != 1 or len(min(shapes)) != 2:
+            raise WormsightError(
+                f"A field's channels are two-dimensional arrays of one size, not {sorted(shapes)}."
+                " Give each colour or page as a channel of its own."
+            )
 
     @property
     def image(self) -> np.ndarray:
@@ -55,3 +65,21 @@ class FieldSource:
     z: int | str = 0
     time: int | str = 0
     page: int | str = 0
+
+    @property
+    def path(self) -> Path:
+        """Of the segmented channel's file."""
+        return self.channels[0].path
+
+    @property
+    def paths(self) -> set[Path]:
+        return {channel.path for channel in self.channels}
+
+    def partner_names(self) -> dict[str, str]:
+        """By channel, its file relative to the input, where that is not the segmented file."""
+        folder = Path(self.name.rpartition(self.path.name)[0]) if self.channels else Path()
+        return {
+            channel.name: Path(normpath(folder / relpath(channel.path, self.path.parent))).as_posix()
+            for channel in self.channels
+            if channel.path != self.path
+        }

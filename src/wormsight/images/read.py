@@ -33,7 +33,7 @@ def read_field(source: FieldSource) -> Field:
                 if plane.shape != first.shape:
                     raise WormsightError(
                         f"it has {plane.shape[1]} x {plane.shape[0]} pixels, but its partner "
-                        f"{source.channels[0].path.name} has {first.shape[1]} x {first.shape[0]}"
+                        f"{source.path.name} has {first.shape[1]} x {first.shape[0]}"
                     )
             planes[channel.name] = plane
             scene = file.scenes[source.scene]
@@ -43,7 +43,7 @@ def read_field(source: FieldSource) -> Field:
             if recorded.bit_depth:
                 bit_depths[channel.name] = recorded.bit_depth
             sizes += [scene.pixel_size] if scene.pixel_size else []
-    with blaming(source.channels[0].path):
+    with blaming(source.path):
         return Field(planes, source.pixel_size or _pixel_size(sizes), exposures, bit_depths)
 
 

@@ -40,9 +40,19 @@ class Picture:
         image.seek(page)
         if image.mode == "P" and not self._as_labels:
             return without_palette(np.array(image), np.reshape(image.getpalette() or [], (-1, 3)))
+        if self._as_labels and image.mode in ("LA", "RGBA"):
+            return _painted_on_a_layer(np.array(image.convert("RGBA")))
         if image.mode in ("LA", "RGBA", "CMYK"):
             return np.array(image.convert("L" if image.mode == "LA" else "RGB"))
         return np.array(image)
 
     def close(self) -> None:
         self._image.close()
+
+
+def _painted_on_a_layer(rgba: np.ndarray) -> np.ndarray:
+    """What is transparent is background, whatever colour it hides, and the paint may be black."""
+    alpha = rgba[..., 3]
+    painted = alpha >= alpha.max() / 2
+    colours = rgba[..., :3] * painted[..., None]
+    return colours if painted.all() or colours.any() else painted.view(np.uint8)

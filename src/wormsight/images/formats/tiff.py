@@ -175,13 +175,13 @@ def _read(page: TiffPage | TiffFrame | None) -> np.ndarray:
 def _as_displayed(pixels: np.ndarray, page: TiffPage) -> np.ndarray:
     if page.photometric == PHOTOMETRIC.SEPARATED:
         raise WormsightError("it is in a printer's CMYK colours; use the microscope's own file")
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
+    from_imagej = page.parent.is_imagej  # its "Invert LUT" changes the view, and not what it measures
+    if page.photometric == PHOTOMETRIC.MINISWHITE and not from_imagej:
         if pixels.dtype.kind == "f":
             return pixels.max() + pixels.min() - pixels
         return ~pixels if pixels.dtype.kind in "bi" else (2**page.bitspersample - 1) - pixels
     if page.photometric == PHOTOMETRIC.PALETTE and page.colormap is not None:
         palette = page.colormap.T
-        return without_palette(
-            pixels.astype(np.min_scalar_type(len(palette) - 1)), palette >> 8 * (palette.max() > 255)
-        )
+        indices = pixels.astype(np.min_scalar_type(len(palette) - 1))
+        return without_palette(indices, palette >> 8 * (palette.max() > 255), from_imagej)
     return pixels
