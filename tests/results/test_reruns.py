@@ -4,7 +4,9 @@ import sys
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pytest
+import tifffile
 from results.plates import Threshold, rows, tables, write_image, write_images
 
 from wormsight.errors import WormsightError
@@ -189,3 +191,31 @@ def test_odd_names_work_or_are_named(run, images, out):
     done = run()
     assert "rename it" in done.problems[0] and {row["image"] for row in rows(out / "worms.csv")} > set(odd)
     assert all(done.folder.overlay_path(name).is_file() for name in odd)
+
+
+def test_segmenting_another_channel_counts_no_field_twice(run, images, out):
+    for path in list(images.iterdir()):
+        tifffile.imwrite(path.with_name(f"{path.stem}_w1.tif"), tifffile.imread(path) + 1)
+        path.rename(path.with_name(f"{path.stem}_w2.tif"))
+    run(options=ReadOptions("bright=w2,stain=w1"))
+    first = rows(out / "images.csv")[0]
+    assert (first["image"], first["stain_file"], first["complete"]) == ("A01_w2.tif", "A01_w1.tif", "true")
+    assert run(options=ReadOptions("stain=w1")).folder.names() == [f"A0{n}_w1.tif" for n in (1, 2, 3)]
+
+
+def test_a_late_head_marker_decides_the_heads_that_nobody_set(run, images):
+    for path in list(images.iterdir()):
+        glow = np.zeros_like(tifffile.imread(path))
+        glow[:, :50] = 200
+        tifffile.imwrite(path, np.stack([tifffile.imread(path), glow]), imagej=True, metadata={"axes": "CYX"})
+    options = ReadOptions("bright=1,pharynx=2")
+    folder = run(options=options).folder
+    record = folder.read("A01.tif")
+    backwards = [
+        worm.with_head_near((220, 75), sure) for worm, sure in zip(record.worms, (1, 0.9, 0.5), strict=True)
+    ]
+    folder.save(replace(record, worms=tuple(backwards), reviewed=True))
+    run(options=options, settings=SegmentSettings(head_marker="pharynx"))
+    worms = folder.read("A01.tif").worms
+    assert [worm.midline[0, 0] < 50 for worm in worms] == [False, True, True]
+    assert all(worm.head_is_sure and "unsure_head" not in worm.flags for worm in worms)

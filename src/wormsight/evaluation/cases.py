@@ -1,11 +1,9 @@
 """Pairing each image's predicted worms with its true ones."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.coco import CocoImage, read_coco
@@ -106,12 +104,7 @@ def _matched_names(labelled: Collection[str], names: Collection[str]) -> dict[st
 
 def _coco_truth(path: Path) -> dict[str, Callable[[], Case]]:
     def case(image: CocoImage) -> Case:
-        # Heads are judged by the file's own keypoints, which a rough mask may not reach.
-        worms = tuple(
-            replace(worm, midline=np.array(ends), head_confidence=1.0) if ends else worm
-            for worm, ends in image.worms_with_ends()
-        )
-        return Case(image.name, image.shape, worms, image.complete)
+        return Case(image.name, image.shape, tuple(image.worms_to_score()), image.complete)
 
     images = read_coco(path)
     cases: dict[str, Callable[[], Case]] = {image.name: partial(case, image) for image in images}

@@ -44,6 +44,8 @@ def evaluate(
     )
     out, images = folder.path / "evaluation", {}
     shutil.rmtree(out / "areas", ignore_errors=True)  # they may show another truth
+    for suffix in (".svg", ".pdf"):
+        (out / f"scores{suffix}").unlink(missing_ok=True)
     for done, case in enumerate(cases, start=1):
         images[case.name] = score_image(case.truth, case.predicted, case.shape, case.complete)
         if pictures:

@@ -31,8 +31,8 @@ def areas_jpeg(case: Case) -> bytes:
     for place, (code, (text, colour)) in enumerate(
         (_AREAS if case.complete else _AREAS | {1: _UNLABELLED}).items()
     ):
-        inside = areas == code
-        picture[inside] = 0.35 * picture[inside] + 0.65 * np.array(colour)
+        tinted = cv2.transform(picture, np.column_stack([0.35 * np.eye(3), 0.65 * np.array(colour)]))
+        cv2.copyTo(tinted, (areas == code).view(np.uint8), picture)
         left = 8 + 150 * place
         cv2.rectangle(legend, (left, 6), (left + 16, 22), colour, cv2.FILLED)
         cv2.putText(

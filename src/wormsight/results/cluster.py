@@ -49,9 +49,8 @@ def cluster_workers(model: ModelFile, scheduler: str) -> Iterator[Workers]:
                 try:
                     outcome.set_result(task.result())
                 except KilledWorker:
-                    outcome.set_result(
-                        Failed(f"{job.path}: every worker that tried this image died; give them more memory.")
-                    )
+                    cause = "every worker that tried this image died; give them more memory"
+                    outcome.set_result(Failed(f"{job.source.path}: {cause}."))
                 except BaseException as error:  # also a cancellation, which nobody would otherwise hear of
                     outcome.set_exception(_cluster_failed(error))
                 in_flight.discard(task)

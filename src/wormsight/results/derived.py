@@ -12,7 +12,7 @@ from wormsight.results.overlay import overlay_jpeg
 from wormsight.results.record import Record
 
 
-class Layout(msgspec.Struct, kw_only=True):
+class Heading(msgspec.Struct, kw_only=True):
     """The part of an image's stored rows that is quick to decode."""
 
     revision: str = ""  # of the record that was measured
@@ -21,9 +21,11 @@ class Layout(msgspec.Struct, kw_only=True):
     exposures: dict[str, float]
     parts: tuple[str, ...]
     profile_bins: int
+    complete: bool
+    partners: dict[str, str]  # by channel, the names of the files other than the segmented one
 
 
-class Rows(Layout, kw_only=True):
+class Rows(Heading, kw_only=True):
     columns: dict[str, list[str]]  # by table
     text: dict[str, str]  # CSV by table, so that a table of 100,000 worms is mostly copied together
 
@@ -35,7 +37,7 @@ class Derived:
 
 
 def derive(record: Record, field: Field, profile_bins: int) -> Derived:
-    measured = measure_field(field, record.worms, profile_bins)
+    measured = measure_field(field, record.worms, profile_bins, record.complete)
     tables = {"worms": measured.worms, "profiles": measured.profiles}
     parts = union(worm.parts for worm in record.real_worms)
     columns = table_columns(tuple(field.channels), field.pixel_size is not None, parts)
@@ -45,6 +47,8 @@ def derive(record: Record, field: Field, profile_bins: int) -> Derived:
         exposures={channel: float(time) for channel, time in field.exposures.items()},
         parts=parts,
         profile_bins=profile_bins,
+        complete=record.complete,
+        partners=record.source.partner_names(),
         columns=columns,
         text={table: rows_text(record.source.name, columns[table], tables[table]) for table in tables},
     )

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
@@ -41,6 +42,12 @@ def read(path: Path, kind: type[T], folder: Path) -> T:
         return msgspec.json.decode(path.read_bytes(), type=kind, dec_hook=partial(_from_plain, folder))
     except (msgspec.DecodeError, zlib.error) as error:
         raise WormsightError(f"{path}: this file is damaged ({error}). Restore it, or delete it.") from error
+
+
+def write(path: Path, value: object, folder: Path) -> None:
+    """For people to read too. Paths in it still resolve when `folder` is moved with what they name."""
+    content = msgspec.json.encode(value, enc_hook=partial(_to_plain, folder))
+    write_atomically(path, msgspec.json.format(content))
 
 
 def same_content(first: object, second: object, folder: Path) -> bool:

@@ -13,14 +13,14 @@ from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.results import encoding, tables
-from wormsight.results.derived import Derived, Layout, Rows, derive
+from wormsight.results.derived import Derived, Heading, Rows, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
 from wormsight.results.record import Record, checksums_of
 from wormsight.results.store import RecordStore
 from wormsight.results.summary import Summary
 
-L = TypeVar("L", bound=Layout)
+H = TypeVar("H", bound=Heading)
 _NOT_SEGMENTED = Notice("not segmented")
 _NOT_MEASURED = "not measured"
 _OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
@@ -111,7 +111,7 @@ class ResultsFolder(RecordStore):
 
     def is_derived(self, summary: Summary) -> bool:
         """Whether the stored measurements and overlay show this revision."""
-        return self._rows(summary, Layout) is not None and self.overlay_path(summary.name).exists()
+        return self._rows(summary, Heading) is not None and self.overlay_path(summary.name).exists()
 
     def left_out(self) -> dict[str, str]:
         """The images whose worms are in no table, by name, with the reason."""
@@ -136,9 +136,9 @@ class ResultsFolder(RecordStore):
             images = {name: tables.Image(name, None, None, why) for name, why in manifest.waiting.items()}
             for name, summary in self.index().items():
                 notice = _notice(summary, manifest.notices)
-                layout = self._rows(summary, Layout) if notice.in_tables else None
-                status = _NOT_MEASURED if notice.in_tables and layout is None else notice.text
-                images[name] = tables.Image(name, summary, layout, status)
+                heading = self._rows(summary, Heading) if notice.in_tables else None
+                status = _NOT_MEASURED if notice.in_tables and heading is None else notice.text
+                images[name] = tables.Image(name, summary, heading, status)
             listed = [images[name] for name in sorted(images)]
             try:
                 tables.write_tables(self.path, listed, lambda summary: self._rows(summary, Rows))
@@ -181,7 +181,7 @@ class ResultsFolder(RecordStore):
     def _rows_path(self, name: str) -> Path:
         return self.path / "measurements" / f"{flat_name(name)}.json"
 
-    def _rows(self, summary: Summary, kind: type[L]) -> L | None:
+    def _rows(self, summary: Summary, kind: type[H]) -> H | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             rows = msgspec.json.decode(self._rows_path(summary.name).read_bytes(), type=kind)
             if (rows.revision, rows.profile_bins) == (summary.revision, self.manifest.profile_bins):

@@ -1,13 +1,14 @@
 """The work on one image, from its files to what is stored. It writes nothing, so it can run anywhere."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field, FieldSource
 from wormsight.images.read import read_field
 from wormsight.results.derived import Derived, derive
 from wormsight.results.record import Record, checksums_of
+from wormsight.segment.flags import flagged
+from wormsight.segment.head_marker import headed_by_marker
 from wormsight.segment.model import Model
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
@@ -34,10 +35,6 @@ class Job:
     method: Method
     earlier: Record | None = None
 
-    @property
-    def path(self) -> Path:
-        return self.source.channels[0].path
-
 
 @dataclass(frozen=True)
 class Done:
@@ -58,23 +55,23 @@ def read(job: Job) -> Field | Failed:
     except WormsightError as error:
         return Failed(str(error), "unreadable")
     except MemoryError:
-        return Failed(f"{job.path}: there is not enough memory to read this image.")
+        return Failed(f"{job.source.path}: there is not enough memory to read this image.")
 
 
 def process(job: Job, field: Field, model: Model) -> Done | Failed:
     try:
         return _process(job, field, model)
     except WormsightError as error:
-        return Failed(f"{job.path}: {error}")
+        return Failed(f"{job.source.path}: {error}")
     except Exception as error:  # one odd image must not end a night's run
-        return Failed(f"{job.path}: could not be segmented ({type(error).__name__}: {error}).")
+        return Failed(f"{job.source.path}: could not be segmented ({type(error).__name__}: {error}).")
 
 
 def _process(job: Job, field: Field, model: Model) -> Done | Failed:
     earlier, method, checksums = job.earlier, job.method, checksums_of(field)
     if earlier and earlier.protected and not earlier.lies_on(checksums):
         return Failed(
-            f"{job.path}: this image has changed since a person reviewed or edited its"
+            f"{job.source.path}: this image has changed since a person reviewed or edited its"
             " worms, which are kept with their old measurements. Put the old image back, or give the new"
             " one another name.",
             "image changed after review",
@@ -82,6 +79,7 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
     kept = earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums)))
     if earlier and kept:
         record = replace(earlier, source=job.source, checksums=checksums).within(method.settings.limits)
+        record = _with_marked_heads(record, field, method.settings.head_marker)
     else:
         record = Record(
             job.source,
@@ -93,6 +91,19 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             checksums=checksums,
         )
     return Done(record, derive(record, field, method.profile_bins), segmented=not kept)
+
+
+def _with_marked_heads(record: Record, field: Field, marker: str | None) -> Record:
+    """A marker that is given after a review decides every head that no person has set."""
+    if marker is None or marker == record.settings.head_marker:
+        return record
+    marked = headed_by_marker(record.worms, field, marker)
+    worms = [old if old.head_confidence == 1 else new for old, new in zip(record.worms, marked, strict=True)]
+    return replace(
+        record,
+        worms=tuple(flagged(worms, record.shape, record.settings.limits)),
+        settings=replace(record.settings, head_marker=marker),
+    )
 
 
 def _same_pixels(earlier: Record, job: Job, checksums: tuple[str, ...]) -> bool:

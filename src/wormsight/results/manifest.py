@@ -4,7 +4,6 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.measure.profile import DEFAULT_BINS
@@ -47,4 +46,4 @@ class Manifest(_Version):
         return encoding.read(folder / RESULTS_MARKER, cls, folder)
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / RESULTS_MARKER, msgspec.json.format(msgspec.json.encode(self)))
+        encoding.write(folder / RESULTS_MARKER, self, folder)

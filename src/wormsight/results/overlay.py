@@ -17,6 +17,8 @@ _SIDES = (1000, 1600)  # the picture's longer side, where its worms allow
 _LONGEST_SIDE = 6000
 _LEGIBLE_WIDTH = 10  # of a worm in the picture
 _SUBPIXEL_BITS = 3
+_NEIGHBOURS = np.arange(-2, 3)[:, None]  # along a contour; their mean hides the pixels' steps
+_LEEWAY = 0.5  # pixels by which a drawn outline may cut a corner
 _LABEL_STATIONS = np.array([0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8])  # along the body, in order of preference
 _LABEL_ROOM = 32
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
@@ -106,10 +108,13 @@ def _outline(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> N
     contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))
     thickness = 2 if worm.width * scale >= 20 or not worm.included else 1
     for contour in contours:
-        points = contour[:, 0].astype(float)
-        points = (np.roll(points, 1, axis=0) + points + np.roll(points, -1, axis=0)) / 3
-        line = _placed(points[:: max(round(4 / scale), 1)], scale, _SUBPIXEL_BITS)
-        lines = [line] if worm.included else [line[i : i + 3] for i in range(0, len(line), 4)]
+        at = np.arange(0, len(contour), max(round(4 / scale), 1))
+        points = contour[:, 0].take(at + _NEIGHBOURS, axis=0, mode="wrap").mean(axis=0)
+        line = _placed(points, scale, _SUBPIXEL_BITS)
+        if worm.included:  # a thick line's cost lies in its corners
+            lines = [cv2.approxPolyDP(line, _LEEWAY * 2**_SUBPIXEL_BITS, True)]
+        else:
+            lines = [line[i : i + 3] for i in range(0, len(line), 4)]
         cv2.polylines(picture, lines, worm.included, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 

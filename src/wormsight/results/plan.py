@@ -30,27 +30,27 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
     """The folder's other images are brought along, so that one table never mixes two methods."""
     plan, index, sources = Plan(), folder.index(), {}
     given = [_with_real_paths(source) for source in given]
-    files = {channel.path for source in given for channel in source.channels}
+    files = {path for source in given for path in source.paths}
     for source in given:
         known = index.get(source.name)
         earlier = (
             folder.read(source.name).source if known and known.stamp != stamp_of(source, method) else None
         )
         if cause := _name_clash(source, earlier, files):
-            plan.problems.append(f"{_file(source)}: {cause}")
+            plan.problems.append(f"{source.path}: {cause}")
         else:
             sources[source.name] = source
     for name in [name for name in index if name not in sources]:
         record = folder.read(name)
-        if not all(channel.path.exists() for channel in record.source.channels):
+        if not all(path.exists() for path in record.source.paths):
             plan.lost.append(name)
             plan.notices[index[name].revision] = Notice(
                 "image not found", _outlives_its_image(record, method)
             )
-        elif _file(record.source) in files and not record.protected:
+        elif record.source.paths & files and not record.protected:
             plan.replaced.append(name)
         else:
-            if _file(record.source) in files:
+            if record.source.paths & files:
                 _drop_twins(record.source, sources, index, plan)
             sources[name] = record.source
     for name, source in sorted(sources.items()):
@@ -75,23 +75,19 @@ def stamp_of(source: FieldSource, method: Method) -> str:
 
 
 def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
-    if (
-        earlier is None
-        or _file(earlier) in files
-        or not (_file(earlier).is_file() and _file(source).is_file())
-    ):
+    if earlier is None or earlier.path in files or not (earlier.path.is_file() and source.path.is_file()):
         return ""
-    if filecmp.cmp(_file(earlier), _file(source), shallow=False):
+    if filecmp.cmp(earlier.path, source.path, shallow=False):
         return ""
     return (
-        f"the results already hold another image called {source.name} ({_file(earlier)})."
+        f"the results already hold another image called {source.name} ({earlier.path})."
         " Give the folder that holds both, or another --out."
     )
 
 
 def _outlives_its_image(record: Record, method: Method) -> bool:
     """With its whole input folder gone, an image is on another disk rather than thrown away."""
-    input_folders = _file(record.source).parents[: record.source.name.count("/") + 1]
+    input_folders = record.source.path.parents[: record.source.name.count("/") + 1]
     is_current = method.made(record) and record.settings == method.settings
     return record.protected or (is_current and not any(folder.is_dir() for folder in input_folders))
 
@@ -101,9 +97,7 @@ def _drop_twins(
 ) -> None:
     """A field that a person worked on keeps its record, and must not be counted again under a new name."""
     for name, source in list(sources.items()):
-        same_field = _file(kept) in [channel.path for channel in source.channels] and _plane(
-            source
-        ) == _plane(kept)
+        same_field = kept.paths & source.paths and _plane(source) == _plane(kept)
         if same_field and not (name in index and index[name].protected):
             del sources[name]
             plan.replaced += [name] if name in index else []
@@ -112,10 +106,6 @@ def _drop_twins(
 
 def _with_real_paths(source: FieldSource) -> FieldSource:
     return replace(source, channels=tuple(replace(c, path=real_path(c.path)) for c in source.channels))
-
-
-def _file(source: FieldSource) -> Path:
-    return source.channels[0].path
 
 
 def _plane(source: FieldSource) -> tuple[int | str, ...]:

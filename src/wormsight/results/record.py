@@ -68,9 +68,7 @@ class Record:
 
         field = read_field(self.source)
         if not self.lies_on(checksums_of(field)):
-            raise WormsightError(
-                f"{self.source.channels[0].path}: this image has changed since its worms were outlined."
-            )
+            raise WormsightError(f"{self.source.path}: this image has changed since its worms were outlined.")
         return field
 
 

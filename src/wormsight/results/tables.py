@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wormsight.atomic import write_atomically
 from wormsight.results.cells import csv_text, header_text, rows_text
-from wormsight.results.derived import Layout, Rows, table_columns, union
+from wormsight.results.derived import Heading, Rows, table_columns, union
 from wormsight.results.summary import Summary
 
 FILES = ("worms.csv", "profiles.csv", "images.csv")
@@ -17,25 +17,25 @@ FILES = ("worms.csv", "profiles.csv", "images.csv")
 class Image(NamedTuple):
     name: str
     summary: Summary | None
-    layout: Layout | None  # None if its worms are in no table
+    heading: Heading | None  # None if its worms are in no table
     status: str
 
 
 def write_tables(folder: Path, images: Sequence[Image], rows_of: Callable[[Summary], Rows | None]) -> None:
-    layouts = [image.layout for image in images if image.layout]
-    channels = union(layout.channels for layout in layouts)
-    calibrated = any(layout.pixel_size is not None for layout in layouts)
+    headings = [image.heading for image in images if image.heading]
+    channels = union(heading.channels for heading in headings)
+    calibrated = any(heading.pixel_size is not None for heading in headings)
 
     def lines(table: str, columns: list[str]) -> Iterator[bytes]:
         yield header_text(columns).encode()
         for image in images:
-            if image.summary and image.layout and (rows := rows_of(image.summary)):
+            if image.summary and image.heading and (rows := rows_of(image.summary)):
                 yield _widened(rows.text[table], rows.columns[table], columns).encode()
 
-    parts = union(layout.parts for layout in layouts)
+    parts = union(heading.parts for heading in headings)
     for table, columns in table_columns(channels, calibrated, parts).items():
         write_atomically(folder / f"{table}.csv", lines(table, columns))
-    write_atomically(folder / "images.csv", _images_table(images, layouts).encode())
+    write_atomically(folder / "images.csv", _images_table(images, headings).encode())
 
 
 def _widened(text: str, own: list[str], columns: list[str]) -> str:
@@ -46,16 +46,22 @@ def _widened(text: str, own: list[str], columns: list[str]) -> str:
     return csv_text([row.get(column, "") for column in ("image", *columns)] for row in rows)
 
 
-def _images_table(images: Sequence[Image], layouts: Sequence[Layout]) -> str:
-    exposures = [f"{channel}_exposure_ms" for channel in union(layout.exposures for layout in layouts)]
-    columns = ["worms", "included", "pixel_size_um", *exposures, "reviewed", "edited", "model", "status"]
+def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
+    exposures = [f"{channel}_exposure_ms" for channel in union(heading.exposures for heading in headings)]
+    partners = [f"{channel}_file" for channel in union(heading.partners for heading in headings)]
+    columns = [
+        "worms", "included", "pixel_size_um", *exposures,
+        "reviewed", "edited", "complete", "model", "status", *partners,
+    ]  # fmt: skip
     lines = [header_text(columns)]
-    for name, summary, layout, status in images:
-        row: dict[str, object] = {"status": status, "reviewed": False, "edited": False}
+    for name, summary, heading, status in images:
+        row: dict[str, object] = {"status": status, "reviewed": False, "edited": False, "complete": False}
         if summary:
             row |= {"reviewed": summary.reviewed, "edited": summary.edited, "model": summary.model}
-        if summary and layout:
-            row |= {"worms": summary.worms, "included": summary.included, "pixel_size_um": layout.pixel_size}
-            row |= {f"{channel}_exposure_ms": time for channel, time in layout.exposures.items()}
+        if summary and heading:
+            row |= {"worms": summary.worms, "included": summary.included, "pixel_size_um": heading.pixel_size}
+            row |= {f"{channel}_exposure_ms": time for channel, time in heading.exposures.items()}
+            row |= {f"{channel}_file": file for channel, file in heading.partners.items()}
+            row["complete"] = heading.complete
         lines.append(rows_text(name, columns, [row]))
     return "".join(lines)
