@@ -10,6 +10,7 @@ from qtpy.QtCore import QObject, QTimer, Signal
 from wormsight.app.control.desk import Desk
 from wormsight.app.control.project import Project
 from wormsight.app.control.queue import ReviewQueue
+from wormsight.app.control.reports import OUTDATED
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.clicks import Select
 from wormsight.app.control.wording import explained
@@ -43,17 +44,22 @@ class Hub(QObject):
         self.tasks.ended.connect(self._on_task_end)
         self._shown: Record | None = None
         self._tables = self._timer(_TABLES_AFTER_MS, self._write_tables, once=True)
+        self._reports = QTimer(self, singleShot=True, interval=_TABLES_AFTER_MS)
+        self._reports.timeout.connect(lambda: self._guarded(self.retire_reports))
         self._follow = self._timer(_FOLLOW_RUN_MS, self._follow_run, once=False)
 
     def do(self, action: Callable[..., Any], *arguments: Any) -> None:
         """Whatever goes wrong becomes a message, and the app goes on."""
-        for step in (lambda: action(*arguments), self._announce):
-            try:
-                step()
-            except Exception as error:
-                if not isinstance(error, WormsightError | OSError):
-                    logging.getLogger(__name__).exception("Unexpected error")
-                self.say(explained(error), problem=True)
+        self._guarded(lambda: action(*arguments))
+        self._guarded(self._announce)
+
+    def _guarded(self, step: Callable[[], Any]) -> None:
+        try:
+            step()
+        except Exception as error:
+            if not isinstance(error, WormsightError | OSError):
+                logging.getLogger(__name__).exception("Unexpected error")
+            self.say(explained(error), problem=True)
 
     def act(self, action: Callable[..., Any], *arguments: Any) -> None:
         """`do` for something that a person just asked for, which ends the last message."""
@@ -77,8 +83,8 @@ class Hub(QObject):
         self.listed.emit()
         self.opened.emit()
         self.say("\n".join(project.notes))
-        if segment:
-            self.segment()
+        if segment or project.is_read_anew:
+            self.segment(new_images=segment)
         self._tables.start()
         if not self.queue.names:
             raise WormsightError("This results folder holds no images yet. Open them in step 1.")
@@ -91,10 +97,12 @@ class Hub(QObject):
         self.tasks.stop_all()
         self._tables.stop()
         self._follow.stop()
+        self._reports.stop()
         self.is_open, self.desk, self.tool, self._shown = False, None, None, None
         try:
             if self.project.folder.names() and not self.project.folder.tables_are_current():
                 self.project.folder.write_tables()
+            self.project.reports.retire()
         finally:
             self.project.close()
             self.opened.emit()
@@ -111,12 +119,12 @@ class Hub(QObject):
         self.queue.refresh()
         self.listed.emit()
 
-    def segment(self, settings: SegmentSettings | None = None) -> None:
+    def segment(self, settings: SegmentSettings | None = None, new_images: bool = True) -> None:
         project = self.project
         chosen = settings or project.folder.manifest.settings
         self.tasks.start(
             "segment",
-            lambda task: project.segment(chosen, task.report, task.cancel),
+            lambda task: project.segment(chosen, task.report, task.cancel, new_images),
             self._report_run,
             "Finding worms",
         )
@@ -160,6 +168,8 @@ class Hub(QObject):
             if summary := self.desk.editor.summary:
                 self.queue.note(summary)
                 self._tables.start()
+        if self.is_open:
+            self._reports.start()
         self.changed.emit()
 
     def _write_tables(self) -> None:
@@ -168,6 +178,11 @@ class Hub(QObject):
             self._tables.start()
         elif folder.names() and not folder.tables_are_current():
             self.tasks.start("tables", lambda _: folder.write_tables())
+
+    def retire_reports(self) -> None:
+        is_writing = self.tasks.busy("report") or self.tasks.busy("lipids")
+        if self.is_open and not is_writing and self.project.reports.retire():
+            self.say(f"Your changes have overtaken the report. It is now in \u201c{OUTDATED}\u201d.")
 
     def _timer(self, interval: int, action: Callable[[], None], once: bool) -> QTimer:
         timer = QTimer(self)

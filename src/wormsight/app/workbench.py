@@ -9,8 +9,8 @@ from qtpy.QtCore import QEvent, Qt
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from qtpy.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from wormsight.app.control.models import CHECKPOINTS
 from wormsight.app.hub import Hub
-from wormsight.app.steps.start import Start
 from wormsight.app.view import theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.image_list import ImageList
@@ -28,10 +28,14 @@ STEPS = {
     "Conditions": "conditions:ConditionsStep",
     "Results": "results:Results",
     "Export": "export:Export",
-    "Lipids": "lipids:Lipids",
+    "Lipids": "lipids:LipidsStep",
     "Teach": "teach:Teach",
     "Scribble": "scribble:ScribbleStep",
     "Settings": "settings:Settings",
+}
+_TAKEN_BY = {  # dropped files that are no images
+    **dict.fromkeys((".xlsx", ".csv", ".tsv", ".txt"), "Conditions"),
+    **dict.fromkeys((".model", *CHECKPOINTS), "Settings"),
 }
 _NUMBERED = 5
 _PANEL_WIDTH, _LIST_WIDTH = 356, 236
@@ -62,9 +66,15 @@ class Workbench(QWidget):
         self._on_opened()
 
     def open(self, paths: Sequence[Path]) -> None:
-        start = self.go("Open")
-        assert isinstance(start, Start)
-        self.hub.act(start.take, paths)
+        name = (
+            _TAKEN_BY.get(paths[0].suffix.lower(), "Open")
+            if len(paths) == 1 and paths[0].is_file()
+            else "Open"
+        )
+        if name == "Open" or self.hub.is_open:
+            self.hub.act(self.go(name).take, paths)
+        else:
+            self.hub.say(f"Open your images first, and then drop {paths[0].name} here.", problem=True)
 
     def go(self, name: str) -> Step:
         if name not in self.steps:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wormsight.editing.records import numbered, put, reshaped, typical_width
+from wormsight.editing.records import as_found, numbered, put, reshaped, typical_width
 from wormsight.errors import WormsightError
 from wormsight.geometry.curves import resample
 from wormsight.geometry.mask import Shape
@@ -108,7 +108,7 @@ def add_at(record: Record, field: Field, tracer: TracingModel, point: Point) -> 
     for worm in record.real_worms:
         if worm.mask.iou(found.mask) > _SAME_WORM:
             raise WormsightError(f"That is worm {worm.number}, which has an outline already.")
-    return put(record, replace(found, origin="drawn", confidence=1.0))
+    return put(record, replace(as_found([found], record, field)[0], origin="drawn", confidence=1.0))
 
 
 def _traced(record: Record, field: Field, tracer: TracingModel, points: Sequence[Point]) -> Worm | None:

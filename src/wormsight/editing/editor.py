@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Concatenate, ParamSpec
 
 from wormsight.editing.history import History
-from wormsight.editing.records import with_worms
 from wormsight.errors import WormsightError
 from wormsight.images.field import FieldSource
 from wormsight.images.read import read_field
@@ -36,7 +35,7 @@ class Editor:
         summary = self.folder.summary(name)
         if summary is None and isinstance(image, FieldSource):
             field = read_field(image)
-            record = self._within_limits(Record.blank(image, field))
+            record = replace(Record.blank(image, field), settings=self.folder.manifest.settings)
         else:
             record = self.folder.read(name)
             field = record.read_field()
@@ -65,15 +64,8 @@ class Editor:
                 self._history.do(self.record, changed)
 
     def _store(self, record: Record) -> None:
-        record = self._within_limits(record)
+        # The folder's limits may have changed since this state went into the history.
+        record = record.within(self.folder.manifest.settings.limits)
         field = self.field if record.source == self.record.source else record.read_field()
         self.summary = self.folder.save(record)
         self.record, self.field = record, field
-
-    def _within_limits(self, record: Record) -> Record:
-        """The folder's limits may have changed since a state went into the history."""
-        limits = self.folder.manifest.settings.limits
-        if record.settings.limits == limits:
-            return record
-        record = replace(record, settings=replace(record.settings, limits=limits))
-        return replace(record, worms=with_worms(record, record.worms).worms)

@@ -10,12 +10,15 @@ from wormsight.editing.records import numbered, put, reshaped, swapped
 from wormsight.editing.verdicts import delete
 from wormsight.errors import WormsightError
 from wormsight.geometry.curves import normals, tangents
-from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.mask import Mask, Shape, union
+from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.taper import narrowing
 from wormsight.geometry.tube import tube_mask
 from wormsight.results.record import Record
 from wormsight.worm import Point, Worm
 
 _CRUMB = 0.02  # of a worm's area: a cut that takes off less has only grazed it
+_SCRAP, _SCRAP_REASON = 0.4, "cut-off piece"  # a smaller share of the largest piece is seldom a worm
 _WIDEST_GAP = 5  # widths between two ends that a merge bridges
 _INSET = 0.12  # of a piece's length: its tip tapers, though the body goes on
 
@@ -38,7 +41,7 @@ def paint(record: Record, number: int | None, points: Sequence[Point], radius: f
     if number is None:
         return put(record, Worm.from_mask(stroke, "drawn"))
     worm = numbered(record, number)
-    return put(record, _with_mask(worm, _union([worm.mask, stroke])))
+    return put(record, _with_mask(worm, union([worm.mask, stroke])))
 
 
 def erase(record: Record, number: int, points: Sequence[Point], radius: float) -> Record:
@@ -52,7 +55,7 @@ def erase(record: Record, number: int, points: Sequence[Point], radius: float) -
 
 
 def cut(record: Record, line: Sequence[Point]) -> Record:
-    """Part each worm that the line crosses from side to side. No pixel is lost."""
+    """Part each worm that the line crosses from side to side. No pixel is lost; a small piece is excluded."""
     blade, old, new = stroke_mask(line, 0.5, record.shape), [], []
     for worm in (worm for worm in record.real_worms if worm.mask.shared_area(blade)):
         pieces = _pieces(worm.mask, blade)
@@ -64,7 +67,10 @@ def cut(record: Record, line: Sequence[Point]) -> Record:
             owners = pieces[gaps == 0][nearest - 1] * worm.mask.pixels
             masks = [Mask.of(owners == n, worm.mask.top, worm.mask.left) for n in range(1, count + 1)]
             old.append(worm)
-            new += [_with_mask(replace(worm, number=0) if n else worm, m) for n, m in enumerate(masks)]
+            new.append(_with_mask(worm, masks[0]))
+            for mask in masks[1:]:
+                reason = _SCRAP_REASON if mask.area < _SCRAP * masks[0].area else worm.excluded
+                new.append(_with_mask(replace(worm, number=0, excluded=reason), mask))
     if not old:
         raise WormsightError("That line parts no worm. Draw it right across the body.")
     return swapped(record, old, new)
@@ -75,9 +81,8 @@ def waist_of(worm: Worm) -> list[Point]:
     if worm.midline is None or worm.widths is None:
         return []
     widths, margin = worm.widths, len(worm.widths) // 7
-    shoulders = np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
     off_centre = np.abs(np.linspace(-0.1, 0.1, len(widths)))
-    at = margin + int((widths / shoulders + off_centre)[margin:-margin].argmin())
+    at = margin + int((narrowing(widths) + off_centre)[margin:-margin].argmin())
     reach = normals(worm.midline)[at] * (0.6 * widths[at] + 3)
     return [tuple(worm.midline[at] - reach), tuple(worm.midline[at] + reach)]
 
@@ -87,14 +92,14 @@ def merge(record: Record, first: int, second: int) -> Record:
     one, other = numbered(record, first), numbered(record, second)
     if one is other:
         raise WormsightError("Choose two different pieces to merge.")
-    joined = _union([one.mask, other.mask, *_bridge(one, other, record.shape)])
+    joined = union([one.mask, other.mask, *_bridge(one, other, record.shape)])
     seam = np.ones((3, 3), np.uint8)
     closed = cv2.morphologyEx(np.pad(joined.pixels, 2).view(np.uint8), cv2.MORPH_CLOSE, seam)[2:-2, 2:-2]
     if cv2.connectedComponents(closed)[0] > 2:
         raise WormsightError(f"Worms {first} and {second} lie too far apart. Paint the gap first.")
     both = replace(
         one,
-        excluded=one.excluded or other.excluded,
+        excluded=next((w.excluded for w in (one, other) if w.excluded not in ("", _SCRAP_REASON)), ""),
         note="; ".join(filter(None, [one.note, other.note])),
         rejected=False,
     )
@@ -132,17 +137,11 @@ def _bridge(one: Worm, other: Worm, shape: Shape) -> list[Mask]:
     return [mask for mask in [tube_mask(bridge[:, :2], bridge[:, 2], shape)] if mask.area]
 
 
-def _union(masks: Sequence[Mask]) -> Mask:
-    top, left = min(mask.top for mask in masks), min(mask.left for mask in masks)
-    box = top, left, max(mask.bottom for mask in masks), max(mask.right for mask in masks)
-    return Mask.of(np.any([mask.window(*box) for mask in masks], axis=0), top, left)
-
-
 def _pieces(mask: Mask, taken: Mask) -> np.ndarray:
     """What is left of the mask, labelled from the largest piece down."""
     left = mask.pixels & ~taken.window(mask.top, mask.left, mask.bottom, mask.right)
-    _, pieces, boxes, _ = cv2.connectedComponentsWithStats(left.view(np.uint8), connectivity=4)
-    ranks = np.argsort(np.argsort(-boxes[1:, cv2.CC_STAT_AREA])) + 1
+    pieces, areas = pieces_of(left, connectivity=4)
+    ranks = np.argsort(np.argsort(-areas[1:])) + 1
     return np.append(0, ranks).astype(np.int32)[pieces]
 
 

@@ -6,9 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from wormsight.errors import WormsightError
+from wormsight.images.field import Field
 from wormsight.results.record import Record
 from wormsight.segment.flags import flagged
+from wormsight.segment.head_marker import headed_by_marker
 from wormsight.worm import Point, Worm
+
+_NEARLY_SURE = 0.9999  # a head's confidence of 1 is a person's word
 
 
 def numbered(record: Record, number: int) -> Worm:
@@ -56,6 +60,13 @@ def swapped(record: Record, old: Sequence[Worm], new: Sequence[Worm]) -> Record:
 def put(record: Record, worm: Worm) -> Record:
     """In place of the worm of the same number, or as a new one if its number is 0."""
     return swapped(record, [numbered(record, worm.number)] if worm.number else [], [worm])
+
+
+def as_found(worms: Sequence[Worm], record: Record, field: Field) -> list[Worm]:
+    """A model's new worms, with their heads by the record's marker, if it has one."""
+    if worms and record.settings.head_marker:
+        worms = headed_by_marker(worms, field, record.settings.head_marker)
+    return [replace(worm, head_confidence=min(worm.head_confidence, _NEARLY_SURE)) for worm in worms]
 
 
 def reshaped(worm: Worm, shape: Worm) -> Worm:

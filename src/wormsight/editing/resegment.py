@@ -8,17 +8,14 @@ from importlib.metadata import version
 import numpy as np
 
 from wormsight.editing.masks import stroke_mask
-from wormsight.editing.records import swapped
+from wormsight.editing.records import as_found, swapped
 from wormsight.geometry.mask import Mask, coverage
 from wormsight.geometry.scaling import rescaled_mask
 from wormsight.images.field import Field
 from wormsight.results.record import Record
-from wormsight.segment.head_marker import headed_by_marker
 from wormsight.segment.maps import Guidance, Maps, Stroke
 from wormsight.segment.model import Model
 from wormsight.worm import Worm
-
-_NEARLY_SURE = 0.9999  # a head's confidence of 1 is a person's word
 
 
 class Resegmenter:
@@ -84,9 +81,7 @@ class Resegmenter:
     def _decoded(self, record: Record, released: Sequence[Worm], maps: Maps | None = None) -> list[Worm]:
         keep = [worm for worm in record.worms if worm not in released]
         worms = self.model.decode(self.field, maps or self.maps(), record.guidance, keep)
-        if worms and record.settings.head_marker:
-            worms = headed_by_marker(worms, self.field, record.settings.head_marker)
-        return [replace(worm, head_confidence=min(worm.head_confidence, _NEARLY_SURE)) for worm in worms]
+        return as_found(worms, record, self.field)
 
 
 def by_hand(worm: Worm, record: Record) -> bool:

@@ -54,8 +54,12 @@ def flip(record: Record, number: int) -> Record:
 def set_head(record: Record, number: int, near: Point) -> Record:
     """Make the end nearer to a point the head, for certain."""
     worm = numbered(record, number)
-    _midline(worm)
-    headed = worm.with_head_near(near)
+    midline, headed = _midline(worm), worm.with_head_near(near)
+    if "head" in worm.parts:  # a model's mark of the head goes to the same end
+        station = int(np.linalg.norm(midline - worm.parts["head"], axis=1).argmin())
+        if (station < len(midline) / 2) != (headed.midline is midline):
+            x, y = midline[-1 - station].tolist()
+            headed = replace(headed, parts=worm.parts | {"head": (x, y)})
     if worm.origin == "drawn" and worm.widths is not None and headed.clicks != worm.clicks:
         # Its taper was only assumed, and starts at the head.
         regrown = Worm.from_clicks(headed.clicks, worm.width, record.shape, worm.widths.tolist())

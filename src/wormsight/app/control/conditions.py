@@ -1,9 +1,10 @@
 """The layout as a person paints it: a condition, a dose and a replicate for each image."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from wormsight.app.control.memo import LAYOUT_FILE
 from wormsight.editing.history import History
 from wormsight.errors import WormsightError
 from wormsight.experiment.groups import Group, groups_of
@@ -12,8 +13,6 @@ from wormsight.experiment.layout.guessing import layout_from_subfolders, templat
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
-
-FILE = "painted-layout.csv"
 
 
 def guessed_entries(names: Sequence[str]) -> list[Entry]:
@@ -29,7 +28,7 @@ class Conditions:
     """Each change is saved in the results folder as a layout file, which `analyze` reads too."""
 
     def __init__(self, folder: Path, names: Sequence[str]) -> None:
-        self.path, self.names = folder / FILE, list(names)
+        self.path, self.names = folder / LAYOUT_FILE, list(names)
         self._history = History(self._store)
         self.undo, self.redo = self._history.undo, self._history.redo
         is_saved = self.path.is_file()
@@ -45,6 +44,10 @@ class Conditions:
     def unassigned(self) -> int:
         return sum(not entry.condition for entry in self.layout.entries)
 
+    def as_one(self) -> Layout:
+        """For an experiment without conditions."""
+        return Layout(tuple(replace(entry, condition="all images") for entry in self.layout.entries))
+
     def paint(self, images: Iterable[str], condition: str, dose: str, replicate: str) -> None:
         """A condition goes with its dose. An empty condition or replicate leaves the one that is there."""
         condition, replicate = tidy(condition), tidy(replicate)
@@ -56,22 +59,23 @@ class Conditions:
     def clear(self, images: Iterable[str]) -> None:
         self._change(images, {"condition": "", "dose": Dose(), "replicate": ""})
 
-    def load(self, path: Path) -> None:
-        self._take(read_layout(path))
+    def load(self, path: Path, other_files: Mapping[str, str] | None = None) -> None:
+        """It may name an image by the file of another channel, if that is among `other_files`."""
+        self._take(read_layout(path), other_files)
 
     def use_subfolders(self) -> None:
         if not any("/" in name for name in self.names):
             raise WormsightError("These images are not in subfolders.")
         self._take(layout_from_subfolders(self.names))
 
-    def _take(self, layout: Layout) -> None:
-        taken = self._laid_over(layout)
+    def _take(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> None:
+        taken = self._laid_over(layout, other_files)
         if not taken.conditions:
             raise WormsightError("That layout names none of these images or wells.")
         self._history.do(self.layout, taken)
 
-    def _laid_over(self, layout: Layout) -> Layout:
-        found, entries = match_images(layout, self.names), []
+    def _laid_over(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> Layout:
+        found, entries = match_images(layout, self.names, other_files), []
         for blank in template_for(self.names).entries:
             entry = found.get(blank.image, Entry(""))
             place = (entry.plate or blank.plate, entry.well or blank.well)

@@ -4,19 +4,19 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import write_atomically
 from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.images.options import ReadOptions
 from wormsight.results import encoding
 
-_FILE = "app.json"
+_FILE, LAYOUT_FILE = "app.json", "painted-layout.csv"
 
 
 class Memo(msgspec.Struct, frozen=True):
-    inputs: tuple[str, ...] = ()  # absolute paths
+    inputs: tuple[Path, ...] = ()
+    images: int = 0  # how many were found in them
     options: ReadOptions = ReadOptions()
     blind: bool = False
-    control: str = ""  # a group's label
+    choices: dict[str, str] = {}  # the text of the window's fields
     taper: tuple[float, ...] = ADULT_TAPER
     previous_model: str | None = None  # its digest
 
@@ -25,4 +25,4 @@ class Memo(msgspec.Struct, frozen=True):
         return encoding.read(folder / _FILE, cls, folder) if (folder / _FILE).is_file() else cls()
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / _FILE, msgspec.json.format(msgspec.json.encode(self)))
+        encoding.write(folder / _FILE, self, folder)

@@ -1,7 +1,6 @@
 """An open results folder: its lock, its model, and the images that still wait for it."""
 
 import threading
-from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -10,12 +9,14 @@ from typing import Any
 from msgspec.structs import replace
 
 from wormsight.app.control.memo import Memo
+from wormsight.app.control.reports import Reports
 from wormsight.errors import WormsightError
 from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.field import FieldSource
+from wormsight.progress import Progress
 from wormsight.results.batch import Run, segment
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.shelf import find_model
+from wormsight.results.shelf import find_model, shelve
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.settings import SegmentSettings
@@ -41,7 +42,8 @@ class Project:
             self.lacks_model = bool(digest and not file)
             self.notes = [MISSING_MODEL] if self.lacks_model else []  # to be shown on opening
             self.model = model_of(file) if file else load_model()
-            folder.index()
+            self.reports = Reports(folder)
+            self.is_read_anew = False  # its records have other channels or pixel sizes than its sources
             self.close = stack.pop_all().close
 
     @classmethod
@@ -68,30 +70,39 @@ class Project:
         self.sources, self._problems = {source.name: source for source in found.sources}, found.problems
 
     def _find_images_again(self) -> None:
-        """Those that were dropped last time, if some still wait for a record and are where they were."""
-        inputs = [path for path in map(Path, self.memo.inputs) if path.exists()]
-        if inputs and (self.folder.manifest.waiting or not self.folder.manifest.model):
+        """Those that were dropped last time, if some are still to be done."""
+        inputs = [path for path in self.memo.inputs if path.exists()]
+        if inputs and (len(self.folder.names()) < self.memo.images or self.folder.manifest.notices):
             self.add_images(find_fields(inputs, self.memo.options, skip=[self.folder.path]))
 
     def names(self) -> list[str]:
         return sorted({*self.folder.names(), *self.sources})
 
+    def other_files(self) -> dict[str, str]:
+        """The image to which each file of a further channel belongs."""
+        from wormsight.experiment.tables_in import Tables
+
+        if self.sources:
+            return {file: n for n, source in self.sources.items() for file in source.partner_names().values()}
+        return Tables.of(self.folder).other_files
+
     def use_model(self, file: ModelFile) -> None:
         """For corrections at once, and for the images that nobody has touched at the next `segment`."""
         model = model_of(file)
+        shelve(self.folder.path, file)
         if file.digest != self.model.file.digest:
             self.remember(previous_model=self.model.file.digest)
         self.model, self.lacks_model = model, False
         vars(self).pop("tracer", None)
 
     def segment(
-        self, settings: SegmentSettings, progress: Callable[[int, int], None], cancel: threading.Event
+        self, settings: SegmentSettings, progress: Progress, cancel: threading.Event, new_images: bool = True
     ) -> Run:
         """Bring every image up to the model and the settings. Edited and reviewed worms stay."""
         if self.lacks_model:
             raise WormsightError(MISSING_MODEL)
         sources = list(self.sources.values()) or [self.folder.read(n).source for n in self.folder.names()]
-        sources = [source for source in sources if source.channels[0].path.exists()]
+        sources = [s for s in sources if s.path.exists() and (new_images or self.folder.summary(s.name))]
         if not sources:
             raise WormsightError("The images are no longer where they were. Open their folder in step 1.")
         return segment(

@@ -5,17 +5,21 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
+
+import msgspec
 
 from wormsight.app.control.project import Project
 from wormsight.errors import WormsightError
 from wormsight.images.discover import Discovery, propose_fields
 from wormsight.images.field import Field
+from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
-from wormsight.wording import listed
+from wormsight.wording import counted, listed
 
 _SUGGESTION = re.compile(r"--channels ('[^']*'|\S+=\S*[^\s.;,])")
 _SAMPLES = 5
@@ -47,11 +51,24 @@ class Proposal:
         """The ways of naming the channels that the first question offers."""
         return [shlex.split(text)[0] for text in _SUGGESTION.findall("".join(self.questions[:1]))]
 
+    @cached_property
+    def channels(self) -> dict[str, tuple[Path, int]]:
+        """By name, where the first image that has a channel keeps it."""
+        channels: dict[str, tuple[Path, int]] = {}
+        for channel in (channel for source in self.found.sources for channel in source.channels):
+            channels.setdefault(channel.name, (channel.path, channel.index))
+        return channels
+
+    def same_channel(self, name: str | None, earlier: "Proposal | None") -> str | None:
+        """What is now called that channel of an earlier proposal."""
+        place = earlier.channels.get(name or "") if earlier else None
+        return next((new for new, own in self.channels.items() if own == place), name)
+
     def needs(self, axis: str) -> bool:
         """Whether some file is a stack along this axis."""
         return getattr(self.options, axis) is not None or any(f"--{axis} " in p for p in self.found.problems)
 
-    def project(self, out: Path, outlines: Path | None = None) -> Project:
+    def project(self, out: Path, head_marker: str | None, outlines: Path | None = None) -> Project:
         """Make or continue a results folder. `outlines` is a COCO file, or any file in a folder of them."""
         notes = []
         if outlines:
@@ -62,15 +79,18 @@ class Proposal:
                 outlines if is_coco else outlines.parent, self.inputs[0], out, self.options
             )
             notes = [
-                f"Imported {outcome.worms:,} worms in {outcome.images:,} images.",
+                f"Imported {counted(outcome.worms, 'worm')} in {counted(outcome.images, 'image')}.",
                 *outcome.problems,
                 *outcome.notes,
             ]
         project = Project(ResultsFolder.create(out))
-        if project.memo.inputs and project.memo.options != self.options:
-            notes.append("The new channels and pixel size reach earlier images when worms are next found.")
+        manifest = project.folder.manifest
+        settings = replace(manifest.settings, head_marker=head_marker)
+        is_changed = (project.memo.options, manifest.settings) != (self.options, settings)
+        project.is_read_anew = is_changed and bool(project.folder.names()) and not outlines
+        project.folder.set_manifest(msgspec.structs.replace(manifest, settings=settings))
         project.add_images(self.found)
-        project.remember(inputs=tuple(map(str, self.inputs)), options=self.options)
+        project.remember(inputs=self.inputs, images=len(self.found.sources), options=self.options)
         project.notes += notes
         return project
 
@@ -80,6 +100,12 @@ def usual_results(inputs: Sequence[Path]) -> Path:
     common = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in inputs]))
     is_one_folder = list(inputs) == [common] and common.name
     return common.with_name(f"{common.name} results") if is_one_folder else common / "wormsight results"
+
+
+def results_in(chosen: Path, inputs: Sequence[Path]) -> Path:
+    """A folder that holds other things, such as the desktop, gets a subfolder."""
+    is_free = (chosen / RESULTS_MARKER).is_file() or not any(chosen.iterdir())
+    return chosen if is_free else chosen / usual_results(inputs).name
 
 
 def _layout_sentence(names: list[str]) -> str:

@@ -1,8 +1,12 @@
 """The order in which images are reviewed, and what the list says about each."""
 
+import re
 import zlib
+from collections.abc import Sequence
+from itertools import takewhile
 
 from wormsight.app.control.project import Project
+from wormsight.images.names import GUID, without_suffix
 from wormsight.results.summary import Summary
 
 DOUBTFUL = 0.5
@@ -15,6 +19,7 @@ class ReviewQueue:
         self._project = project
         self._first_doubt: dict[str, float] = {}
         self._aliases: dict[str, int] = {}
+        self._short: dict[str, str] = {}
         self.unreadable: set[str] = set()
         self.refresh()
 
@@ -25,6 +30,10 @@ class ReviewQueue:
             if not summary.blank and not (summary.protected and name in self._first_doubt):
                 self._first_doubt[name] = summary.doubt
         names = sorted(self.summaries | self._project.sources)
+        left_out = self._project.folder.left_out() if self._project.folder.manifest.notices else {}
+        self._outdated = {name for name, reason in left_out.items() if reason == "outdated"}
+        if len(names) != len(self._short):
+            self._short = short_names(names)
         if self._project.memo.blind:
             # Names sort by condition, so their order would give it away.
             names.sort(key=lambda name: zlib.crc32(name.encode()))
@@ -33,16 +42,19 @@ class ReviewQueue:
 
     def note(self, summary: Summary) -> None:
         self.summaries[summary.name] = summary
+        self._outdated.discard(summary.name)
         (self._reviewed.add if summary.reviewed else self._reviewed.discard)(summary.name)
 
-    def label(self, name: str) -> str:
-        return f"Image {self._aliases.get(name, '')}" if self._project.memo.blind else name
+    def label(self, name: str, whole: bool = False) -> str:
+        if self._project.memo.blind:
+            return f"Image {self._aliases.get(name, '')}"
+        return name if whole else self._short.get(name, name)
 
     def state(self, name: str) -> str:
         summary = self.summaries.get(name)
         if name in self.unreadable:
             return "problem"
-        if summary is None or summary.blank:
+        if summary is None or summary.blank or name in self._outdated:
             return "waiting"
         if summary.reviewed:
             return "reviewed"
@@ -56,9 +68,9 @@ class ReviewQueue:
 
     @property
     def waiting(self) -> int:
-        """Images in which nobody has looked for worms, even those whose files are not known here."""
+        """Images that a run has yet to do or redo, even those whose files are not known here."""
         missing = {*self.names, *self._project.folder.manifest.waiting} - self.summaries.keys()
-        return len(missing) + sum(summary.blank for summary in self.summaries.values())
+        return len(missing | self._outdated) + sum(summary.blank for summary in self.summaries.values())
 
     def beside(self, name: str, step: int) -> str:
         place = self.names.index(name) + step if name in self.names else 0
@@ -67,3 +79,12 @@ class ReviewQueue:
     def next_to_review(self) -> str | None:
         """An image that could not be opened is offered only once, or it would block the rest."""
         return next((n for n in self.names if self.state(n) != "reviewed" and n not in self.unreadable), None)
+
+
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Without the words that all begin or end with, so that a narrow list still shows the well."""
+    words = [re.split(r"(?<=[ _/])|(?=[ _/])", without_suffix(GUID.sub("", name))) for name in names]
+    columns = (zip(*(own[::step] for own in words), strict=False) for step in (1, -1))
+    start, end = (len(list(takewhile(lambda column: len(set(column)) == 1, side))) for side in columns)
+    short = ["".join(own[start : len(own) - end]) for own in words]
+    return dict(zip(names, short if all(short) and len(set(short)) == len(names) else names, strict=True))

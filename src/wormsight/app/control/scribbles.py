@@ -1,5 +1,7 @@
 """Scribbles on worms and background, and the pixel tree that is learnt from them."""
 
+from functools import partial
+
 import msgspec
 import numpy as np
 
@@ -15,6 +17,7 @@ from wormsight.results import encoding
 from wormsight.segment.maps import Guidance, Stroke
 from wormsight.segment.strokes import painted
 from wormsight.segment.tree_model import TreeModel
+from wormsight.train.pixels.lessons import Lesson
 from wormsight.train.pixels.recipe import TreeRecipe
 from wormsight.train.pixels.sheets import BACKGROUND, WORM
 from wormsight.train.pixels.training import ScribbleTrainer
@@ -46,6 +49,14 @@ class Scribbles:
     def clear(self, image: str) -> None:
         if image in self.strokes:
             self._history.do(self.strokes, {name: s for name, s in self.strokes.items() if name != image})
+
+    def lessons(self) -> list[Lesson]:
+        return [
+            Lesson(
+                partial(self._field, name), partial(lambda own, field: marks_of(own, field.shape), strokes)
+            )
+            for name, strokes in self.strokes.items()
+        ]
 
     def preview(
         self, recipe: TreeRecipe, image: str, field: Field

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
 from wormsight.app.control.project import Project
 from wormsight.errors import WormsightError
+from wormsight.progress import Progress
 from wormsight.results.overlay import overlay
 from wormsight.segment.model import model_of
 from wormsight.segment.model_file import ModelFile
@@ -59,17 +59,15 @@ def can_train() -> bool:
 
 def teach(
     project: Project,
-    minutes: float,
-    recipe: Literal["auto", "paper"],
-    progress: Callable[[int, int], None],
+    settings: TrainSettings,
+    progress: Progress,
     cancelled: Callable[[], bool],
 ) -> Lesson:
     """The project's own model stays as it is. "auto" goes on from it; "paper" starts the U-Net afresh."""
     folder, old = project.folder, project.model
     start = None
-    if recipe == "auto" and old.file.kind != "tree":
+    if settings.recipe == "auto" and old.file.kind != "tree":
         old.file.write(start := folder.path / "models" / "before-teaching.model")
-    settings = TrainSettings(minutes=minutes, recipe=recipe, workers=0)
     out = folder.path / "models" / "taught.model"
     outcome = train([folder.path], out, settings, start=start, progress=progress, cancelled=cancelled)
     new, pictures = model_of(ModelFile.read(out)), {}

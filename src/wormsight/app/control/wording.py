@@ -1,12 +1,14 @@
 """The app's plain words for flags, measurements and errors."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.measure.field import measure_field
 from wormsight.results.record import Record
+from wormsight.wording import number
 from wormsight.worm import Flag, Worm
 
 FLAGS = {
@@ -39,6 +41,11 @@ def plain(text: str) -> str:
     return text
 
 
+def paragraphs(texts: Iterable[str]) -> str:
+    """For a narrow panel, in which a long file name must break."""
+    return plain("\n\n".join(texts)).replace("_", "_\u200b")
+
+
 def explained(error: BaseException) -> str:
     if isinstance(error, WormsightError):
         return plain(str(error))
@@ -64,7 +71,11 @@ def measurements(record: Record, field: Field, worm: Worm) -> list[tuple[str, st
         replace(w, rejected=w is not worm and (w.rejected or not w.mask.shared_area(worm.mask)))
         for w in record.worms
     ]
-    row = next(row for row in measure_field(field, context).worms if row["worm"] == worm.number)
+    row = next(
+        row
+        for row in measure_field(field, context, complete=record.complete).worms
+        if row["worm"] == worm.number
+    )
     length, area = ("um", "um2") if field.pixel_size else ("px", "px")
     unit = {"um": " \u00b5m", "um2": " \u00b5m\u00b2", "px": " px"}
     values = [
@@ -73,8 +84,13 @@ def measurements(record: Record, field: Field, worm: Worm) -> list[tuple[str, st
         ("Area", row[f"area_{area}"], unit[area]),
         *((name, row[f"{name}_mean_corrected"], "") for name in field.channels),
     ]
-    return [(name, "\u2013" if value is None else f"{_short(value)}{unit}") for name, value, unit in values]
+    return [(name, "\u2013" if value is None else f"{number(value)}{unit}") for name, value, unit in values]
 
 
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+def size_ranges(record: Record) -> str:
+    """Limits are in pixels, whatever unit the tables have."""
+    sizes = [(worm.length, worm.width) for worm in record.real_worms if worm.midline is not None]
+    if not sizes:
+        return ""
+    lengths, widths = (f"{number(min(s))} to {number(max(s))} px" for s in zip(*sizes, strict=True))
+    return f"This image's worms are {lengths} long, and {widths} wide."

@@ -1,14 +1,15 @@
 """Step 3: say which images had which condition."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from qtpy.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.steps.plate import Plate, has_wells
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, form, grid, label, set_choices, text_field
+from wormsight.app.view.widgets import choice, column, form, grid, label, set_choices, text_field
 from wormsight.wording import counted
 
 _ON_REPLICATES = (
@@ -31,15 +32,13 @@ class ConditionsStep(Step):
         self.plate, self.plates = Plate(lambda images: self.hub.act(self._paint, images)), choice()
         self.plates.activated.connect(lambda: self.hub.do(self.refresh))
         self.summary, self.gap, self._hint = label(style="quiet"), label(style="warning"), label()
-        self.stage = QWidget()
-        column = QVBoxLayout(self.stage)
-        for widget in (self._hint, self.plates, self.plate):
-            column.addWidget(widget)
+        self.as_list = self.check("Show the images as a list", lambda _: None)
+        self.stage = column({self._hint: 0, self.plates: 0, self.plate: 1})
         self.add(
             label("Paint with", "heading"),
             form({"Condition": self.condition, "Dose": self.dose, "Replicate": self.replicate}),
             label(_ON_REPLICATES, "quiet"),
-            self.erase,
+            self.erase, self.as_list,
             grid(2, [
                 self.button("Undo", lambda: self.conditions.undo(), "Ctrl+Z"),
                 self.button("Redo", lambda: self.conditions.redo(), "Ctrl+Y"),
@@ -60,10 +59,11 @@ class ConditionsStep(Step):
             self.conditions, self._read_for = Conditions(self.hub.project.folder.path, names), names
 
     def refresh(self) -> None:
-        if self._read_for is None or self._shown == (self.conditions.layout, self.plates.currentText()):
+        if self._read_for is None or self._shown == self._view():
             return
         layout = self.conditions.layout
-        is_plate = has_wells(layout.entries)
+        self.as_list.setVisible(has_wells(layout.entries))
+        is_plate = has_wells(layout.entries) and not self.as_list.isChecked()
         plates = list(dict.fromkeys(entry.plate for entry in layout.entries)) if is_plate else []
         set_choices(self.plates, [(f"Plate: {plate}", plate) for plate in plates])
         self.plates.setVisible(len(plates) > 1)
@@ -78,12 +78,22 @@ class ConditionsStep(Step):
         )
         labels, unassigned = [group.label for group in self.conditions.groups], self.conditions.unassigned
         self.summary.setText(
-            f"{counted(len(labels), 'group')}: {'; '.join(labels[:12])}" if labels else "No conditions."
+            f"{counted(len(labels), 'group')}: {'; '.join(labels[:12])}"
+            if labels
+            else "No conditions: all images count as one group."
         )
         self.gap.setText(
-            f"{counted(unassigned, 'image')} without a condition will be left out." if unassigned else ""
+            f"{counted(unassigned, 'image')} without a condition will be left out."
+            if unassigned and labels
+            else ""
         )
-        self._shown = layout, self.plates.currentText()
+        self._shown = self._view()
+
+    def take(self, paths: Sequence[Path]) -> None:
+        self.conditions.load(paths[0], self.hub.project.other_files())
+
+    def _view(self) -> object:
+        return self.conditions.layout, self.plates.currentText(), self.as_list.isChecked()
 
     def _paint(self, images: list[str]) -> None:
         if self.erase.isChecked():
@@ -95,4 +105,4 @@ class ConditionsStep(Step):
         if file := QFileDialog.getOpenFileName(
             self, "Choose a layout", "", "Tables (*.xlsx *.csv *.tsv *.txt)"
         )[0]:
-            self.conditions.load(Path(file))
+            self.take([Path(file)])

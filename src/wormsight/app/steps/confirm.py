@@ -7,13 +7,16 @@ from pathlib import Path
 from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.memo import Memo
-from wormsight.app.control.proposal import Proposal, usual_results
+from wormsight.app.control.proposal import Proposal, results_in, usual_results
 from wormsight.app.hub import Hub
+from wormsight.app.steps.marker import offer_markers
 from wormsight.app.steps.welcome import Welcome
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import form, label, number_in, row, text_field
+from wormsight.app.view.widgets import choice, form, label, number_in, row, text_field
 from wormsight.errors import WormsightError
+from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import STACK_AXES, ReadOptions
+from wormsight.results.manifest import Manifest
 
 _ANSWERS = ("They are channels of one image", "Each is an image of its own")
 
@@ -29,6 +32,8 @@ class Confirm(Panel):
         self.pixel_size, self.out = text_field(), text_field()
         self.planes = {axis: text_field("a number, max, min, mean or all") for axis in STACK_AXES}
         self._plane_rows = {axis: form({axis.capitalize(): field}) for axis, field in self.planes.items()}
+        self.marker = choice()
+        self._marker_row = form({"Head marker": self.marker})
         self.answers = [self.button(text, partial(self._answer, n)) for n, text in enumerate(_ANSWERS)]
         self.pixel_note, self.layout_note = label(style="quiet"), label(style="quiet")
         self.go = self.primary("Find the worms", partial(self._begin, True), "Return")
@@ -38,6 +43,7 @@ class Confirm(Panel):
         self.importing = self.button("Import outlines from another program\u2026", self._import)
         self.add(
             label("Channels", "heading"), self.channels, *self.answers, *self._plane_rows.values(),
+            self._marker_row,
             label("Pixel size (\u00b5m)", "heading"), self.pixel_size, self.pixel_note,
             label("Conditions", "heading"), self.layout_note,
             label("Keep the results in", "heading"),
@@ -57,6 +63,8 @@ class Confirm(Panel):
         self.clear()
         self.inputs, out = list(inputs), out or usual_results(inputs)
         options = Memo.read(out).options
+        marker = Manifest.read(out).settings.head_marker if (out / RESULTS_MARKER).is_file() else None
+        offer_markers(self.marker, filter(None, [marker]), marker)
         self.out.setText(str(out))
         self.channels.setText(options.channels or "")
         self.pixel_size.setText(f"{options.pixel_size:g}" if options.pixel_size else "")
@@ -93,6 +101,10 @@ class Confirm(Panel):
             )
 
     def _show(self, proposal: Proposal) -> None:
+        marker = proposal.same_channel(self.marker.currentData(), self.proposal)
+        if proposal.channels:
+            offer_markers(self.marker, proposal.channels, marker)
+        self._marker_row.setVisible(len(proposal.channels) > 1)
         self.proposal, size = proposal, proposal.sample and proposal.sample.pixel_size
         self._welcome.show_proposal(proposal)
         self.pixel_size.setPlaceholderText(f"{size:.4g}" if size else "not known")
@@ -116,7 +128,10 @@ class Confirm(Panel):
 
     def _choose_out(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder for the results"):
-            self.out.setText(folder)
+            out = results_in(Path(folder), self.inputs)
+            self.out.setText(str(out))
+            if Memo.read(out).inputs:
+                self.propose(self.inputs, out)  # with the channels and pixel size that those results have
 
     def _import(self) -> None:
         if len(self.inputs) != 1 or not self.inputs[0].is_dir():
@@ -132,6 +147,8 @@ class Confirm(Panel):
             if not out.is_absolute():
                 raise WormsightError("Choose a folder for the results.")
             if proposal and proposal.found.sources and not proposal.questions:
-                self.hub.open(out, partial(proposal.project, out, outlines), segment)
+                self.hub.open(
+                    out, partial(proposal.project, out, self.marker.currentData(), outlines), segment
+                )
 
         self._survey(begin)

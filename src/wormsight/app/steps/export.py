@@ -6,9 +6,11 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
+from wormsight.app.tasks import Task
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import label, page, table_text
+from wormsight.errors import WormsightError
 from wormsight.evaluation.evaluate import Evaluation, evaluate
 from wormsight.evaluation.summary import TITLES
 from wormsight.exchange.exporting import export_labels
@@ -27,9 +29,10 @@ _FILES = {
     "worms.csv": "One row for each worm: its sizes and intensities. It follows your edits.",
     "profiles.csv": "Intensity and width from head to tail.",
     "overlays": "A picture of each image with its outlines.",
-    "report.html": "The report, once you have made it in step 4.",
-    "figures": "The report's figures, as SVG and PDF.",
-    "tables.xlsx": "The report's tables for Excel, with a sheet for Prism.",
+    "report.html": "The report of step 4.",
+    "figures": "Its figures, as SVG and PDF.",
+    "tables.xlsx": "Its tables for Excel, with a sheet for Prism.",
+    "lipids.html": "The report of Lipids. Its figures and tables begin with \u201clipids\u201d too.",
 }
 
 
@@ -50,14 +53,18 @@ class Export(Step):
         self.column.addStretch()
 
     def enter(self) -> None:
-        self.page.setHtml(
-            "<h2>Everything is saved in the results folder</h2>" + table_text(["", ""], _FILES.items())
-        )
+        project = self.hub.project
+        self.hub.retire_reports()
+        rows = [
+            [name, text, "" if (project.folder.path / name).exists() else "Not made yet, or out of date"]
+            for name, text in _FILES.items()
+        ]
+        self.page.setHtml("<h2>Everything is saved in the results folder</h2>" + table_text([""] * 3, rows))
 
     def _show_folder(self) -> None:
         folder = self.hub.project.folder
         self.hub.tasks.start(
-            "export",
+            "folder",
             lambda _: folder.tables_are_current() or folder.write_tables(),
             lambda _: show_outside(folder.path),
             "Updating the tables",
@@ -65,6 +72,9 @@ class Export(Step):
 
     def _export(self, format: str) -> None:
         folder = self.hub.project.folder
+        self.hub.require_idle()
+        if self.hub.tasks.busy("export"):
+            raise WormsightError("Another export is still being written.")
         if chosen := QFileDialog.getExistingDirectory(
             self, "Choose a folder to export to", str(folder.path.parent)
         ):
@@ -85,9 +95,15 @@ class Export(Step):
 
     def _score(self) -> None:
         folder = self.hub.project.folder
-        self.hub.tasks.start(
-            "export", lambda task: evaluate(folder, progress=task.progress), self._show_scores, "Scoring"
-        )
+
+        def score(task: Task) -> Evaluation:
+            from wormsight.experiment.figures.scores import write_scores_figure
+
+            evaluation = evaluate(folder, progress=task.progress)
+            write_scores_figure(evaluation.images, evaluation.path)
+            return evaluation
+
+        self.hub.tasks.start("scores", score, self._show_scores, "Scoring")
 
     def _show_scores(self, evaluation: Evaluation) -> None:
         rows = [

@@ -1,7 +1,9 @@
 """The report's dot plot and plate, with dots that can be clicked."""
 
+import io
 from collections.abc import Callable
 
+import cv2
 import numpy as np
 import pandas as pd
 from matplotlib.backend_bases import Event, MouseEvent
@@ -9,6 +11,7 @@ from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import Qt
 
+from wormsight.app.hub import Hub
 from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.figures.plates import plate_plot, wells_of
 from wormsight.experiment.figures.style import journal_style
@@ -19,10 +22,10 @@ _DPI = 120  # the report's type is small for a screen
 
 
 class Plot(FigureCanvasQTAgg):
-    def __init__(self, picked: Callable[[str, int], None]) -> None:
+    def __init__(self, hub: Hub) -> None:
         super().__init__(Figure(dpi=_DPI))
         self.figure.set_layout_engine("constrained", w_pad=0.08, h_pad=0.08)
-        self._picked = picked
+        self._hub = hub
         self.points: pd.DataFrame | None = None
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.mpl_connect("button_press_event", self._on_click)
@@ -37,7 +40,8 @@ class Plot(FigureCanvasQTAgg):
             self.points = draw_dots(self.axes, study, measure, results)
             (self._ring,) = self.axes.plot([], [], "o", markersize=9, color="red", fillstyle="none", zorder=9)
             if len(heights) > 1:
-                plate_plot(study, measure, places, panels[1].add_subplot(aspect="equal"))
+                plate_plot(study, measure, places, wells := panels[1].add_subplot(aspect="equal"))
+                wells.tick_params("x", labelrotation=90)
             self.draw()
 
     def _on_click(self, event: Event) -> None:
@@ -49,4 +53,11 @@ class Plot(FigureCanvasQTAgg):
             point = self.points.iloc[int(distances.argmin())]
             self._ring.set_data([point["x"]], [point["y"]])
             self.draw_idle()
-            self._picked(point["image"], int(point["worm"]))
+            self._hub.act(self._hub.show, point["image"], int(point["worm"]))
+
+
+def picture_of(draw: Callable[[], Figure]) -> np.ndarray:
+    """One of the report's figures, for a `Picture`."""
+    with journal_style():
+        draw().savefig(png := io.BytesIO(), format="png", dpi=2 * _DPI, bbox_inches="tight")
+    return np.asarray(cv2.imdecode(np.frombuffer(png.getvalue(), np.uint8), cv2.IMREAD_COLOR))

@@ -7,15 +7,14 @@ from qtpy.QtGui import QImage, QPainter
 
 from wormsight.app.control.scribbles import Scribble, Scribbles
 from wormsight.app.control.tools.clicks import Select
+from wormsight.app.steps.tree_method import TreeMethod
 from wormsight.app.view import painting, theme
 from wormsight.app.view.brush_size import BrushSize
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.status import show_text
-from wormsight.app.view.widgets import choice, form, grid, label, number_in, text_field
-from wormsight.pixels.bank import SUBSETS
+from wormsight.app.view.widgets import grid, label
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixels.recipe import PRESETS, TreeRecipe
 from wormsight.wording import counted
 from wormsight.worm import Worm
 
@@ -23,10 +22,6 @@ _ABOUT = (
     "For fluorescence images in which the built-in model fails."
     " It takes seconds, but cannot part worms that touch."
 )
-_PRESETS = [("Suited to these images", "default"), ("As in Lehner et al.", "paper")]
-_FILTERS = [
-    (f"{', '.join(bank.families)} ({bank.min_sigma}\u2013{bank.max_sigma})", n) for n, bank in SUBSETS.items()
-]
 
 
 class ScribbleStep(Step):
@@ -45,17 +40,11 @@ class ScribbleStep(Step):
         ]
         for pen in self.pens:
             pen.setCheckable(True)
-        self.brush, self.preset, self.filters, self.state = (
+        self.brush, self.method, self.state = (
             BrushSize(self.hub),
-            choice(_PRESETS),
-            choice(_FILTERS),
+            TreeMethod(overlay, self.scribbles),
             label(),
         )
-        self.min_area = text_field("as the method says")
-        self.min_area.setToolTip("In pixels of the scaled image that the tree sees")
-        for signal in (self.preset.activated, self.filters.activated, self.min_area.editingFinished):
-            signal.connect(lambda: self.hub.act(self._set_recipe))
-        self.recipe: TreeRecipe = PRESETS["default"]
         self.use, self.tree = (
             self.primary("Use it for all images", self._use),
             self.button("Show the tree", self._show_tree),
@@ -70,9 +59,7 @@ class ScribbleStep(Step):
             ]),
             self.brush,
             self.button("Clear this image's scribbles", lambda: self.scribbles.clear(self.desk.editor.name)),
-            label("Method", "heading"),
-            form({"Settings": self.preset, "Filters": self.filters, "Least area": self.min_area}),
-            label("Preview", "heading"), self.state, self.use, self.tree,
+            label("Preview", "heading"), self.state, self.use, self.tree, self.method,
         )  # fmt: skip
         self.column.addStretch()
 
@@ -89,7 +76,9 @@ class ScribbleStep(Step):
         if self.hub.desk is None:
             return
         self.brush.refresh()
-        image, field, recipe = self.desk.editor.name, self.desk.editor.field, self.recipe
+        self.method.trials.setEnabled(not self.scribbles.missing)
+        self.use.setEnabled(False)  # and it stays so if the method's fields are wrong
+        image, field, recipe = self.desk.editor.name, self.desk.editor.field, self.method.recipe()
         if self._asked != (asked := (image, recipe, self.scribbles.strokes)):
             if self._asked is None or self._asked[0] != image or self.scribbles.missing:
                 self._pixels, self.worms = None, []
@@ -111,10 +100,6 @@ class ScribbleStep(Step):
         self.hub.tool = Scribble(self.desk, self.scribbles, on_worm)
         self.pens[0].setChecked(on_worm)
         self.pens[1].setChecked(not on_worm)
-
-    def _set_recipe(self) -> None:
-        bank, area = SUBSETS[self.filters.currentData()], number_in(self.min_area, "The least area")
-        self.recipe = PRESETS[self.preset.currentData()].changed(bank=bank, min_area=area)
 
     def _preview(self, found: tuple[TreeModel, np.ndarray, list[Worm]]) -> None:
         self.model, pixels, self.worms = found

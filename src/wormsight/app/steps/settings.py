@@ -1,14 +1,18 @@
 """Settings: the model, the limits on size and border, and the taper of drawn worms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
+from wormsight.app.control.models import read_model
+from wormsight.app.control.wording import size_ranges
+from wormsight.app.steps.marker import offer_markers
 from wormsight.app.steps.taper import Taper
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, set_choices, text_field
+from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, text_field
 from wormsight.errors import WormsightError
 from wormsight.results.shelf import find_model
 from wormsight.results.validation import check_request
@@ -18,7 +22,7 @@ from wormsight.train.place import check_place
 
 _SIZES = {"length": "Length (px)", "width": "Width (px)", "ratio": "Length / width"}
 _KINDS = {"tracing": "A tracing network", "watershed": "A watershed network", "tree": "A pixel tree"}
-_MODEL_FILES = "wormsight models (*.model);;All files (*)"
+_MODEL_FILES = "wormsight models (*.model);;SegBio checkpoints (*.pth *.pt);;All files (*)"
 
 
 class Settings(Step):
@@ -34,11 +38,8 @@ class Settings(Step):
             for size in _SIZES
             for end, hint in (("min", "least"), ("max", "most"))
         }
-        self.border, self.worm_width, self.marker = (
-            text_field("none: keep them"),
-            text_field("found in each image"),
-            choice(),
-        )
+        self.border, self.worm_width = text_field("none: keep them"), text_field("found in each image")
+        self.marker, self.sizes = choice(), label(style="quiet")
         self.border.setToolTip(
             "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
         )
@@ -50,11 +51,9 @@ class Settings(Step):
                 self.button("Load a model\u2026", self._load), self.button("Save this one\u2026", self._save),
                 self.button("Use the built-in", lambda: self.hub.use_model(self._shipped)), self.previous,
             ]),
+            form({"Worm width (px)": self.worm_width, "Head marker": self.marker}),
             label("Leave out worms beyond these limits", "heading"),
-            form({
-                **ranges,
-                "Border (px)": self.border, "Worm width (px)": self.worm_width, "Head marker": self.marker,
-            }),
+            form({**ranges, "Border (px)": self.border}), self.sizes,
             self.primary("Apply to all images", self._apply), self.taper,
         )  # fmt: skip
         self.column.addStretch()
@@ -64,21 +63,8 @@ class Settings(Step):
         values = vars(settings.limits) | {"worm_width": settings.worm_width}
         for name, field in (self.limits | {"border": self.border, "worm_width": self.worm_width}).items():
             field.setText("" if values[name] is None else f"{values[name]:g}")
-        channels = dict.fromkeys(
-            [
-                *(self.desk.editor.field.channels if self.hub.desk else ()),
-                *filter(None, [settings.head_marker]),
-            ]
-        )
-        markers = [
-            ("None: tell heads by shape", None),
-            *((f"Brightest in {name}", name) for name in channels),
-        ]
-        set_choices(
-            self.marker,
-            markers,
-            f"Brightest in {settings.head_marker}" if settings.head_marker else markers[0][0],
-        )
+        channels = [*(self.desk.editor.field.channels if self.hub.desk else ()), settings.head_marker]
+        offer_markers(self.marker, dict.fromkeys(filter(None, channels)), settings.head_marker)
         self.taper.show_saved()
 
     def refresh(self) -> None:
@@ -89,13 +75,19 @@ class Settings(Step):
             "Not in the results folder. Choose one." if project.lacks_model else f"{name} ({file.digest[:8]})"
         )
         self.previous.setEnabled(project.memo.previous_model is not None)
+        self.sizes.setText(size_ranges(self.desk.record) if self.hub.desk else "")
+
+    def take(self, paths: Sequence[Path]) -> None:
+        self.hub.tasks.start("model", lambda _: read_model(paths[0]), self.hub.use_model, "Reading the model")
 
     def _load(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a model", "", _MODEL_FILES)[0]:
-            self.hub.use_model(ModelFile.read(Path(file)))
+            self.take([Path(file)])
 
     def _save(self) -> None:
-        if file := QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", _MODEL_FILES)[0]:
+        if file := QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", "Models (*.model)")[
+            0
+        ]:
             check_place(Path(file))
             self.hub.project.model.file.write(Path(file))
             self.hub.say(f"Saved {file}")

@@ -15,7 +15,6 @@ from wormsight.app.view.widgets import label
 from wormsight.errors import WormsightError
 from wormsight.images.formats import SUFFIXES
 from wormsight.images.listing import RESULTS_MARKER
-from wormsight.segment.model_file import ModelFile
 
 
 class Start(Step):
@@ -46,17 +45,12 @@ class Start(Step):
             raise WormsightError(f"{missing[0]}: no such file or folder.")
         if len(paths) == 1 and (paths[0] / RESULTS_MARKER).is_file():
             self.hub.open(paths[0], lambda: Project.reopen(paths[0]))
-        elif len(paths) == 1 and paths[0].suffix == ".model":
-            if not self.hub.is_open:
-                raise WormsightError("That is a model. Open your images first, and then drop it here.")
-            self.hub.use_model(ModelFile.read(paths[0]))
-            self.hub.step_wanted.emit("Review")
         elif paths:
             self.confirm.propose(paths)
 
     def _confirm_again(self) -> None:
         project = self.hub.project
-        self.confirm.propose([Path(path) for path in project.memo.inputs], project.folder.path)
+        self.confirm.propose(project.memo.inputs, project.folder.path)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of images or results"):

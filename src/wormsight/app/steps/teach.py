@@ -1,7 +1,9 @@
 """Teach: fine-tune the model on the reviewed images, compare, then keep it or not."""
 
+from pathlib import Path
+
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QGridLayout, QWidget
+from qtpy.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from wormsight.app.control.teaching import HOW_TO_INSTALL, Lesson, can_train, teach
 from wormsight.app.view.overlay import Overlay
@@ -18,6 +20,7 @@ from wormsight.app.view.widgets import (
     text_field,
 )
 from wormsight.errors import WormsightError
+from wormsight.train.settings import read_settings
 
 _SCORES = {
     "pq": "Overall (PQ, 0 to 1)",
@@ -28,6 +31,7 @@ _SCORES = {
 }
 _RECIPES = [("The model in use", "auto"), ("Nothing: SegBio's U-Net (hours)", "paper")]
 _MINUTES = 10
+_NO_FILE = "The usual. Choose a file\u2026"
 
 
 class Teach(Step):
@@ -43,7 +47,11 @@ class Teach(Step):
             self.primary("Keep the new model", self._keep),
             self.button("Revert to the old", self._revert),
         )
-        self._choices = form({"Minutes": self.minutes, "Start from": self.recipe})
+        self._settings: Path | None = None
+        self.more = self.button(
+            _NO_FILE, self._choose_settings, tip="A TOML file: the network's size, body parts, augmentation"
+        )
+        self._choices = form({"Minutes": self.minutes, "Start from": self.recipe, "Settings": self.more})
         self._outcome = [
             label("Before and after", "heading"),
             self.scores,
@@ -90,22 +98,25 @@ class Teach(Step):
             else "The worms that the old and the new model find will be shown here."
         )  # fmt: skip
 
+    def _choose_settings(self) -> None:
+        file = QFileDialog.getOpenFileName(self, "Choose training settings", "", "Settings (*.toml)")[0]
+        self._settings = Path(file) if file else None
+        self.more.setText(self._settings.name if self._settings else _NO_FILE)
+
     def _start(self) -> None:
-        project, minutes, recipe = (
-            self.hub.project,
-            number_in(self.minutes, "Minutes"),
-            self.recipe.currentData(),
-        )
+        project, minutes = self.hub.project, number_in(self.minutes, "Minutes")
         if minutes is not None and minutes <= 0:
             raise WormsightError("Minutes must be above 0.")
         if not self.hub.queue.reviewed:
             raise WormsightError(
                 "Nothing is reviewed yet. Correct a few images in step 2, and accept them with Enter."
             )
+        recipe = self.recipe.currentData()
+        settings = read_settings(self._settings, minutes=minutes or _MINUTES, recipe=recipe, workers=0)
         self.lesson = None
         self.hub.tasks.start(
             "teach",
-            lambda task: teach(project, minutes or _MINUTES, recipe, task.report, task.cancel.is_set),
+            lambda task: teach(project, settings, task.report, task.cancel.is_set),
             self._compare,
             "Teaching",
         )

@@ -5,7 +5,7 @@ from qtpy.QtWidgets import QPlainTextEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from wormsight.app.control.proposal import Proposal
 from wormsight.app.control.wording import plain
-from wormsight.app.view.widgets import Picture, label, row
+from wormsight.app.view.widgets import Picture, column, label, row
 from wormsight.results.overlay import backdrop
 from wormsight.wording import counted
 
@@ -35,12 +35,7 @@ class Welcome(QStackedWidget):
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._captions = [label() for _ in range(_MOST_CHANNELS)]
         self._pictures = [Picture() for _ in range(_MOST_CHANNELS)]
-        self._holders = [QWidget() for _ in range(_MOST_CHANNELS)]
-        for holder, caption, picture in zip(self._holders, self._captions, self._pictures, strict=True):
-            column = QVBoxLayout(holder)
-            column.setContentsMargins(0, 0, 8, 0)
-            column.addWidget(caption)
-            column.addWidget(picture, 1)
+        self._holders = [column({c: 0, p: 1}) for c, p in zip(self._captions, self._pictures, strict=True)]
         found.setContentsMargins(16, 12, 16, 12)
         found.addWidget(self.title)
         found.addWidget(row(*self._holders), 5)

@@ -3,7 +3,7 @@
 import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Image
-from qtpy.QtCore import QPointF
+from qtpy.QtCore import QPointF, QRect
 from qtpy.QtGui import QTransform
 from qtpy.QtWidgets import QWidget
 
@@ -81,6 +81,12 @@ class Canvas:
         (_, y, x), zoom = self.camera.center, self.camera.zoom
         middle = self.surface.width() / 2, self.surface.height() / 2
         return QTransform(zoom, 0, 0, zoom, middle[0] - x * zoom, middle[1] - y * zoom)
+
+    def region_in_view(self) -> tuple[int, int, int, int]:
+        """The x, y, width and height of the part of the image that is on the screen."""
+        height, width = self.field.shape if self.field else (0, 0)
+        seen = self.to_screen().inverted()[0].mapRect(self.surface.rect()) & QRect(0, 0, width, height)
+        return seen.x(), seen.y(), seen.width(), seen.height()
 
     def to_image(self, position: QPointF) -> Point:
         point = self.to_screen().inverted()[0].map(position)

@@ -33,7 +33,7 @@ class _Rows(QAbstractTableModel):
         if role == Qt.ItemDataRole.DisplayRole:
             return queue.state(name) if index.column() else queue.label(name)
         if role == Qt.ItemDataRole.ToolTipRole:
-            return f"<p>{escape(queue.label(name))}</p>"
+            return f"<p>{escape(queue.label(name, whole=True))}</p>"
         if role == Qt.ItemDataRole.ForegroundRole and index.column():
             return QColor(_COLOURS.get(queue.state(name), theme.QUIET))
         return None

@@ -25,6 +25,7 @@ class Overlay(QWidget):
         self.hub, self.canvas = hub, canvas
         self.parts = dict.fromkeys(PARTS, True) | {"Midlines": False}
         self.instead: Callable[[QPainter], None] | None = None  # paints in place of the record's worms
+        self.extra: Callable[[QPainter], None] | None = None  # paints under them
         self._layers: tuple[object, QImage] | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setStyleSheet("background: transparent; font-size: 12px")
@@ -62,6 +63,8 @@ class Overlay(QWidget):
             painter.setTransform(self.canvas.to_screen())
             if not self.instead and tool.layer in _LAYER_COLOURS:
                 self._paint_layers(painter, desk)
+            if self.extra:
+                self.extra(painter)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.instead:
                 self.instead(painter)
@@ -101,5 +104,7 @@ class Overlay(QWidget):
         for worm in worms if detailed else []:
             if self.parts["Heads"] and worm.midline is not None:
                 painting.paint_dot(painter, worm.midline[0], colour_of(worm), worm.head_is_sure)
+                for centroid in worm.parts.values():
+                    painting.paint_cross(painter, centroid, theme.BAD)
             if self.parts["Numbers"]:
                 painting.paint_number(painter, worm)

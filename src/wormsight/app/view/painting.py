@@ -66,6 +66,13 @@ def paint_dot(painter: QPainter, at: Sequence[float], colour: str, filled: bool,
     painter.drawEllipse(QPointF(*at), radius, radius)
 
 
+def paint_cross(painter: QPainter, at: Sequence[float], colour: str) -> None:
+    middle, reach = QPointF(*at), 6 / painter.transform().m11()
+    painter.setPen(pen(colour, 2))
+    for arm in (QPointF(reach, 0), QPointF(0, reach)):
+        painter.drawLine(middle - arm, middle + arm)
+
+
 def paint_number(painter: QPainter, worm: Worm) -> None:
     """On the body, at a place that differs from one neighbour to the next. A doubt adds a mark."""
     mask = worm.mask

@@ -1,6 +1,6 @@
 """A column of controls whose actions go through the hub, and whose keys the workbench looks up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,9 @@ class Step(Panel):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay.hub)
         self.overlay = overlay
+
+    def take(self, paths: Sequence[Path]) -> None:
+        """Files of its kind were dropped on the window."""
 
     def enter(self) -> None:
         """It has just been chosen."""

@@ -6,7 +6,7 @@ from html import escape
 
 import numpy as np
 from qtpy.QtCore import QRect, QSize, Qt
-from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent
+from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent, QTextOption
 from qtpy.QtWidgets import (
     QComboBox,
     QFormLayout,
@@ -18,6 +18,7 @@ from qtpy.QtWidgets import (
     QSizePolicy,
     QSlider,
     QTextBrowser,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -89,6 +90,7 @@ def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(style)
     widget.setWordWrap(wrap)
+    widget.setMinimumWidth(int(wrap))  # or a long file name would widen the panel
     return widget
 
 
@@ -150,6 +152,15 @@ def row(*widgets: QWidget) -> QWidget:
     return holder
 
 
+def column(shares: dict[QWidget, int]) -> QWidget:
+    """Widgets by their shares of the spare height."""
+    holder = QWidget()
+    layout = QVBoxLayout(holder)
+    for widget, share in shares.items():
+        layout.addWidget(widget, share)
+    return holder
+
+
 def grid(columns: int, widgets: Sequence[QWidget]) -> QWidget:
     holder = QWidget()
     layout = QGridLayout(holder)
@@ -192,5 +203,6 @@ def page() -> QTextBrowser:
     browser = QTextBrowser()
     browser.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     browser.setFrameShape(QTextBrowser.Shape.NoFrame)
-    browser.document().setDocumentMargin(14)
+    browser.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+    browser.document().setDocumentMargin(8)
     return browser

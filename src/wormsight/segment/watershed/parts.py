@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from wormsight.geometry.mask import Shape
+from wormsight.geometry.pieces import pieces_of
 from wormsight.geometry.scaling import rescaled_points
-from wormsight.segment.watershed.pieces import pieces_of
 from wormsight.segment.watershed.settings import Part
 from wormsight.worm import Worm
 

@@ -1,15 +1,9 @@
-"""Connected pieces of a binary plane. Pixels that meet at a corner are connected."""
+"""Cleaning, widening and measuring binary planes."""
 
 import cv2
 import numpy as np
 
-
-def pieces_of(plane: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The label image, and each label's area. Label 0 is the rest, and its area is given as 0."""
-    _, labels, statistics, _ = cv2.connectedComponentsWithStats(plane.view(np.uint8), connectivity=8)
-    areas = statistics[:, cv2.CC_STAT_AREA]
-    areas[0] = 0
-    return labels, areas
+from wormsight.geometry.pieces import pieces_of
 
 
 def without_small(plane: np.ndarray, min_area: float) -> np.ndarray:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wormsight.geometry.mask import Shape
+from wormsight.geometry.pieces import pieces_of
 from wormsight.geometry.scaling import scaled_shape
-from wormsight.segment.watershed.pieces import pieces_of
 
 ROUND_DIAMETER = 24.0  # pixels that a typical object has in the network's input
 _MOST_ENLARGEMENT = 4.0

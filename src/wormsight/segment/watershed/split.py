@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.pieces import pieces_of
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.watershed.outlines import full_size_masks
-from wormsight.segment.watershed.pieces import depth_of, markers_per_piece, pieces_of, widened, without_small
+from wormsight.segment.watershed.pieces import depth_of, markers_per_piece, widened, without_small
 from wormsight.segment.watershed.planes import Planes, planes_of
 from wormsight.segment.watershed.settings import SplitSettings
 from wormsight.worm import Worm

@@ -1,5 +1,6 @@
 """Tools that paint: on a worm's mask, or on the layers from which the model finds worms."""
 
+import math
 from typing import Literal
 
 from wormsight.app.control.tools.base import LineTool, Sketch
@@ -31,6 +32,8 @@ class Brush(BrushTool):
             desk.selected = worm.number
             desk.editor.apply(masks.erase if desk.erasing else masks.paint, worm.number, line, radius)
         elif stroke.area and not desk.erasing:
+            if max(math.dist(line[0], point) for point in line) < 2 * desk.reach:  # a stray click is no worm
+                raise WormsightError("That touches no worm. To paint a new one, drag along it.")
             desk.editor.apply(masks.paint, None, line, radius)
             desk.select_newest()
 
