@@ -23,6 +23,7 @@ from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 
 _MOST_THREADS = 4  # each holds an image
+_SURELY_A_WORM = 8  # length / width
 _STAMP = "imported"  # any later save drops it, so only an import that nobody touched is ever replaced
 
 
@@ -82,7 +83,8 @@ def _show_round_objects(jobs: list[Job]) -> bool:
     for job in sample_of(jobs):
         with suppress(WormsightError):  # its own turn will report it
             objects += job.read()[1].worms
-        if any(worm.head_is_sure or worm.clicks for worm in objects):
+        slender = sum(worm.length > _SURELY_A_WORM * worm.width for worm in objects)
+        if slender > len(objects) / 2 or any(worm.head_is_sure or worm.clicks for worm in objects):
             return False
     return are_round(objects)
 

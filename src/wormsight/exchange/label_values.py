@@ -74,6 +74,5 @@ def _has_soft_edges(pixels: np.ndarray) -> bool:
     if 4 * min(np.count_nonzero(is_low), np.count_nonzero(is_high)) < np.count_nonzero(grey):
         return False
     flat = grey[1:, 1:] & (pixels[1:, 1:] == pixels[1:, :-1]) & (pixels[1:, 1:] == pixels[:-1, 1:])
-    return (
-        5 * np.count_nonzero(flat) < np.count_nonzero(grey) and len(np.unique(pixels[grey])) >= _LEAST_GREYS
-    )
+    is_rough = bool(5 * np.count_nonzero(flat) < np.count_nonzero(grey))
+    return is_rough and len(np.unique(pixels[grey])) >= _LEAST_GREYS

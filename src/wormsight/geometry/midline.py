@@ -18,7 +18,7 @@ def midline_of(mask: Mask) -> tuple[np.ndarray, np.ndarray] | None:
     pixels = np.pad(mask.pixels, _MARGIN).view(np.uint8)
     depth = cv2.distanceTransform(pixels, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     radius = float(depth.max())
-    path = _longest_skeleton_path(pixels, depth)
+    path = _longest_skeleton_path(pixels, depth, radius)
     if len(path) < 4 or curve_length(path) < 2 * radius:
         return None
     body = pixels.astype(np.float32)
@@ -26,12 +26,14 @@ def midline_of(mask: Mask) -> tuple[np.ndarray, np.ndarray] | None:
     line = smooth(resample(path, count), 3)
     for _ in range(3):
         # A skeleton veers into a corner at a blunt end, so each end is cut back and found anew.
-        line, widths = (smooth(values, 2)[2:-2] for values in _centred(body, depth, line))
+        line, widths = (smooth(values, 2)[2:-2] for values in _centred(body, radius, line))
         # A tip that touches the worm's own body ends there.
-        free = body * ~tube_mask(line[1:-1], widths[1:-1] + 1, body.shape).full(body.shape)
+        middle = tube_mask(line[1:-1], widths[1:-1] + 1, body.shape)
+        free = body.copy()
+        np.copyto(free[middle.box], 0, where=middle.pixels)
         line = resample(_to_tip(free, _to_tip(free, line, radius)[::-1], radius), count)
     line = resample(smooth(line, 1), STATIONS)
-    widths = _without_pixel_steps(_centred(body, depth, line)[1], curve_length(line) / STATIONS)
+    widths = _without_pixel_steps(_centred(body, radius, line)[1], curve_length(line) / STATIONS)
     return line + np.array([mask.left, mask.top]) - _MARGIN, widths
 
 
@@ -42,15 +44,15 @@ def _without_pixel_steps(widths: np.ndarray, spacing: float) -> np.ndarray:
     return np.maximum(fine + middle * (coarse - fine), 0.5)
 
 
-def _longest_skeleton_path(pixels: np.ndarray, depth: np.ndarray) -> np.ndarray:
+def _longest_skeleton_path(pixels: np.ndarray, depth: np.ndarray, radius: float) -> np.ndarray:
     """A loop, where a worm touches itself, is opened at its thinnest place."""
     from scipy.sparse import coo_array, csgraph
     from scipy.spatial import KDTree
     from skimage.morphology import skeletonize
 
     # Pinholes would each make a loop, and a thick mask is slow to thin.
-    shrink = max(1, int(depth.max() / 5))
-    soft = cv2.GaussianBlur(pixels * 255, (0, 0), max(0.3, float(depth.max()) / 12))
+    shrink = max(1, int(radius / 5))
+    soft = cv2.GaussianBlur(pixels * 255, (0, 0), max(0.3, radius / 12))
     points = np.argwhere(skeletonize(soft[::shrink, ::shrink] > 127))
     if len(points) < 2:
         return points
@@ -77,9 +79,9 @@ def _distance_to_edge(values: np.ndarray) -> np.ndarray:
     return (outside - 1 + (before - 0.5) / (before - after)) * _STEP
 
 
-def _centred(body: np.ndarray, depth: np.ndarray, line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _centred(body: np.ndarray, radius: float, line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point moved to the middle of its cross-section, and that section's length."""
-    offsets = np.arange(0, 2 * depth.max() + 2, _STEP)
+    offsets = np.arange(0, 2 * radius + 2, _STEP)
     left, right = (_distance_to_edge(straighten(body, line, side * offsets)) for side in (-1, 1))
     # Where the worm touches itself, a section runs on into the other stretch of body.
     limit = 1.5 * np.minimum(left, right) + 2
