@@ -69,6 +69,14 @@ def false_positives(experiments: int, days: int, wells: int, unit: str | None) -
     return 100 * found / experiments
 
 
+def print_lipids(root: Path, how: str) -> None:
+    row = pd.read_csv(root / "results/lipids.csv").iloc[1]
+    print(
+        f"Half the granules, stained at 0.6 to 1.6 times by day, {how}: {row.percent_of_control:.1f} "
+        f"± {row.percent_sd:.1f} % (truth 50), p = {row.p_adjusted:.2g}"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=["halved", "null", "lipids"])
@@ -85,11 +93,10 @@ def main() -> None:
                 print(f"Halved signal, {row.measure}: {row.percent_of_control:.1f} % (truth 50)")
         if arguments.only in (None, "lipids"):
             run(root / "lipids", "lipids", arguments.wells, nile_red)
-            row = pd.read_csv(root / "lipids/results/lipids.csv").iloc[1]
-            print(
-                f"Half the granules, stained at 0.6 to 1.6 times by day: {row.percent_of_control:.1f} "
-                f"± {row.percent_sd:.1f} % (truth 50), p = {row.p_adjusted:.2g}"
-            )
+            print_lipids(root / "lipids", "by default")
+            layout = "--layout", root / "lipids/layout.csv", "--control", "control"
+            wormsight("lipids", root / "lipids/results", *layout, "--share", 2)
+            print_lipids(root / "lipids", "with --share 2")
     if arguments.only in (None, "null"):
         for design in ((3, 3, None), (1, 6, None), (3, 3, "worm")):
             share = false_positives(arguments.experiments, *design)
