@@ -65,6 +65,12 @@ def test_another_exposure_gives_no_percentage_unless_asked_per_millisecond(make_
     assert table.iloc[1][["n", "mean"]].tolist() == [3, 100] and "exposure" in table["note"].iloc[1]
 
 
+def test_another_magnification_gives_no_percentage_of_an_intensity(make_study):
+    study = make_study(rows("control", pixel_size_um=2.0) + rows("drug", pixel_size_um=4.0))
+    percents = compare_groups(study, ["gfp_mean_corrected", "length_um"])["percent_of_control"][1]
+    assert percents.tolist() == pytest.approx([np.nan, 100], nan_ok=True)
+
+
 def test_an_exposure_that_differs_only_by_day_cancels(make_study):
     worms = [
         {"image": f"{name} {day}", "condition": name, "replicate": str(day), "gfp_exposure_ms": 10 * day,

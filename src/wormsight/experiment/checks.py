@@ -44,7 +44,8 @@ def warnings_for(study: Study, channels: list[str]) -> list[str]:
         outcome = "only in micrometres" if calibrated(study) else "not at all; segment with --pixel-size"
         found.append(
             f"Pixel sizes differ between images ({pixel_sizes(study.images)}). Sizes are compared {outcome}. "
-            "Summed intensities are not compared, and magnification also changes a pixel's brightness."
+            "Magnification changes a pixel's brightness, so summed intensities are not compared, and the "
+            "others only with a control of the same pixel size."
         )
     if study.unit == Unit.WORM:
         found.append("Worms of one image are not independent, so p-values by worm overstate the evidence.")

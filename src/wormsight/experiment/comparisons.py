@@ -7,12 +7,11 @@ import pandas as pd
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
-from wormsight.experiment.measures import channel_of, control_at_background, exposed_otherwise
+from wormsight.experiment.measures import channel_of, control_at_background, imaged_otherwise
 from wormsight.experiment.statistics import compare
 from wormsight.experiment.study import RATE, Study
 
 _NO_PERCENTAGE = "The control cannot be told from {}, so a difference is given and no percentage."
-_OTHER_EXPOSURE = "No comparison: the exposure is not the control's."
 
 
 def compare_groups(study: Study, measures: Sequence[str], method: Method = Method.T_TEST) -> pd.DataFrame:
@@ -30,21 +29,29 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
     tables = []
     for measure in measures:
         samples = samples_of(study, means[measure])
-        channel = None if measure.endswith(RATE) else channel_of(study, measure)
-        apart = exposed_otherwise(study, channel) if channel else []
+        apart = _not_comparable(study, measure)
         comparable = [sample[:0] if group in apart else sample for group, sample in enumerate(samples)]
         table = compare(comparable, study.unit, method, ratios=not control_at_background(study, measure))
         if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
             why = _NO_PERCENTAGE.format("background" if measure.endswith("_corrected") else "zero")
             table.loc[1:, "note"] = (table["note"][1:] + " " + why).str.strip()
-        for group in apart:
-            own = samples[group]
-            table.loc[group, ["n", "mean", "sd", "note"]] = len(own), own.mean(), own.std(), _OTHER_EXPOSURE
+        for group, setting in apart.items():
+            own, note = samples[group], f"No comparison: the {setting} is not the control's."
+            table.loc[group, ["n", "mean", "sd", "note"]] = len(own), own.mean(), own.std(), note
         table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
         tables.append(
             pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)
         )
     return pd.concat(tables)
+
+
+def _not_comparable(study: Study, measure: str) -> dict[int, str]:
+    """For an intensity, the groups that were imaged with another setting, and its name."""
+    if (channel := channel_of(study, measure)) is None:
+        return {}
+    settings = {"pixel_size_um": "pixel size"}
+    settings |= {} if measure.endswith(RATE) else {f"{channel}_exposure_ms": "exposure"}
+    return {group: name for column, name in settings.items() for group in imaged_otherwise(study, column)}
 
 
 def samples_of(study: Study, means: pd.Series) -> list[pd.Series]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from wormsight.experiment.measures import SAME_EXPOSURE, exposed_otherwise
+from wormsight.experiment.measures import SAME_SETTING, imaged_otherwise
 from wormsight.experiment.study import RATE, Study
 from wormsight.wording import listed, number
 
@@ -41,9 +41,9 @@ def _exposure(study: Study, channel: str) -> str:
     if (column := f"{channel}_exposure_ms") not in study.images:
         return ""
     times = study.images[column]
-    if not times.max() > (1 + SAME_EXPOSURE) * times.min():
+    if not times.max() > (1 + SAME_SETTING) * times.min():
         return ""
-    if not (apart := exposed_otherwise(study, channel)):
+    if not (apart := imaged_otherwise(study, column)):
         return (
             f"The recorded exposure of {channel} differs between images, from {number(times.min())} to "
             f"{number(times.max())} ms, alike in all conditions. Intensities are not corrected for it."

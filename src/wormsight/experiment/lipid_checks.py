@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.measures import SAME_EXPOSURE, one_pixel_size, pixel_sizes
+from wormsight.experiment.measures import SAME_SETTING, one_pixel_size, pixel_sizes
 from wormsight.experiment.study import Study
 from wormsight.wording import listed, number
 
 BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
-_FEW_PIXELS = 3  # passing, in the mean vehicle worm
+_FEW_PIXELS = 15  # passing, in the mean vehicle worm: three or four granules
 _FEW_WORMS = 0.05  # of the vehicle's, that hold half of its passing pixels
 _SIZE_RATIO = 1.33
 
@@ -39,7 +39,7 @@ def check_exposures(study: Study, channel: str) -> None:
     if (column := f"{channel}_exposure_ms") not in study.images:
         return
     for name, times in study.images.groupby("experiment", sort=False)[column]:
-        if times.max() > (1 + SAME_EXPOSURE) * times.min():
+        if times.max() > (1 + SAME_SETTING) * times.min():
             raise WormsightError(
                 f"{titled(name)} mixes exposures of {channel!r}, from {number(times.min())} to "
                 f"{number(times.max())} ms, so one threshold cannot serve it. See images.csv."

@@ -14,7 +14,7 @@ from wormsight.wording import listed, number
 
 _COMPARED = ("median_corrected", "mean_corrected", "sum_corrected")
 _SAME_PIXEL_SIZE = 1.002  # formats round a calibration differently
-SAME_EXPOSURE = 0.01
+SAME_SETTING = 0.01
 _UNITS = {"um": "µm", "um2": "µm²", "um3": "µm³", "px": "px"}
 _NAMES = {
     "width": "Greatest width",
@@ -47,15 +47,15 @@ def channel_of(study: Study, measure: str) -> str | None:
     return next((c for c in study.channels for value in values if measure == f"{c}_{value}"), None)
 
 
-def exposed_otherwise(study: Study, channel: str) -> list[int]:
-    """The groups whose recorded exposure is not the control's, within a replicate if that is the unit."""
-    if (column := f"{channel}_exposure_ms") not in study.images:
+def imaged_otherwise(study: Study, column: str) -> list[int]:
+    """The groups whose setting in images.csv is not the control's, within a replicate if that is the unit."""
+    if column not in study.images:
         return []
     images = study.images.assign(block=study.images["replicate"] if study.unit == Unit.REPLICATE else "")
     control = images[images["group"] == 0]
-    times = images.groupby(["group", "block"], as_index=False)[column].mean()
-    usual = times["block"].map(control.groupby("block")[column].mean()).fillna(control[column].mean())
-    return times["group"][(times[column] / usual - 1).abs() > SAME_EXPOSURE].unique().tolist()
+    values = images.groupby(["group", "block"], as_index=False)[column].mean()
+    usual = values["block"].map(control.groupby("block")[column].mean()).fillna(control[column].mean())
+    return values["group"][(values[column] / usual - 1).abs() > SAME_SETTING].unique().tolist()
 
 
 def cannot_compare(study: Study, measure: str) -> str:

@@ -19,8 +19,9 @@ def write_scores_figure(scores: Mapping[str, Mapping[str, float]], folder: Path)
     """A dot for each image and a bar at their mean, as scores.svg and scores.pdf."""
     table = pd.DataFrame(scores.values(), columns=[*_COUNTS, *_SHARES], dtype=float)
     with journal_style():
-        figure = Figure((6.8, 2.1), layout="constrained")
-        for axes, (key, title) in zip(figure.subplots(1, 6), (_COUNTS | _SHARES).items(), strict=True):
+        figure = Figure((8, 2.4))
+        panels = figure.subplots(1, 6, gridspec_kw={"wspace": 1.2})
+        for axes, (key, title) in zip(panels, (_COUNTS | _SHARES).items(), strict=True):
             values = table[key].dropna()
             axes.plot(spread(0 * values, values, 0.4), values, "o", color=COLOURS[0], markersize=3, alpha=0.6)
             axes.hlines(values.mean(), -0.4, 0.4, "black", linewidth=1)

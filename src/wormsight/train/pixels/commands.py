@@ -32,41 +32,42 @@ if TYPE_CHECKING:
 class MarkedImages:
     """Results folders or, with a folder of `scribbles`, images."""
 
-    inputs: Sequence[Path]
-    scribbles: Path | None = None
+    inputs: Sequence[Path | str]
+    scribbles: Path | str | None = None
     options: ReadOptions = ReadOptions()
 
     def sheets(self, recipe: TreeRecipe) -> tuple[list[Sheet], Preparation]:
+        inputs = [*map(Path, self.inputs)]
         if self.scribbles:
-            return sheets_of(lessons_from_scribbles(self.inputs, self.scribbles, self.options), recipe)
+            return sheets_of(lessons_from_scribbles(inputs, Path(self.scribbles), self.options), recipe)
         if self.options != ReadOptions():
             raise WormsightError(
                 "A results folder records how its images are read. --channels and --pixel-size are for"
                 " images with --scribbles."
             )
-        return sheets_of(lessons_from_results(self.inputs), recipe)
+        return sheets_of(lessons_from_results(inputs), recipe)
 
 
 def train_tree(
-    labels: MarkedImages, out: Path, recipe: TreeRecipe = TreeRecipe(), progress: Progress = unwatched
+    labels: MarkedImages, out: Path | str, recipe: TreeRecipe = TreeRecipe(), progress: Progress = unwatched
 ) -> TreeModel:
-    check_place(out)
+    check_place(Path(out))
     model = train_on_sheets(*labels.sheets(recipe), recipe, progress)
-    write_model(model.file, out)
+    write_model(model.file, Path(out))
     return model
 
 
 def rank_attributes(
     labels: MarkedImages,
     recipe: TreeRecipe = TreeRecipe(RANKING_BANK, rows=50_000),
-    out: Path | None = None,
+    out: Path | str | None = None,
     progress: Progress = unwatched,
 ) -> list[Ranked]:
     """The most informative first. `out` is a folder for ranking.csv."""
     table = table_of(labels.sheets(recipe)[0], recipe.bank, recipe.rows, progress)
     ranking = ranked(table.rows, table.is_worm, recipe.bank.names)
     if out:
-        write_ranking(ranking, out)
+        write_ranking(ranking, Path(out))
     return ranking
 
 
@@ -78,7 +79,7 @@ def write_ranking(ranking: Sequence[Ranked], folder: Path) -> None:
 def compare_classifiers(
     labels: MarkedImages,
     recipe: TreeRecipe = TreeRecipe(rows=20_000),
-    out: Path | None = None,
+    out: Path | str | None = None,
     folds: int = 10,
     cutoffs: Sequence[int] = (),
     progress: Progress = unwatched,
@@ -88,7 +89,7 @@ def compare_classifiers(
 
     comparison = compare.compare(labels.sheets(recipe)[0], recipe, folds, cutoffs, progress)
     if out:
-        report.write_comparison(comparison, out)
+        report.write_comparison(comparison, Path(out))
     return comparison
 
 
