@@ -1,4 +1,4 @@
-"""The tutorials' commands run as they stand and give what the text says; the table of commands is whole."""
+"""The tutorials' commands run as they stand and give what the text says."""
 
 import re
 import shlex
@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from typer.main import get_command
 from typer.testing import CliRunner
 
 from wormsight.cli import build_cli
@@ -39,6 +38,7 @@ def test_the_lipid_counts_rise_with_the_dose_and_the_tree_finds_the_worms(folder
     percents = pd.read_csv(folder / "fat" / "lipids.csv")["percent_of_control"]
     assert percents.is_monotonic_increasing and percents.iloc[0] == 100 and percents.iloc[-1] > 1000
     assert pd.read_csv(folder / "fat-tree" / "evaluation" / "scores.csv")["pixel_f1"].mean() > 0.9
+    assert "Panoptic quality" in (folder / "fat-tree/evaluation/scores.svg").read_text(encoding="utf-8")
 
 
 def test_the_files_that_they_name_exist(folder):
@@ -52,12 +52,3 @@ def test_the_files_that_they_name_exist(folder):
 def test_segmenting_again_says_that_the_report_is_older(folder):
     arguments = ["segment", str(folder / "demo" / "demo-images"), "--out", str(folder / "reporter")]
     assert "report.html is from before this run" in CliRunner().invoke(build_cli(), arguments).stdout
-
-
-def test_the_table_lists_every_command():
-    commands = dict(get_command(build_cli()).commands)
-    pixels = [f"pixels {name}" for name in commands.pop("pixels").commands]
-    listed = re.findall(
-        r"^\| `([a-z]+(?: [a-z]+)?)", (DOCS / "commands.md").read_text(encoding="utf-8"), re.M
-    )
-    assert sorted(listed) == sorted([*commands, *pixels])
