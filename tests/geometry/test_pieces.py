@@ -7,8 +7,8 @@ from skimage.measure import points_in_poly
 from wormsight.geometry.body import body_pixels
 from wormsight.geometry.curves import curve_length, smooth
 from wormsight.geometry.mask import Mask, neighbour_pairs
+from wormsight.geometry.polygons import polygon_mask
 from wormsight.geometry.scaling import rescaled_mask
-from wormsight.geometry.tube import polygon_mask
 from wormsight.worm import Worm
 
 seeds = st.integers(0, 10_000)

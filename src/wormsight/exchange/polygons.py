@@ -7,30 +7,17 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask, Shape
+from wormsight.geometry.polygons import rings_mask
 from wormsight.images import limits
 
 
 def filled(rings: Sequence[np.ndarray], shape: Shape) -> Mask:
-    """The pixels whose centres lie inside an odd number of the (n, 2) rings, so that a ring may be a hole.
-
-    OpenCV's fill would add every pixel that the outline touches, and so fatten each worm by one pixel.
-    """
-    start = np.concatenate([np.empty((0, 2)), *rings]) - 0.5
-    end = np.concatenate([np.empty((0, 2)), *(np.roll(ring, -1, axis=0) for ring in rings)]) - 0.5
-    if not np.isfinite(start).all():
+    """The pixels whose centres lie inside an odd number of the (n, 2) rings."""
+    if not all(np.isfinite(ring).all() for ring in rings):
         raise WormsightError("an outline has a point that is not a number")
-    first, last = np.sort(np.clip(np.ceil([start[:, 1], end[:, 1]]), 0, shape[0]).astype(int), axis=0)
-    counts = last - first
-    limits.check_limit("pixels of outline", int(counts.sum()), limits.MAX_OUTLINE)
-    edge = np.repeat(np.arange(len(start)), counts)
-    if not len(edge):
-        return Mask.of(np.zeros((0, 0), bool))
-    y = np.arange(len(edge)) + (last - np.cumsum(counts))[edge]
-    (x0, y0), (x1, y1) = start[edge].T, end[edge].T
-    x = np.clip(np.floor(x0 + (y - y0) / (y1 - y0) * (x1 - x0)) + 1, 0, shape[1]).astype(int)
-    crossings = np.zeros((np.ptp(y) + 1, np.ptp(x) + 1), bool)
-    np.logical_xor.at(crossings, (y - y.min(), x - x.min()), True)
-    return Mask.of(np.logical_xor.accumulate(crossings, axis=1), y.min(), x.min())
+    rows = sum(np.abs(np.diff(ring[:, 1].clip(0, shape[0]))).sum() for ring in rings)
+    limits.check_limit("pixels of outline", int(rows), limits.MAX_OUTLINE)
+    return rings_mask([ring - 0.5 for ring in rings], shape)
 
 
 def rings_of(mask: Mask) -> list[np.ndarray]:

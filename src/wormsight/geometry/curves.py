@@ -1,6 +1,7 @@
 """Open curves, as (n, 2) arrays of points."""
 
-import cv2
+from functools import lru_cache
+
 import numpy as np
 
 
@@ -43,10 +44,15 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     reach = min(int(6 * sigma) + 1, len(values) - 1)
     before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
     padded = np.concatenate([before, values, after], dtype=np.float64).reshape(len(values) + 2 * reach, -1)
-    size = (1, 2 * (reach // 2) + 1)
-    once = cv2.GaussianBlur(padded, size, sigmaX=0, sigmaY=sigma)
-    twice = 2 * once - cv2.GaussianBlur(once, size, sigmaX=0, sigmaY=sigma)
-    return twice[reach:-reach].reshape(values.shape)
+    kernel = _twiced_gaussian(sigma, reach)
+    return np.array([np.correlate(column, kernel) for column in padded.T]).T.copy().reshape(values.shape)
+
+
+@lru_cache(256)
+def _twiced_gaussian(sigma: float, reach: int) -> np.ndarray:
+    once = np.exp(-0.5 * (np.arange(-(reach // 2), reach // 2 + 1) / sigma) ** 2)
+    once /= once.sum()
+    return np.pad(2 * np.pad(once, reach // 2) - np.convolve(once, once), reach % 2)
 
 
 def spline_through(clicks: np.ndarray, count: int) -> np.ndarray:

@@ -23,6 +23,17 @@ class Mask:
         x, y, width, height = cv2.boundingRect(pixels.view(np.uint8)) if pixels.size else (0, 0, 0, 0)
         return cls(int(top + y), int(left + x), pixels[y : y + height, x : x + width].copy())
 
+    @classmethod
+    def of_runs(cls, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> "Mask":
+        """From stretches of rows, in reading order, none of them empty or overlapping another."""
+        if not len(rows):
+            return cls(0, 0, np.zeros((0, 0), bool))
+        top, left = int(rows[0]), int(starts.min())
+        height, width = rows[-1] + 1 - top, stops.max() - left
+        changes = ((rows - top) * width - left + np.array([starts, stops])).T.ravel()
+        runs = np.diff(np.concatenate([[0], changes, [height * width]]))
+        return cls(top, left, (np.arange(len(runs)) % 2 == 1).repeat(runs).reshape(height, width))
+
     @property
     def bottom(self) -> int:
         return self.top + self.pixels.shape[0]
