@@ -1,20 +1,19 @@
 """Running jobs on this computer's cores, in bounded memory."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
+from wormsight.results.budget import PIXELS_AT_ONCE, PixelBudget
 from wormsight.results.job import Done, Failed, Job, process, read
 from wormsight.segment.model import Model, model_of
 from wormsight.segment.model_file import ModelFile
 
 _MOST_WORKERS = 4  # more would queue for Python's lock and add memory; the other cores serve the networks
-_PIXELS_AT_ONCE = 25_000_000
 
 
 class Workers(NamedTuple):
@@ -43,39 +42,24 @@ def cores() -> int:
 @contextmanager
 def local_workers(model: ModelFile | Model, jobs: int, count: int | None) -> Iterator[Workers]:
     """Threads that share one model. `count` limits them to as many cores."""
-    budget = count or cores()
-    threads = max(min(count or min(budget, _MOST_WORKERS), jobs), 1)
+    usable, budget = count or cores(), PixelBudget()
+    # A third of an image's work holds Python's lock, so a spare thread fills the waits for it.
+    threads = max(min(count or min(usable + (usable > 1), _MOST_WORKERS), jobs), 1)
 
     @cache
     def model_for(callers: int) -> Model:
         # Each caller works on its own pass, and all share the network's remaining threads.
-        return model_of(model, budget - callers + 1) if isinstance(model, ModelFile) else model
+        return model_of(model, max(usable - callers + 1, 1)) if isinstance(model, ModelFile) else model
 
     if jobs:
         model_for(threads)
-    door, room, pixels_inside = threading.Lock(), threading.Condition(), 0
 
     def work(job: Job) -> Done | Failed:
-        nonlocal pixels_inside
-        # An image's size is known once it is read, so they come in one at a time.
-        with door:
-            with room:
-                room.wait_for(lambda: pixels_inside <= _PIXELS_AT_ONCE)
-            field = read(job)
+        with budget.holding(partial(read, job)) as field:
             if isinstance(field, Failed):
                 return field
-            with room:
-                room.wait_for(
-                    lambda: not pixels_inside or pixels_inside + field.image.size <= _PIXELS_AT_ONCE
-                )
-                pixels_inside += field.image.size
-            chosen = model_for(1 if 2 * field.image.size > _PIXELS_AT_ONCE else threads)
-        try:
-            return process(job, field, chosen)
-        finally:
-            with room:
-                pixels_inside -= field.image.size
-                room.notify_all()
+            is_alone = 2 * field.image.size > PIXELS_AT_ONCE
+            return process(job, field, model_for(1 if is_alone else threads))
 
     pool = ThreadPoolExecutor(threads, "wormsight")
     try:
