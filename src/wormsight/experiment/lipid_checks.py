@@ -60,7 +60,7 @@ def check_stained(name: str, vehicle: pd.DataFrame, channel: str, threshold: flo
 def lipid_warnings(study: Study, thresholds: pd.DataFrame, share: float | None) -> list[str]:
     """`share` is the percentage that should pass, unless the threshold was fixed."""
     found = [
-        f"{titled(row.Index)}: {doubt}"
+        f"{titled(row.Index)}: {doubt}" if row.Index else doubt[0].upper() + doubt[1:]
         for row in thresholds.itertuples()
         for doubt in _doubts(study, row, share)
     ]
@@ -93,7 +93,7 @@ def _doubts(study: Study, row: Any, share: float | None) -> Iterator[str]:
     if row.vehicle_px_per_worm < _FEW_PIXELS:
         yield (
             f"only {row.vehicle_px_per_worm:.2g} pixels pass per vehicle worm, "
-            "so the counts are noisy. Raise --share, or use --share-of frame."
+            "so the counts are noisy. Raise --share."
         )
     worms = study.included[(study.included["group"] == 0) & (study.included["experiment"] == row.Index)]
     top = worms.nlargest(max(1, int(_FEW_WORMS * len(worms))), "lipid_px")

@@ -22,6 +22,7 @@ def profile_plot(study: Study, profile: pd.DataFrame, label: str, unit: str) -> 
         axes.fill_between(x, mean - rows["sem"], mean + rows["sem"], color=colour, alpha=0.2, linewidth=0)
         handles += axes.plot(x, mean, color=colour, linewidth=1.2)
         labels.append(f"{study.groups[group].label} ({counted(rows['n'].max(), unit)})")
+    axes.axhline(0, color="0.8", linewidth=0.5, zorder=0)
     axes.set(xlim=(0, 100), xlabel="Position from head to tail (%)", ylabel=axis_label(label))
     legend(axes, handles, labels)
     return figure
