@@ -8,7 +8,7 @@ from wormsight import TrainSettings, train_model
 def train(bench: Bench) -> None:
     if not (labelled := bench.pick(*SETS)):
         return
-    labels, steps = labelled.imported(bench), bench.pick(3, 30)
+    labels, steps = labelled.imported(bench), bench.pick(3, 20)
     what = f"{steps} steps on {labelled.what}"
     if bench.size == "small":
         start = ("--from", bench.model) if bench.model else ()

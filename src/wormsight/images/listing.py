@@ -8,7 +8,9 @@ from pathlib import Path
 from wormsight.images.formats import SUFFIXES
 
 RESULTS_MARKER = "wormsight.json"
-_MADE_IN_RESULTS = ("overlays", "evaluation", "figures", "lipids-figures", "records", "measurements")
+_MADE_IN_RESULTS = (
+    "overlays", "evaluation", "figures", "lipids-figures", "outdated", "records", "measurements", "models",
+)  # fmt: skip
 _OTHER_FORMATS = (".oib", ".oif", ".oir", ".vsi", ".zvi", ".ims", ".dv", ".jp2", ".heic", ".gif", ".webp")
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 
