@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from wormsight.geometry.curves import normals
 from wormsight.geometry.mask import coverage
+from wormsight.measure.known_background import surely_empty
 from wormsight.segment.tracing.strip import Strip
 from wormsight.simulate.field import simulate_field
-from wormsight.train.known_background import surely_empty
 from wormsight.train.tracing.finder_targets import finder_targets
 from wormsight.train.tracing.prompts import guide_on
 from wormsight.train.tracing.scenes import SIZE, simulated_scene

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from wormsight.geometry.scaling import Pyramid, resized
+from wormsight.measure.known_background import surely_empty
 from wormsight.segment.tone import toned
 from wormsight.segment.watershed.pieces import depth_of
 from wormsight.segment.watershed.scale import ROUND_DIAMETER
 from wormsight.train.examples import Example
-from wormsight.train.known_background import surely_empty
 
 _RIM = 0.25  # shares of an object's inner radius
 _CORE = 0.5

@@ -8,13 +8,13 @@ from wormsight.geometry.mask import Shape, coverage
 from wormsight.geometry.scaling import Pyramid, rescaled_points, resized
 from wormsight.geometry.taper import taper_at
 from wormsight.geometry.tube import tube_mask
+from wormsight.measure.known_background import surely_empty
 from wormsight.segment.network import Network
 from wormsight.segment.tone import toned
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import head_logit
 from wormsight.simulate.skins import Skin, lifted_skin
 from wormsight.train.examples import Example
-from wormsight.train.known_background import surely_empty
 from wormsight.worm import Worm
 
 _KEPT_WIDTH = 26  # pixels across a worm: the most that a scene needs
