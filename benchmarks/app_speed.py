@@ -7,7 +7,9 @@ which under Xvfb is rendered in software.
 """
 
 import argparse
+import json
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -24,7 +26,6 @@ from app.user import LEFT, PLAIN, User
 
 from wormsight.editing.masks import waist_of
 from wormsight.geometry.tube import tube_outline
-from wormsight.results.batch import segment
 from wormsight.results.folder import ResultsFolder
 
 GOALS = {"boundary across": 0.08, "boundary along": 0.08, "seed stroke": 0.08, "next image": 0.3}
@@ -122,33 +123,60 @@ def seconds_to_open(user: User, path: Path) -> float:
     return seconds
 
 
+def seconds_to_start() -> float:
+    """A whole process, until its window is drawn."""
+    code = (
+        "from wormsight.app.window import *; a = QApplication([]); w = Window(); w.show(); a.processEvents()"
+    )
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", f"{code}; w.close()"], check=True)
+    return time.perf_counter() - start
+
+
+def measured(scratch: Path, rafts: int, images: int) -> list[dict]:
+    rows = [{"name": "start the window", "seconds": seconds_to_start(), "goal": None}]
+    (scratch / "rafts").mkdir()
+    for path in sorted((DATA / "rafts" / "images").iterdir())[:rafts]:
+        (scratch / "rafts" / path.name).symlink_to(path)
+    watch = Stopwatch(user := User())
+    user.drop(scratch / "rafts")
+    start = time.perf_counter()
+    user.press("Return")
+    user.wait()
+    rows.append({"name": "segment, a raft", "seconds": (time.perf_counter() - start) / rafts, "goal": None})
+    folder = user.hub.project.folder
+    for _ in folder.names():
+        edit(watch)
+    for name, times in watch.times.items():
+        done, drawn, processor = map(statistics.median, zip(*times, strict=True))
+        goal = GOALS.get(name, OTHER_EDITS)
+        rows.append({"name": f"{name}, done", "seconds": done, "goal": goal})
+        rows.append({"name": f"{name}, drawn", "seconds": drawn, "goal": goal, "cpu": processor})
+    user.hub.close()
+    for count in (50, images) if images else ():
+        path = opening(scratch, folder, count)
+        seconds = statistics.median(seconds_to_open(user, path) for _ in range(5))
+        rows.append({"name": f"open {count:,} images", "seconds": seconds, "goal": None})
+    user.close()
+    return rows
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--images", type=int, default=5000, help="in the long list; 0 leaves it out")
     parser.add_argument("--rafts", type=int, default=10)
-    arguments, unit = parser.parse_args(), yardstick()
+    parser.add_argument("--json", action="store_true", help="print medians in seconds, for speed.py")
+    arguments = parser.parse_args()
     application = QApplication([])
     application.setStyle("Fusion")
     with tempfile.TemporaryDirectory() as scratch:
-        rafts = segment(
-            sorted((DATA / "rafts" / "images").iterdir())[: arguments.rafts], Path(scratch) / "rafts"
-        ).folder
-        watch = Stopwatch(user := User())
-        user.drop(rafts.path)
-        for _ in rafts.names():
-            edit(watch)
-        print(f"yardstick {unit:.3f} s. Medians in yardsticks:\n{'':18}  done   drawn  CPU    goal  n")
-        for name, times in watch.times.items():
-            figures = "  ".join(
-                f"{statistics.median(column) / unit:.3f}" for column in zip(*times, strict=True)
-            )
-            print(f"{name:18}  {figures}  {GOALS.get(name, OTHER_EDITS):<4}  {len(times)}")
-        user.hub.close()
-        for count in (50, arguments.images) if arguments.images else ():
-            path = opening(Path(scratch), rafts, count)
-            seconds = statistics.median(seconds_to_open(user, path) for _ in range(5))
-            print(f"opening {count} images, until the first is drawn: {seconds:.3f} s")
-        user.close()
+        rows = measured(Path(scratch), arguments.rafts, arguments.images)
+    if arguments.json:
+        print(json.dumps(rows))
+        return
+    print(f"yardstick {(unit := yardstick()):.3f} s. Medians in yardsticks, and their goals:")
+    for row in rows:
+        print(f"{row['name']:26}  {row['seconds'] / unit:.3f}  {row['goal'] or ''}")
 
 
 if __name__ == "__main__":

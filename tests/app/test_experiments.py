@@ -56,6 +56,9 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
             abs=2,
         )
 
+    user.choose(user.step.measure, "Along the body: gfp above")
+    assert user.step.profile.isVisible()
+    before = {path.name for path in results.iterdir()} | {"index.json"}
     user.click("Make the report")
     user.wait()
     assert opened.call_args.args[0].toLocalFile() == str(results / "report.html")
@@ -73,6 +76,20 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.wait()
     assert float(table(results / "lipids-thresholds.csv")[0]["threshold"]) == 450
     assert "<b>" in user.step.tables.toPlainText()
+    user.choose(user.step.comparing.unit, "Each worm")
+    assert "<b>" not in user.step.tables.toPlainText()
+
+    user.drop(results)
+    user.click("Lipids")
+    assert (user.step.threshold.text(), user.step.comparing.design()["unit"]) == ("450", "worm")
+    user.click("Export")
+    reports = {path.name for path in results.iterdir()} - before
+    assert {"report.html", "lipids.html"} <= reports
+    user.click("Review")
+    user.press("Down", "X")
+    user.hub.close()
+    assert {path.name for path in (results / "outdated").iterdir()} == reports
+    assert not any((results / name).exists() for name in reports)
 
 
 def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):
@@ -93,7 +110,12 @@ def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.step.worms
     user.press("Ctrl+Y", "Ctrl+Y", "Right")
+    user.click("Match the brightness")
     user.wait()
+    assert user.step.model.settings.preparation.levels.mean == float(user.step.method.mean.text())
+    user.click("Compare methods")
+    user.wait()
+    assert "two images" in user.message
     user.click("Use it for all")
     user.wait()
     assert user.hub.project.model.file.kind == "tree"

@@ -69,9 +69,21 @@ def test_cutting_loses_no_pixel_and_merging_mends_it(station, slant):
     assert first.mask.area + second.mask.area == LONE.mask.area
     assert masks.partner_of(cut, first) is second
     (merged,) = masks.merge(cut, 1, 2).worms
-    assert merged.mask.iou(LONE.mask) > 0.95
+    assert merged.included and merged.mask.iou(LONE.mask) > 0.95
     assert merged.length == pytest.approx(LONE.length, rel=0.03)
     assert cut.model_worms == FOUND.worms
+
+
+def test_a_small_piece_that_is_cut_off_does_not_count_as_a_worm():
+    x, y = LONE.midline[80]
+    assert [worm.included for worm in masks.cut(FOUND, [(x, y - 25), (x, y + 25)]).worms] == [True, False]
+    assert all(worm.included for worm in masks.cut(FOUND, masks.waist_of(LONE)).worms)
+
+
+def test_a_models_mark_of_the_head_follows_a_flip():
+    marked = put(FOUND, replace(FOUND.worms[0], parts={"head": tuple(LONE.midline[8])}))
+    assert verdicts.flip(marked, 1).worms[0].parts["head"] == pytest.approx(LONE.midline[92])
+    assert verdicts.set_head(marked, 1, (40, 150)).worms[0].parts == marked.worms[0].parts
 
 
 def test_only_the_piece_with_the_head_is_sure_of_it():

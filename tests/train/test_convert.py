@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
+from wormsight.app.control.models import read_model
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.segment.model import load_model
-from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import sigmoid
 from wormsight.train.paper.convert import convert_checkpoint
 from wormsight.train.paper.settings import PaperSettings
@@ -18,7 +18,7 @@ def test_the_reference_checkpoint_reproduces_its_logits(shared, tmp_path):
     state = {f"_orig_mod.{name[6:]}": torch.tensor(x) for name, x in reference.items() if "/" in name}
     torch.save({"epoch": 3, "model": state}, tmp_path / "unet.pth")
     convert_checkpoint(tmp_path / "unet.pth", tmp_path / "unet.model")
-    network = continued(ModelFile.read(tmp_path / "unet.model"), PaperSettings()).requires_grad_(False)
+    network = continued(read_model(tmp_path / "unet.pth"), PaperSettings()).requires_grad_(False)
     assert np.allclose(network(torch.tensor(reference["input"])), reference["logits"], atol=1e-4)
 
     image = np.random.default_rng(0).integers(0, 200, (512, 512), np.uint8)

@@ -2,10 +2,11 @@
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from qtpy.QtCore import QObject, QTimer, Signal
+from qtpy.QtCore import QObject, Signal
 
 from wormsight.app.control.desk import Desk
 from wormsight.app.control.project import Project
@@ -14,7 +15,7 @@ from wormsight.app.control.reports import OUTDATED
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.clicks import Select
 from wormsight.app.control.wording import explained
-from wormsight.app.tasks import Task, Tasks
+from wormsight.app.tasks import Task, Tasks, timer
 from wormsight.errors import WormsightError
 from wormsight.results.batch import Run
 from wormsight.results.record import Record
@@ -43,17 +44,17 @@ class Hub(QObject):
         self.tasks = Tasks(self)
         self.tasks.ended.connect(self._on_task_end)
         self._shown: Record | None = None
-        self._tables = self._timer(_TABLES_AFTER_MS, self._write_tables, once=True)
-        self._reports = QTimer(self, singleShot=True, interval=_TABLES_AFTER_MS)
-        self._reports.timeout.connect(lambda: self._guarded(self.retire_reports))
-        self._follow = self._timer(_FOLLOW_RUN_MS, self._follow_run, once=False)
+        self._tables = timer(self, _TABLES_AFTER_MS, lambda: self.attempt(self._write_tables))
+        self._reports = timer(self, _TABLES_AFTER_MS, lambda: self.attempt(self.retire_reports))
+        self._follow = timer(self, _FOLLOW_RUN_MS, lambda: self.do(self._follow_run), once=False)
 
     def do(self, action: Callable[..., Any], *arguments: Any) -> None:
         """Whatever goes wrong becomes a message, and the app goes on."""
-        self._guarded(lambda: action(*arguments))
-        self._guarded(self._announce)
+        self.attempt(lambda: action(*arguments))
+        self.attempt(self._announce)
 
-    def _guarded(self, step: Callable[[], Any]) -> None:
+    def attempt(self, step: Callable[[], Any]) -> None:
+        """`do` for what changes nothing that other panels show, so that none is redrawn."""
         try:
             step()
         except Exception as error:
@@ -121,7 +122,11 @@ class Hub(QObject):
 
     def segment(self, settings: SegmentSettings | None = None, new_images: bool = True) -> None:
         project = self.project
-        chosen = settings or project.folder.manifest.settings
+        manifest = project.folder.manifest
+        chosen = settings or manifest.settings
+        method = project.model.file.digest, replace(chosen, limits=manifest.settings.limits)
+        if self.desk and manifest.model and method != (manifest.model, manifest.settings):
+            self.desk.editor.forget()  # undoing would bring back worms and heads of the old method
         self.tasks.start(
             "segment",
             lambda task: project.segment(chosen, task.report, task.cancel, new_images),
@@ -183,10 +188,3 @@ class Hub(QObject):
         is_writing = self.tasks.busy("report") or self.tasks.busy("lipids")
         if self.is_open and not is_writing and self.project.reports.retire():
             self.say(f"Your changes have overtaken the report. It is now in \u201c{OUTDATED}\u201d.")
-
-    def _timer(self, interval: int, action: Callable[[], None], once: bool) -> QTimer:
-        timer = QTimer(self)
-        timer.setInterval(interval)
-        timer.setSingleShot(once)
-        timer.timeout.connect(lambda: self.do(action))
-        return timer

@@ -14,6 +14,14 @@ from wormsight.errors import WormsightError
 _POLL_MS = 20
 
 
+def timer(parent: QObject, milliseconds: int, action: Callable[[], None], once: bool = True) -> QTimer:
+    made = QTimer(parent)
+    made.setInterval(milliseconds)
+    made.setSingleShot(once)
+    made.timeout.connect(action)
+    return made
+
+
 @dataclass(eq=False)
 class Task:
     lane: str
@@ -46,9 +54,7 @@ class Tasks(QObject):
         self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(
             lambda: ThreadPoolExecutor(1, "wormsight-app")
         )
-        self._timer = QTimer(self)
-        self._timer.setInterval(_POLL_MS)
-        self._timer.timeout.connect(self._poll)
+        self._timer = timer(self, _POLL_MS, self._poll, once=False)
 
     def start(
         self,

@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from napari.components import ViewerModel
 from qtpy.QtCore import QEvent, Qt
-from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
 from qtpy.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from wormsight.app.control.models import CHECKPOINTS
@@ -14,6 +14,7 @@ from wormsight.app.hub import Hub
 from wormsight.app.view import theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.image_list import ImageList
+from wormsight.app.view.keys import name_of
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.pointer import Pointer
@@ -39,7 +40,6 @@ _TAKEN_BY = {  # dropped files that are no images
 }
 _NUMBERED = 5
 _PANEL_WIDTH, _LIST_WIDTH = 356, 236
-_SAME_KEYS = {"Enter": "Return", "=": "+", "Ctrl+Shift+Z": "Ctrl+Y", "PgDown": "Right", "PgUp": "Left"}
 
 
 class Workbench(QWidget):
@@ -99,7 +99,7 @@ class Workbench(QWidget):
         """Before Qt gives Tab to the next widget, or napari takes a key for its own."""
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return super().event(event)
-        key, step = _name_of(event), self.step
+        key, step = name_of(event), self.step
         if self.focusWidget() is not self or step is None:
             if key in ("Return", "Esc") and event.type() == QEvent.Type.KeyPress:
                 self.setFocus()  # a text field is done
@@ -181,15 +181,3 @@ class Workbench(QWidget):
             whole.addWidget(self.view_bar)
         whole.addLayout(self._middle, 1)
         whole.addWidget(self.status)
-
-
-def _name_of(event: QKeyEvent) -> str:
-    """Shift counts only with Ctrl or Tab, since some keyboards need it for + or a digit."""
-    key = QKeySequence(event.key()).toString()
-    if (
-        event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        and not event.modifiers() & Qt.KeyboardModifier.AltModifier
-    ):
-        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        key = f"Ctrl+Shift+{key}" if shifted else f"Ctrl+{key}"
-    return _SAME_KEYS.get(key, key)

@@ -23,7 +23,7 @@ class Editor:
     def __init__(self, folder: ResultsFolder, image: str | FieldSource) -> None:
         self.folder = folder
         self._history = History(self._store)
-        self.undo, self.redo = self._history.undo, self._history.redo
+        self.undo, self.redo, self.forget = self._history.undo, self._history.redo, self._history.forget
         self.open(image)
 
     @property

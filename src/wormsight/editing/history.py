@@ -21,6 +21,10 @@ class History(Generic[State]):
         self._past.append((before, after))
         self._future.clear()
 
+    def forget(self) -> None:
+        self._past.clear()
+        self._future.clear()
+
     def undo(self) -> bool:
         """False if there was nothing to undo."""
         if not self._past:

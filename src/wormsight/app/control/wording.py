@@ -27,8 +27,11 @@ FLAGS = {
 _OPTIONS = {
     r"give --channels": "set Channels to",
     r"give `segment` a --pixel-size|segment with --pixel-size": "set the pixel size in step 1",
-    r"\s*`analyze --template` writes [^.]*\.|; (see )?--template[^.]*": "",
+    r"; (see )?(`analyze )?--template[^.]*|\s*`analyze --template` writes [^.]*\.": "",
+    r"use --share-of frame": "take it of the whole images",
     r"--channels": "Channels",
+    r"--channel\b": "\u201cStain\u201d",
+    r"--unit\b": "\u201cn counts\u201d",
     r"--(z|time|page)\b": lambda match: f"\u201c{match[1].capitalize()}\u201d",
     r"--out\b": "results folder",
     r"--([a-z]+(-[a-z]+)*)": lambda match: f"\u201c{match[1].replace('-', ' ').capitalize()}\u201d",

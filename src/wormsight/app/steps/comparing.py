@@ -5,9 +5,10 @@ from typing import Any
 
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.hub import Hub
+from wormsight.app.view.boxes import form
 from wormsight.app.view.choices import Choices
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, form, set_choices
+from wormsight.app.view.widgets import choice, set_choices
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
 

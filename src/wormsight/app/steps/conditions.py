@@ -7,9 +7,10 @@ from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.steps.plate import Plate, has_wells
+from wormsight.app.view.boxes import column, form, grid
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, column, form, grid, label, set_choices, text_field
+from wormsight.app.view.widgets import choice, label, set_choices, text_field
 from wormsight.wording import counted
 
 _ON_REPLICATES = (

@@ -11,8 +11,9 @@ from wormsight.app.control.proposal import Proposal, results_in, usual_results
 from wormsight.app.hub import Hub
 from wormsight.app.steps.marker import offer_markers
 from wormsight.app.steps.welcome import Welcome
+from wormsight.app.view.boxes import form, row
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, form, label, number_in, row, text_field
+from wormsight.app.view.widgets import choice, label, number_in, text_field
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import STACK_AXES, ReadOptions

@@ -8,8 +8,9 @@ from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.tasks import Task
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import page, table_text
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import label, page, table_text
+from wormsight.app.view.widgets import label
 from wormsight.errors import WormsightError
 from wormsight.evaluation.evaluate import Evaluation, evaluate
 from wormsight.evaluation.summary import TITLES

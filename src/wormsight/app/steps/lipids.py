@@ -9,11 +9,13 @@ from wormsight.app.control.wording import paragraphs
 from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.picked import Picked
 from wormsight.app.steps.plot import Plot
-from wormsight.app.view import painting, theme, widgets
+from wormsight.app.view import painting, theme
+from wormsight.app.view.boxes import column, form
 from wormsight.app.view.choices import Choices
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import page, table_text
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import choice, form, label, number_in, set_choices, table_text, text_field
+from wormsight.app.view.widgets import choice, label, number_in, set_choices, text_field
 from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.lipid_counts import LipidSettings, stain_channel
 from wormsight.experiment.lipids import Lipids, lipids
@@ -39,8 +41,8 @@ class LipidsStep(Step):
             self.hub, self.refresh,
             stain=self.channel, share=self.share, share_of=self.share_of, lipid_threshold=self.threshold,
         )  # fmt: skip
-        self.plot, self.tables, self.picked = Plot(self.hub), widgets.page(), Picked(self.hub)
-        self.stage = widgets.column({self.plot: 3, self.tables: 2})
+        self.plot, self.tables, self.picked = Plot(self.hub), page(), Picked(self.hub)
+        self.stage = column({self.plot: 3, self.tables: 2})
         self.report, self.warnings = self.button("Open the report", self._open_report), label(style="warning")
         legend = label("The pixels that pass are pink on the image.", "quiet")
         self._outcome = self.plot, self.report, legend, self.picked, self.warnings
@@ -48,13 +50,14 @@ class LipidsStep(Step):
             label("Count the pixels of lipid droplets", "heading"),
             label(_ABOUT, "quiet"),
             self.comparing,
-            form({"Stain": self.channel, "Share (%)": self.share, "of": self.share_of}),
+            form({"Stain": self.channel, "Share (%)": self.share, "Share of": self.share_of}),
             form({"Or a fixed threshold": self.threshold}),
             self.primary("Count", self._count), *self._outcome[1:],
         )  # fmt: skip
         self.column.addStretch()
         self._counted_on: object = None
         self.counted: Lipids | None = None
+        self._stain = ""
         self._passing: tuple[object, QImage] | None = None
 
     def enter(self) -> None:

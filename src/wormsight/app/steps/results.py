@@ -11,10 +11,12 @@ from wormsight.app.control.wording import explained, paragraphs
 from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.picked import Picked
 from wormsight.app.steps.plot import Plot, picture_of
+from wormsight.app.view.boxes import column, form
 from wormsight.app.view.choices import Choices
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import page, table_text
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import Picture, choice, column, form, label, page, set_choices, table_text
+from wormsight.app.view.widgets import Picture, choice, label, set_choices
 from wormsight.errors import WormsightError
 from wormsight.experiment.analysis import Analysis, analyze
 from wormsight.experiment.comparisons import compare_groups
@@ -118,7 +120,9 @@ class Results(Step):
 
     def _report(self) -> None:
         project = self.hub.project
-        work = partial(analyze, project.folder, **self.comparing.design(), method=self.comparing.method)
+        design, method = self.comparing.design(), self.comparing.method
+        measures = self.findings.to_report(self.measure.currentText()) if self.findings else []
+        work = partial(analyze, project.folder, **design, method=method, measures=measures)
         self.hub.require_idle()
         self.hub.tasks.start(
             "report",

@@ -2,9 +2,9 @@
 
 from wormsight.app.steps.toolbox import Toolbox
 from wormsight.app.steps.worm_card import WormCard
+from wormsight.app.view.boxes import row
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import row
 from wormsight.editing import verdicts
 
 

@@ -9,11 +9,12 @@ from wormsight.app.control.scribbles import Scribble, Scribbles
 from wormsight.app.control.tools.clicks import Select
 from wormsight.app.steps.tree_method import TreeMethod
 from wormsight.app.view import painting, theme
+from wormsight.app.view.boxes import grid
 from wormsight.app.view.brush_size import BrushSize
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import show_text
 from wormsight.app.view.panel import Step
-from wormsight.app.view.status import show_text
-from wormsight.app.view.widgets import grid, label
+from wormsight.app.view.widgets import label
 from wormsight.segment.tree_model import TreeModel
 from wormsight.wording import counted
 from wormsight.worm import Worm

@@ -10,9 +10,10 @@ from wormsight.app.control.models import read_model
 from wormsight.app.control.wording import size_ranges
 from wormsight.app.steps.marker import offer_markers
 from wormsight.app.steps.taper import Taper
+from wormsight.app.view.boxes import form, grid, row
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, text_field
+from wormsight.app.view.widgets import choice, label, number_in, text_field
 from wormsight.errors import WormsightError
 from wormsight.results.shelf import find_model
 from wormsight.results.validation import check_request

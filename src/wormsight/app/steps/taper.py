@@ -1,8 +1,9 @@
 """The taper profile from which drawn worms take their shape."""
 
 from wormsight.app.hub import Hub
+from wormsight.app.view.boxes import grid
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import grid, label, text_field
+from wormsight.app.view.widgets import label, text_field
 from wormsight.editing import drawing
 from wormsight.editing.tapers import parse_taper, reviewed_taper
 from wormsight.geometry.taper import ADULT_TAPER

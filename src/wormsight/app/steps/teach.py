@@ -6,19 +6,11 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from wormsight.app.control.teaching import HOW_TO_INSTALL, Lesson, can_train, teach
+from wormsight.app.view.boxes import form, grid
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import table_text
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import (
-    Picture,
-    choice,
-    form,
-    grid,
-    label,
-    number_in,
-    set_choices,
-    table_text,
-    text_field,
-)
+from wormsight.app.view.widgets import Picture, choice, label, number_in, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.train.settings import read_settings
 

@@ -10,9 +10,10 @@ from wormsight.app.control.tools.clicks import Add, Cut, Delete, Head, Merge, Se
 from wormsight.app.control.tools.midline import Draw, Points
 from wormsight.app.control.warming import warm_up
 from wormsight.app.hub import Hub
+from wormsight.app.view.boxes import grid, row
 from wormsight.app.view.brush_size import BrushSize
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import Button, grid, label, row, slider
+from wormsight.app.view.widgets import Button, label, slider
 
 _TOOLS: dict[type[Tool], tuple[str, str]] = {
     Select: ("Esc", "Select worms and move the image"),

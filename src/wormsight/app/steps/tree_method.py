@@ -5,11 +5,12 @@ from functools import partial
 
 from wormsight.app.control import tree_trials
 from wormsight.app.control.scribbles import Scribbles
+from wormsight.app.view.boxes import form, grid, row
 from wormsight.app.view.choices import Choices
 from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.pages import show_page, table_text
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.status import show_page
-from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, table_text, text_field
+from wormsight.app.view.widgets import choice, label, number_in, text_field
 from wormsight.errors import WormsightError
 from wormsight.pixels.bank import SUBSETS
 from wormsight.pixels.prepare import Levels

@@ -5,7 +5,8 @@ from qtpy.QtWidgets import QPlainTextEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from wormsight.app.control.proposal import Proposal
 from wormsight.app.control.wording import plain
-from wormsight.app.view.widgets import Picture, column, label, row
+from wormsight.app.view.boxes import column, row
+from wormsight.app.view.widgets import Picture, label
 from wormsight.results.overlay import backdrop
 from wormsight.wording import counted
 

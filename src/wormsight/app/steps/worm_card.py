@@ -2,20 +2,22 @@
 
 from functools import partial
 
-from qtpy.QtCore import Qt, QTimer
+from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLineEdit
 
 from wormsight.app.control.wording import measurements, standing
 from wormsight.app.hub import Hub
+from wormsight.app.tasks import timer
+from wormsight.app.view.boxes import grid, row
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import grid, label, row, text_field
+from wormsight.app.view.widgets import label, text_field
 from wormsight.editing import verdicts
 from wormsight.wording import counted
 from wormsight.worm import Worm
 
 REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")
 _LEGEND = "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
-_MEASURE_AFTER_MS = 30  # so that the outline is drawn first
+_MEASURE_AFTER_MS = 50  # so that the outline is drawn first
 
 
 class WormCard(Panel):
@@ -46,9 +48,7 @@ class WormCard(Panel):
         for digit, reason in enumerate(REASONS[1:], start=1):
             self.key(str(digit), partial(lambda reason: self.desk.exclude(reason), reason))
         self._shown: Worm | None = None
-        self._measuring = QTimer(self)
-        self._measuring.setSingleShot(True)
-        self._measuring.timeout.connect(lambda: hub.do(self._measure))
+        self._measuring = timer(self, _MEASURE_AFTER_MS, lambda: hub.attempt(self._measure))
 
     def refresh(self) -> None:
         worm = self.desk.worm
@@ -64,7 +64,7 @@ class WormCard(Panel):
             self.standing.setText(standing(worm))
             if self._shown is None or self._shown.number != worm.number or worm.rejected:
                 self.values.clear()
-            self._measuring.start(_MEASURE_AFTER_MS)
+            self._measuring.start()
         for field, saved in ((self.note, worm and worm.note), (self.reason, worm and worm.excluded)):
             if not field.hasFocus():
                 field.setText(saved or "")

@@ -4,8 +4,9 @@ import math
 from functools import partial
 
 from wormsight.app.hub import Hub
+from wormsight.app.view.boxes import row
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label, row, slider
+from wormsight.app.view.widgets import label, slider
 
 _FACTOR = 1.25
 

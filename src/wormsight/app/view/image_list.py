@@ -9,8 +9,9 @@ from qtpy.QtWidgets import QHeaderView, QTableView
 
 from wormsight.app.hub import Hub
 from wormsight.app.view import theme
+from wormsight.app.view.boxes import grid
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import grid, label
+from wormsight.app.view.widgets import label
 from wormsight.wording import counted
 
 _COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT}

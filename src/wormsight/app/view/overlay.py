@@ -94,11 +94,10 @@ class Overlay(QWidget):
         detailed = len(worms) <= _MOST_DETAILED
         for worm in worms:
             colour = colour_of(worm)
-            style = Qt.PenStyle.SolidLine if worm.included else Qt.PenStyle.DashLine
             if self.parts["Outlines"] and worm is selected:
                 painting.paint_outline(painter, worm.mask, pen("white", 4.5), faint(colour, 25))
             if self.parts["Outlines"]:
-                painting.paint_outline(painter, worm.mask, pen(colour, 1.8 if detailed else 1, style))
+                painting.paint_worm(painter, worm, bold=detailed)
             if self.parts["Midlines"]:
                 painting.paint_midline(painter, worm, colour)
         for worm in worms if detailed else []:

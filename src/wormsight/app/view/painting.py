@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import cv2
 import numpy as np
 from qtpy.QtCore import QPointF, QRectF, Qt
-from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
+from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from wormsight.app.control.tools.base import Sketch
 from wormsight.app.view import theme
@@ -14,6 +14,7 @@ from wormsight.geometry.mask import Mask
 from wormsight.worm import Flag, Worm
 
 _outlines: WeakKeyDictionary[Mask, list[QPolygonF]] = WeakKeyDictionary()
+_THREE_WAYS = (0.5, 0), (-0.25, 0.43), (-0.25, -0.43)
 _ROUND = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
 
 
@@ -51,6 +52,18 @@ def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None
     painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
     for outline in _outlines[mask]:
         painter.drawPolygon(outline)
+
+
+def paint_worm(painter: QPainter, worm: Worm, bold: bool) -> None:
+    """Qt draws a line of one pixel ten times as fast as a wider one, so a bold line is three of them."""
+    line, place = pen(colour_of(worm), 1), painter.transform()
+    if not worm.included:
+        line.setDashPattern([6, 5])
+    step = 1 / painter.device().devicePixelRatioF()
+    for x, y in _THREE_WAYS if bold else [(0, 0)]:
+        painter.setTransform(place * QTransform.fromTranslate(x * step, y * step))
+        paint_outline(painter, worm.mask, line)
+    painter.setTransform(place)
 
 
 def paint_midline(painter: QPainter, worm: Worm, colour: str) -> None:

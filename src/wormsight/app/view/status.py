@@ -1,16 +1,14 @@
 """The foot of the window: messages, and the progress of background work."""
 
-from html import escape
-
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QSizePolicy, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy
 
 from wormsight.app.control.wording import plain
 from wormsight.app.hub import Hub
 from wormsight.app.tasks import Task
 from wormsight.app.view import theme
+from wormsight.app.view.pages import show_text
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label, page
+from wormsight.app.view.widgets import label
 
 
 class Status(Panel):
@@ -65,18 +63,3 @@ class Status(Panel):
     def _stop(self) -> None:
         if task := self._shown_task():
             task.cancel.set()
-
-
-def show_text(parent: QWidget, title: str, text: str) -> None:
-    show_page(parent, title, f"<p style='white-space: pre-wrap'>{escape(text)}</p>")
-
-
-def show_page(parent: QWidget, title: str, html: str) -> None:
-    dialog, browser = QDialog(parent), page()
-    browser.setHtml(html)
-    browser.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # for copying
-    QVBoxLayout(dialog).addWidget(browser)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle(title)
-    dialog.resize(980, 560)
-    dialog.show()

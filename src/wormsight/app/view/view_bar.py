@@ -6,9 +6,10 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
 
 from wormsight.app.control.tools.clicks import Select
+from wormsight.app.view.boxes import row
 from wormsight.app.view.overlay import PARTS, Overlay
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label, row
+from wormsight.app.view.widgets import label
 
 _MOST_BESIDE = 2  # more channels get a line of their own
 _LEAST_WIDTH = 300  # on a small screen, this strip is squeezed rather than the panel pushed off

@@ -1,24 +1,18 @@
 """Small widgets. None but a text field takes the keyboard, so that the keys always work."""
 
 import math
-from collections.abc import Iterable, Sequence
-from html import escape
+from collections.abc import Iterable
 
 import numpy as np
 from qtpy.QtCore import QRect, QSize, Qt
-from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent, QTextOption
+from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent
 from qtpy.QtWidgets import (
     QComboBox,
-    QFormLayout,
-    QGridLayout,
-    QHBoxLayout,
     QLabel,
     QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
-    QTextBrowser,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -140,69 +134,3 @@ def slider(low: int, high: int, value: int) -> QSlider:
     widget.setValue(value)
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
-
-
-def row(*widgets: QWidget) -> QWidget:
-    holder = QWidget()
-    layout = QHBoxLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for widget in widgets:
-        layout.addWidget(widget)
-    return holder
-
-
-def column(shares: dict[QWidget, int]) -> QWidget:
-    """Widgets by their shares of the spare height."""
-    holder = QWidget()
-    layout = QVBoxLayout(holder)
-    for widget, share in shares.items():
-        layout.addWidget(widget, share)
-    return holder
-
-
-def grid(columns: int, widgets: Sequence[QWidget]) -> QWidget:
-    holder = QWidget()
-    layout = QGridLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for place, widget in enumerate(widgets):
-        layout.addWidget(widget, *divmod(place, columns))
-        layout.setColumnStretch(place % columns, 1)
-    return holder
-
-
-def form(rows: dict[str, QWidget]) -> QWidget:
-    holder = QWidget()
-    layout = QFormLayout(holder)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(4)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    for name, widget in rows.items():
-        layout.addRow(name, widget)
-    return holder
-
-
-def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """For a `page`, or a label that shows rich text."""
-
-    def line(cells: Sequence[str], tag: str) -> str:
-        unbroken = " style='white-space: nowrap'" * (tag == "td")
-        return (
-            "<tr>"
-            + "".join(f"<{tag} align=left{unbroken}>{escape(cell)}</{tag}>" for cell in cells)
-            + "</tr>"
-        )
-
-    lines = [line(headings, "th"), *(line(cells, "td") for cells in rows)]
-    return f"<table cellpadding=4>{''.join(lines)}</table>"
-
-
-def page() -> QTextBrowser:
-    """For tables, which may be longer than the window."""
-    browser = QTextBrowser()
-    browser.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    browser.setFrameShape(QTextBrowser.Shape.NoFrame)
-    browser.setWordWrapMode(QTextOption.WrapMode.WordWrap)
-    browser.document().setDocumentMargin(8)
-    return browser
