@@ -30,7 +30,8 @@ def darkness_of_objects(plane: np.ndarray) -> float:
     noise = max(float(np.median(np.abs(np.diff(grey.astype(np.float32))))), 1.0)
     if np.percentile(np.abs(details[1]), 99.9) < 5 * noise:
         return 0.0
-    votes = [float((detail**3).sum() / max((np.abs(detail) ** 3).sum(), 1)) for detail in details]
+    cubes = [detail * detail * detail for detail in details]  # a power of 3 is far slower
+    votes = [float(cube.sum() / max(np.abs(cube).sum(), 1)) for cube in cubes]
     level = (middle - low) / (high - low)
     if level > 0.35:
         # A raft's gaps vote against its worms. The background, which is what is smooth, settles it.
