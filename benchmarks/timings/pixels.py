@@ -64,7 +64,7 @@ def _tree(bench: Bench, image: np.ndarray, count: int) -> None:
 
 
 def _commands(bench: Bench) -> None:
-    wanted = bench.pick(("_A13_", "_A14_"), "_")
+    wanted = bench.pick(("_A13_", "_A14_"), ("",))  # parts of the names
     truth = truth_of_some(
         _TRAIN / "truth-fluorescence.json",
         lambda name: any(well in name for well in wanted),

@@ -117,7 +117,7 @@ def _writer(format: str, model: Model | Path | str | None, folder: Path) -> _Wri
     if format == "labels":
         return lambda record: {OWN_ENDING: label_tiff(record.real_worms, record.shape)}
     if format == "rois":
-        from wormsight.exchange.rois import roi_set
+        from wormsight.exchange.rois_export import roi_set
 
         return lambda record: {"_rois.zip": roi_set(record.real_worms)}
 

@@ -1,10 +1,7 @@
-"""ImageJ ROIs: outlines as masks, and lines as midlines."""
+"""Reading ImageJ ROIs: outlines as masks, and lines as midlines."""
 
-import io
 import re
 import zipfile
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -23,8 +20,6 @@ from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
-_MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite ROI's path
-_MOST_POINTS = 2**15 - 1  # that a plain polygon's header can count
 _BACKGROUND = re.compile(r"(background|bg|bkg|bkgd|blank)(?![a-z])", re.IGNORECASE)
 _OWN_NAME = re.compile(r"worm (\d{1,9})")
 _HEAD = re.compile(r"^head: (\S+) (\S+) (\S+)$", re.MULTILINE)
@@ -88,35 +83,3 @@ def _outlined(name: str, roi: ImagejRoi, field: Field) -> Worm:
     worm = Worm.from_mask(mask, "imported")
     head = _HEAD.search(roi.props or "")
     return worm.with_head_near((float(head[1]), float(head[2])), float(head[3])) if head else worm
-
-
-def roi_set(worms: Sequence[Worm]) -> bytes:
-    """A ZIP for ImageJ's ROI Manager, which lists each ROI under its entry's name."""
-    content, seen = io.BytesIO(), Counter[str]()
-    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
-        for worm in worms:
-            name = worm.note if worm.origin == "imported" and worm.note else f"worm {worm.number}"
-            entry = re.sub(r"[/\\\x00-\x1f]", "_", name)[:100]
-            seen[entry] += 1
-            entry += f" (worm {worm.number})" if seen[entry] > 1 else ""
-            archive.writestr(f"{entry}.roi", _roi(worm, name).tobytes())
-    return content.getvalue()
-
-
-def _roi(worm: Worm, name: str) -> ImagejRoi:
-    rings, mask = polygons.rings_of(worm.mask), worm.mask
-    if len(rings) == 1 and len(rings[0]) <= _MOST_POINTS:
-        roi = ImagejRoi.frompoints(rings[0], name=name)
-        roi.roitype = ROI_TYPE.TRACED
-    else:
-        path = [
-            number
-            for first, *others in rings
-            for number in (_MOVE_TO, *first, *(n for point in others for n in (_LINE_TO, *point)), _CLOSE)
-        ]
-        roi = ImagejRoi(roitype=ROI_TYPE.RECT, name=name, shape_roi_size=len(path))
-        roi.multi_coordinates = np.array(path, np.float32)
-    roi.left, roi.top, roi.right, roi.bottom = mask.left, mask.top, mask.right, mask.bottom
-    if worm.midline is not None:
-        roi.props = f"head: {worm.midline[0, 0]:.1f} {worm.midline[0, 1]:.1f} {worm.head_confidence:.3f}\n"
-    return roi
