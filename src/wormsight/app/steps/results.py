@@ -36,6 +36,7 @@ class Results(Step):
         self.plot, self.table, self.profile = Plot(self.hub), page(), Picture()
         self.notice, self.stage = label(style="title"), QStackedWidget()
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.table.setStyleSheet("font-size: 11px")
         self._dots = column({self.plot: 4, self.table: 1})
         for widget in (self.notice, self._dots, self.profile):
             self.stage.addWidget(widget)

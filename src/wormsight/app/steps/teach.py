@@ -21,7 +21,7 @@ _SCORES = {
     "fp": "False per image",
     "heads": "Heads right",
 }
-_RECIPES = [("The model in use", "auto"), ("Nothing: SegBio's U-Net (hours)", "paper")]
+_RECIPES = [("The model in use", None), ("Nothing: SegBio's U-Net (hours)", "paper")]
 _MINUTES = 10
 _NO_FILE = "The usual. Choose a file\u2026"
 
