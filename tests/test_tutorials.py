@@ -47,8 +47,3 @@ def test_the_files_that_they_name_exist(folder):
     paths += [f"reporter/figures/{name}" for name in re.findall(r"`([^`/]+\.svg)`", text)]
     assert len(paths) > 10
     assert [path for path in paths if not (folder / path).exists()] == []
-
-
-def test_segmenting_again_says_that_the_report_is_older(folder):
-    arguments = ["segment", str(folder / "demo" / "demo-images"), "--out", str(folder / "reporter")]
-    assert "report.html is from before this run" in CliRunner().invoke(build_cli(), arguments).stdout

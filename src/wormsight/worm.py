@@ -33,9 +33,8 @@ class Flag(StrEnum):
     MODEL_LIMIT = "outside_model_limits"
 
 
-_EXCLUDING_FLAGS = frozenset(
-    {Flag.EDGE, Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.LIMIT, Flag.MODEL_LIMIT}
-)
+MODEL_DOUBTS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_LIMIT})  # only a model sets them
+_EXCLUDING_FLAGS = MODEL_DOUBTS | {Flag.EDGE, Flag.LIMIT}
 
 
 @dataclass(frozen=True, eq=False)

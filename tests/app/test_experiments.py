@@ -83,7 +83,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.click("Lipids")
     assert (user.step.threshold.text(), user.step.comparing.design()["unit"]) == ("450", "worm")
     user.click("Export")
-    reports = {path.name for path in results.iterdir()} - before
+    reports = {path.name for path in results.glob("[!.]*")} - before
     assert {"report.html", "lipids.html"} <= reports
     user.click("Review")
     user.press("Down", "X")

@@ -60,7 +60,8 @@ def make_study():
         worms = worms.assign(worm=worms.index, **{k: v for k, v in defaults.items() if k not in worms})
         of_image = ["condition", "replicate", "pixel_size_um", "gfp_exposure_ms"]
         by_image = worms.groupby("image", sort=False)
-        images = by_image[of_image].first().assign(worms=by_image.size(), status="").reset_index()
+        counts = {"worms": by_image.size(), "included": by_image["included"].sum()}
+        images = by_image[of_image].first().assign(**counts, status="").reset_index()
         layout = Layout(
             tuple(Entry(i.condition, i.image, replicate=i.replicate) for i in images.itertuples())
         )

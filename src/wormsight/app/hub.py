@@ -11,7 +11,6 @@ from qtpy.QtCore import QObject, Signal
 from wormsight.app.control.desk import Desk
 from wormsight.app.control.project import Project
 from wormsight.app.control.queue import ReviewQueue
-from wormsight.app.control.reports import OUTDATED
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.clicks import Select
 from wormsight.app.control.wording import explained
@@ -19,6 +18,7 @@ from wormsight.app.tasks import Task, Tasks, timer
 from wormsight.errors import WormsightError
 from wormsight.results.batch import Run
 from wormsight.results.record import Record
+from wormsight.results.reports import OUTDATED
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.settings import SegmentSettings
 from wormsight.wording import counted
@@ -185,6 +185,6 @@ class Hub(QObject):
             self.tasks.start("tables", lambda _: folder.write_tables())
 
     def retire_reports(self) -> None:
-        is_writing = self.tasks.busy("report") or self.tasks.busy("lipids")
+        is_writing = any(map(self.tasks.busy, ("report", "lipids", "tables")))
         if self.is_open and not is_writing and self.project.reports.retire():
             self.say(f"Your changes have overtaken the report. It is now in \u201c{OUTDATED}\u201d.")

@@ -34,11 +34,6 @@ def summary_of(run: Run, out: Path) -> str:
     for notice, count in amiss.items():
         fate = "still in" if notice.in_tables else "left out of"
         lines.append(f"{counted(count, 'image')} {fate} the tables: {notice.text} (see images.csv).")
-    lines += [
-        f"{report} is from before this run: `{command}` brings it up to date."
-        for report, command in (("report.html", "analyze"), ("lipids.html", "lipids"))
-        if (out / report).exists()
-    ]
     lines += [*run.notes, f"Table: {out / 'worms.csv'}", f"Overlays: {out / 'overlays'}"]
     return "\n".join(filter(None, lines))
 

@@ -15,6 +15,7 @@ from wormsight.progress import Progress, unwatched
 from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record, checksums_of
+from wormsight.results.reports import retirement_notes, standing
 from wormsight.results.workers import cores
 from wormsight.sampling import sample_of
 from wormsight.segment.flags import flagged
@@ -73,7 +74,9 @@ def import_labels(
                 progress(done, len(jobs))
         finally:
             pool.shutdown(cancel_futures=True)
+        reports = standing(folder.path)
         outcome.problems += folder.write_tables()
+        outcome.notes += retirement_notes(folder.path, reports)
     return outcome
 
 

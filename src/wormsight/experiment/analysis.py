@@ -24,6 +24,7 @@ from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import write_csv
 from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.reports import ANALYSIS
 
 _FILES = {
     "comparisons.csv": "each group against the control, on each measure",
@@ -57,13 +58,14 @@ def analyze(
     Without a layout, the conditions are the subfolders' names. `measures` are columns of worms.csv.
     """
     folder, method = ResultsFolder.open(folder), Method(method)
+    folder.begin_report(ANALYSIS)
     study = Study.of(Tables.of(folder), layout, control, control_dose, unit)
     chosen = choose_measures(study, measures)
     comparisons = compare_groups(study, chosen, method)
     profiles = mean_profiles(study, folder.path / "profiles.csv")
     warnings = warnings_for(study, study.channels)
 
-    page = Page(folder.path / "report.html", "figures")
+    page = Page(folder.path / ANALYSIS.page, ANALYSIS.figures)
     with journal_style():
         add_sections(page, folder, study, comparisons, profiles, method, progress)
     profile_means = with_conditions(study, profiles.table).assign(unit=str(profiles.unit))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.dim_worms import NO_COMPARISON, biased_groups
 from wormsight.experiment.measures import channel_of, control_at_background, imaged_otherwise
 from wormsight.experiment.statistics import compare
 from wormsight.experiment.study import RATE, Study
@@ -29,15 +30,12 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
     tables = []
     for measure in measures:
         samples = samples_of(study, means[measure])
-        apart = _not_comparable(study, measure)
-        comparable = [sample[:0] if group in apart else sample for group, sample in enumerate(samples)]
-        table = compare(comparable, study.unit, method, ratios=not control_at_background(study, measure))
+        ratios = not control_at_background(study, measure)
+        table = compare(samples, study.unit, method, ratios, withheld=_not_comparable(study, measure))
         if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
             why = _NO_PERCENTAGE.format("background" if measure.endswith("_corrected") else "zero")
-            table.loc[1:, "note"] = (table["note"][1:] + " " + why).str.strip()
-        for group, setting in apart.items():
-            own, note = samples[group], f"No comparison: the {setting} is not the control's."
-            table.loc[group, ["n", "mean", "sd", "note"]] = len(own), own.mean(), own.std(), note
+            compared = (table.index > 0) & table["difference"].notna()
+            table.loc[compared, "note"] = (table["note"][compared] + " " + why).str.strip()
         table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
         tables.append(
             pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)
@@ -46,12 +44,16 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
 
 
 def _not_comparable(study: Study, measure: str) -> dict[int, str]:
-    """For an intensity, the groups that were imaged with another setting, and its name."""
+    """For an intensity, the groups that cannot be compared with the control, and why."""
     if (channel := channel_of(study, measure)) is None:
         return {}
     settings = {"pixel_size_um": "pixel size"}
     settings |= {} if measure.endswith(RATE) else {f"{channel}_exposure_ms": "exposure"}
-    return {group: name for column, name in settings.items() for group in imaged_otherwise(study, column)}
+    return dict.fromkeys(biased_groups(study, channel), NO_COMPARISON) | {
+        group: f"No comparison: the {name} is not the control's."
+        for column, name in settings.items()
+        for group in imaged_otherwise(study, column)
+    }
 
 
 def samples_of(study: Study, means: pd.Series) -> list[pd.Series]:

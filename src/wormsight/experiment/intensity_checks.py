@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from wormsight.experiment.dim_worms import dim_worms_warning
 from wormsight.experiment.measures import SAME_SETTING, imaged_otherwise
 from wormsight.experiment.study import RATE, Study
 from wormsight.wording import listed, number
@@ -13,7 +14,7 @@ _SATURATED = 0.002  # share of the worms' pixels
 
 
 def intensity_warnings(study: Study, channels: list[str]) -> list[str]:
-    checks = _exposure, _saturation, _background, _no_background
+    checks = dim_worms_warning, _exposure, _saturation, _background, _no_background
     return [check(study, channel) for check in checks for channel in channels]
 
 

@@ -1,6 +1,6 @@
 """Which test compares each group with the control, on one measure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -35,17 +35,26 @@ class Effect:
 
 
 def compare(
-    samples: Samples, unit: Unit, method: Method = Method.T_TEST, ratios: bool = True, blocked: bool = True
+    samples: Samples,
+    unit: Unit,
+    method: Method = Method.T_TEST,
+    ratios: bool = True,
+    blocked: bool = True,
+    withheld: Mapping[int, str] = {},
 ) -> pd.DataFrame:
-    """One row for each group. Replicates are blocks, unless `blocked` is off. `ratios` allows percentages."""
+    """One row for each group. Replicates are blocks, unless `blocked` is off. `ratios` allows percentages.
+
+    A group in `withheld` is described, with that note, and takes part in no test.
+    """
+    comparable = [sample[:0] if group in withheld else sample for group, sample in enumerate(samples)]
     blocked = blocked and unit == Unit.REPLICATE
     control = samples[0]
     sign = np.sign(control.mean()) if len(control) else 0  # dark worms have a negative corrected intensity
     ratios = bool(ratios and sign and (not blocked or (control * sign > 0).all()))
     if blocked:
-        effects = _blocked(samples, sign if ratios else 0, method)
+        effects = _blocked(comparable, sign if ratios else 0, method)
     else:
-        effects = _independent(samples, ratios, method)
+        effects = _independent(comparable, ratios, method)
     itself = Effect(np.array([0, np.nan, np.nan]), np.array([1 if ratios else np.nan, np.nan, np.nan]))
     effects = [itself if len(control) else Effect(), *effects]
 
@@ -61,7 +70,7 @@ def compare(
             (effect.model.f, *effect.model.df, effect.model.p) if effect.model else (np.nan,) * 4
             for effect in effects
         ]
-    whys = [_why_no_p(sample, control, unit) for sample in samples]
+    whys = [withheld.get(group) or _why_no_p(sample, control, unit) for group, sample in enumerate(samples)]
     table["note"] = np.where(np.isnan(p) & (table.index > 0), whys, "")
     return table
 

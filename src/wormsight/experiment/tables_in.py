@@ -12,7 +12,7 @@ from wormsight.errors import WormsightError
 from wormsight.results.cells import cell_text, image_name
 from wormsight.results.folder import ResultsFolder
 
-_TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "status")
+_TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "segmented_channel", "status")
 _BOOLEAN = ("head_sure", "reviewed", "edited", "complete")
 _A_CHANNEL = "_median_corrected"
 

@@ -18,6 +18,7 @@ from wormsight.results.job import Failed, Job, Method
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.plan import Plan, make_plan
 from wormsight.results.renaming import follow_renames
+from wormsight.results.reports import retirement_notes, standing
 from wormsight.results.shelf import shelve
 from wormsight.results.summary import Summary
 from wormsight.results.validation import check_request
@@ -72,7 +73,7 @@ def segment(
         with folder.writing():
             if model is not None:
                 shelve(folder.path, file)
-            plan = make_plan(folder, found.sources, method)
+            plan, reports = make_plan(folder, found.sources, method), standing(folder.path)
             run = Run(
                 folder, kept=plan.up_to_date, notes=plan.notes, problems=[*found.problems, *plan.problems]
             )
@@ -82,6 +83,7 @@ def segment(
                 else local_workers(loaded, len(plan.todo), workers) as pool
             ):
                 _carry_out(plan, method, pool, run, progress, cancel or threading.Event())
+            run.notes += retirement_notes(folder.path, reports)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise

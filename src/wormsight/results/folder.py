@@ -12,7 +12,7 @@ from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
-from wormsight.results import encoding, tables
+from wormsight.results import encoding, reports, tables
 from wormsight.results.derived import Derived, Heading, Rows, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
@@ -129,6 +129,7 @@ class ResultsFolder(RecordStore):
         """Write worms.csv, profiles.csv and images.csv from the stored measurements.
 
         Records that lack them are measured first. Returns a "path: cause" for each that could not be.
+        A report that was made from other tables moves into outdated/.
         """
         with self.writing(), self._table_mutex:
             problems = self._measure_the_rest() if measure else []
@@ -147,10 +148,17 @@ class ResultsFolder(RecordStore):
                     f"{error.filename2 or error.filename} cannot be written. If it is open in a spreadsheet,"
                     " close it and try again: no result is lost."
                 ) from error
+            reports.retire_overtaken(self.path, manifest.profile_bins)
             with self._mutex:
                 if changes == self._changes and all(image.status != _NOT_MEASURED for image in listed):
                     write_atomically(self._seal_path, self._seal())
         return problems
+
+    def begin_report(self, report: reports.Report) -> None:
+        """Call it before reading the tables, so that any later change to them retires the report."""
+        if not self.tables_are_current():
+            self.write_tables()
+        reports.note_basis(self.path, report, self.manifest.profile_bins)
 
     def _with_model_worms(self, record: Record) -> Record:
         """Any change to a model's worms is an edit, whether or not the caller kept the originals."""

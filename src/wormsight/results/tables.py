@@ -51,7 +51,7 @@ def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
     partners = [f"{channel}_file" for channel in union(heading.partners for heading in headings)]
     columns = [
         "worms", "included", "pixel_size_um", *exposures,
-        "reviewed", "edited", "complete", "model", "status", *partners,
+        "reviewed", "edited", "complete", "model", "segmented_channel", "status", *partners,
     ]  # fmt: skip
     lines = [header_text(columns)]
     for name, summary, heading, status in images:
@@ -62,6 +62,6 @@ def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
             row |= {"worms": summary.worms, "included": summary.included, "pixel_size_um": heading.pixel_size}
             row |= {f"{channel}_exposure_ms": time for channel, time in heading.exposures.items()}
             row |= {f"{channel}_file": file for channel, file in heading.partners.items()}
-            row["complete"] = heading.complete
+            row |= {"complete": heading.complete, "segmented_channel": heading.channels[0]}
         lines.append(rows_text(name, columns, [row]))
     return "".join(lines)

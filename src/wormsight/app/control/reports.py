@@ -1,45 +1,42 @@
-"""A report that an edit has overtaken is moved aside, so that nobody takes its numbers for current."""
+"""The reports of an open folder. Here the conditions can change too, and not only the worms."""
 
-import shutil
 from collections.abc import Callable
 from typing import TypeVar
 
 from wormsight.app.control.memo import LAYOUT_FILE
+from wormsight.results import reports
 from wormsight.results.folder import ResultsFolder
 
 Outcome = TypeVar("Outcome")
-ANALYSIS, LIPIDS, OUTDATED = "report.html", "lipids.html", "outdated"
-_COMPANIONS = {
-    ANALYSIS: ("figures", "comparisons.csv", "tables.xlsx", "worms-by-condition.csv", "profile-means.csv"),
-    LIPIDS: ("lipids-figures", "lipids.csv", "lipids.xlsx", "lipids-worms.csv", "lipids-thresholds.csv"),
-}
 
 
 class Reports:
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
-        self._made_from = dict.fromkeys(_COMPANIONS, self.basis())
+        self._layouts: dict[reports.Report, bytes | None] = dict.fromkeys(reports.REPORTS, self._layout())
+        self._standing = set(reports.standing(folder.path))
 
     def basis(self) -> object:
         """It changes whenever the worms or their conditions do."""
-        layout = self._folder.path / LAYOUT_FILE
-        revisions = {summary.revision for summary in self._folder.index().values()}
-        return revisions, layout.read_bytes() if layout.is_file() else None
+        return {summary.revision for summary in self._folder.index().values()}, self._layout()
 
-    def make(self, report: str, work: Callable[[], Outcome]) -> Outcome:
-        basis, outcome = self.basis(), work()
-        self._made_from[report] = basis
+    def make(self, report: reports.Report, work: Callable[[], Outcome]) -> Outcome:
+        layout, outcome = self._layout(), work()
+        self._layouts[report] = layout
+        self._standing.add(report)
         return outcome
 
     def retire(self) -> bool:
-        """Whether any file was moved."""
-        basis, folder = self.basis(), self._folder.path
-        stale = [report for report, made_from in self._made_from.items() if made_from != basis]
-        names = [name for r in stale for name in (r, *_COMPANIONS[r]) if (folder / name).exists()]
-        for name in names:
-            place = folder / OUTDATED / name
-            place.parent.mkdir(exist_ok=True)
-            if place.is_dir():
-                shutil.rmtree(place)
-            (folder / name).replace(place)
-        return bool(names)
+        """Whether a report has gone since the last call."""
+        path, stood = self._folder.path, self._standing
+        for report in stood:
+            if self._layouts[report] != self._layout():
+                reports.retire(path, report)
+        # Writing the tables does this too, but not to a report that was still being made.
+        reports.retire_overtaken(path, self._folder.manifest.profile_bins)
+        self._standing = set(reports.standing(path))
+        return not stood <= self._standing
+
+    def _layout(self) -> bytes | None:
+        path = self._folder.path / LAYOUT_FILE
+        return path.read_bytes() if path.is_file() else None

@@ -4,7 +4,6 @@ from functools import partial
 
 from qtpy.QtGui import QImage, QPainter
 
-from wormsight.app.control.reports import LIPIDS
 from wormsight.app.control.wording import paragraphs
 from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.picked import Picked
@@ -21,6 +20,7 @@ from wormsight.experiment.lipid_counts import LipidSettings, stain_channel
 from wormsight.experiment.lipids import Lipids, lipids
 from wormsight.experiment.report.lipids import results_table, thresholds_table
 from wormsight.geometry.mask import coverage
+from wormsight.results.reports import LIPIDS
 
 _ABOUT = "In each experiment, the threshold is set so that this share of the vehicle's pixels pass it."
 _SHARES_OF = [("the vehicle's worms", str(ShareOf.WORMS)), ("its whole images", str(ShareOf.FRAME))]

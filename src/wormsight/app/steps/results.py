@@ -6,7 +6,6 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QStackedWidget
 
 from wormsight.app.control.findings import Findings
-from wormsight.app.control.reports import ANALYSIS
 from wormsight.app.control.wording import explained, paragraphs
 from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.picked import Picked
@@ -23,6 +22,7 @@ from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.figures.profiles import profile_plot
 from wormsight.experiment.report.sections import summary_of
 from wormsight.experiment.report.tables import result_notes, results_table
+from wormsight.results.reports import ANALYSIS
 
 _WAITING = "Worms are still being found. The results appear when that is done."
 

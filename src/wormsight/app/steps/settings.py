@@ -86,9 +86,8 @@ class Settings(Step):
             self.take([Path(file)])
 
     def _save(self) -> None:
-        if file := QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", "Models (*.model)")[
-            0
-        ]:
+        file, _ = QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", "Models (*.model)")
+        if file:
             check_place(Path(file))
             self.hub.project.model.file.write(Path(file))
             self.hub.say(f"Saved {file}")

@@ -2,7 +2,6 @@
 
 import base64
 import re
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from matplotlib.figure import Figure
 
 from wormsight.atomic import write_atomically
 from wormsight.experiment.figures.style import rendered
+from wormsight.results.reports import LIST_OF_FIGURES, figure_files
 
-_LIST_OF_FILES = ".written"
 _SCREEN_ZOOM = 1.9  # CSS pixels for a point of a figure
 
 
@@ -73,10 +72,9 @@ class Page:
     def write(self, title: str, summary: str, warnings: list[str], files: dict[str, str]) -> None:
         """The figure files of the last report go, so that none is mistaken for part of this one."""
         folder = self.path.parent / self.figures
-        with suppress(FileNotFoundError):
-            for name in (folder / _LIST_OF_FILES).read_text(encoding="utf-8").split():
-                (folder / Path(name).name).unlink(missing_ok=True)
-        write_atomically(folder / _LIST_OF_FILES, "\n".join(self._files).encode())
+        for path in figure_files(folder):
+            path.unlink(missing_ok=True)
+        write_atomically(folder / LIST_OF_FIGURES, "\n".join(self._files).encode())
         for name, content in self._files.items():
             write_atomically(folder / name, content)
         templates = jinja2.Environment(
