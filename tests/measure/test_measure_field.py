@@ -132,3 +132,11 @@ def test_worms_without_an_outline_are_no_background_and_leave_no_count():
     field = Field({"bright": painted(raft, range(300, 1300, 100)), "gfp": image})
     (row,) = measure_field(field, raft[4:5], complete=False).worms
     assert (row["gfp_mean_corrected"], row["worms_in_image"]) == (50, None)
+
+
+@pytest.mark.parametrize("signal", [3, 10, 100])
+def test_a_dim_image_with_worms_without_an_outline_has_a_background(signal):
+    worms = [rod((50, y), (350, y)) for y in (60, 120, 180)]
+    image = painted(worms, [signal] * 3) + np.random.default_rng(0).normal(0, 4, SHAPE)
+    (row,) = measure_field(Field({"gfp": image}), worms[1:2], complete=False).worms
+    assert row["gfp_mean_corrected"] == pytest.approx(signal, abs=0.6)

@@ -25,7 +25,9 @@ class Surroundings:
         empty = np.broadcast_to(True, image.shape)
         if not complete:
             outlined = coverage((worm.mask for worm in worms), image.shape) > 0
-            empty = surely_empty(image, outlined, float(np.median(widths)))
+            steps = np.diff(image[:: max(len(image) // 100, 1)].astype(float))
+            noise = level_and_noise(steps.ravel())[1] / np.sqrt(2)
+            empty = surely_empty(image, outlined, float(np.median(widths)), noise)
         self._seen = {worm: self._on_grid(worm.mask) for worm in worms}
         for self._margin in _MARGINS:
             self._free = empty[:: self._step, :: self._step].copy()
