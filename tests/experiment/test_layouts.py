@@ -73,6 +73,10 @@ def test_a_condition_in_a_bare_grid_may_look_like_a_heading(read):
         ("well,strain,treatment,date\nA1,N2,cold,3 May\nA2,N2,heat,3 May", ["cold", "heat"]),
         ("well,condition,Age (days)\nA1,N2,1\nA2,N2,5", ["N2 1", "N2 5"]),
         ("well,condition,day,rep\nA1,N2,mon,1\nA2,N2,tue,2", ["N2"]),
+        ("well,condition,date,rep\nA1,N2,3 May,1\nA2,N2,4 May,1", ["N2"]),
+        ("well,condition,time\nA1,N2,10:31\nA2,N2,10:34", ["N2"]),
+        ("well,condition,time\nA1,N2,0:30\nA2,N2,0:30\nA3,N2,2:00\nA4,N2,2:00", ["N2 0:30", "N2 2:00"]),
+        ("well,condition,strain\nA1,a,N2\nA2,a,daf-2\nA3,,N2", ["a N2", "a daf-2"]),
         ("well,drug,dose,Dose units\nA1,zinc,1,mM\nA2,zinc,1,uM", ["zinc, 1 µM", "zinc, 1 mM"]),
     ],
 )
@@ -106,6 +110,7 @@ def test_excel_cells_read_as_they_show(read):
         ("well;condition;dose\nA1;a;1.000\nA2;a;0,5\n", "two ways"),
         ("well,well,treatment\nA1,A2,a\n", "could each be the well"),
         ("well,condition,Day\nA1,a,1\nA2,a,2\n", "'Day' varies within a condition"),
+        ("well,condition,batch,replicate\nA1,a,1,\nA2,a,2,\n", "'batch' varies within a condition"),
         ("well,strain,drug\nA1,N2,a\nA2,#REF!,a\n", "row 3: the condition is the spreadsheet error"),
         ("well,condition,dose\nA1,a,#REF!\n", "row 2: the dose is the spreadsheet error"),
         ("a,b\n" * 7, "found no layout"),

@@ -19,11 +19,13 @@ _NAMES = {
     "dose": ("dose", "concentration", "conc"),
     "unit": ("unit", "doseunit", "concentrationunit", "concunit"),
     "replicate": ("replicate", "biologicalreplicate", "biorep", "rep", "repeat", "experiment", "trial"),
-    "day": ("day", "date", "batch"),  # a replicate, or the worms' age
+    "day": ("day",),  # a replicate, or the worms' age
+    "batch": ("date", "batch"),  # a replicate, unless another column gives those
     "row": ("row",),
     "column": ("column", "col"),
 }  # fmt: skip
 _LAST_HEADER_ROW = 100
+_TIME_OF_DAY = re.compile(r"\d:[0-5]\d")
 _WITH_UNIT = re.compile(r"(dose|concentration|conc)\.?(?:[ _,]+(?:in )?|(?=[(\[]))[(\[]?(.+?)[)\]]?", re.I)
 
 
@@ -62,7 +64,7 @@ def list_cells(sheet: Sheet) -> tuple[list[Cells], str] | None:
     found = []
     for number, row in rows.items():
         cells = {column: row[index] for column, index in columns.items()}
-        cells["condition"] = _joined([row[index] for index in factors])
+        cells["condition"] = cells["condition"] and _joined([row[index] for index in factors])
         if cells.get("dose", "")[-1:].isdigit():
             cells["dose"] = _joined([cells["dose"], cells.get("unit", "")])
         cells.setdefault("well", "" if "image" in cells else cells.get("row", "") + cells.get("column", ""))
@@ -87,9 +89,12 @@ def _factors(header: list[str], columns: dict[str, int], rows: list[list[str]]) 
         return len(values) > len({value[:-1] for value in values})
 
     for index in (index for index, kind in kinds.items() if kind == "condition"):
-        chosen += [index] if splits(index, [*chosen, *dose]) else []
+        stamps = [row[index] for row in rows if _TIME_OF_DAY.search(row[index])]
+        is_log = 2 * len(set(stamps)) > len(stamps) > 0  # of when each image was taken
+        chosen += [index] if not is_log and splits(index, [*chosen, *dose]) else []
     replicate = [columns["replicate"]] if "replicate" in columns else []
-    for index in (index for index, kind in kinds.items() if kind == "day"):
+    doubtful = ("day",) if any(row[n] for n in replicate for row in rows) else ("day", "batch")
+    for index in (index for index, kind in kinds.items() if kind in doubtful):
         if splits(index, [*chosen, *dose, *replicate]):
             raise WormsightError(
                 f"the column {header[index]!r} varies within a condition. Call it 'replicate' if it tells "
@@ -110,7 +115,7 @@ def _columns(header: list[str]) -> tuple[dict[str, int], str]:
 
 
 def _check_one_meaning(header: list[str], columns: dict[str, int]) -> None:
-    for column in sorted(columns.keys() - {"condition", "day"}):
+    for column in sorted(columns.keys() - {"condition", "day", "batch"}):
         ranks = [found[1] for text in header if (found := heading(text)) and found[0] == column]
         if ranks.count(min(ranks)) > 1:
             raise WormsightError(f"several columns could each be the {column}. Give only one that name")
