@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import ExifTags, Image
 from roifile import ROI_TYPE, ImagejRoi, roiwrite
 
 from wormsight.exchange import polygons
@@ -105,6 +105,29 @@ def test_a_worms_egg_or_head_is_no_worm(bench):
     bench.path("a.json").write_text(json.dumps(content))
     (worm,) = bench.imported()["a.tif"].worms
     assert worm.mask.iou(bench.worms[0].mask) > 0.99
+
+
+def test_flags_as_labelme_saves_them(bench):
+    ring = polygons.rings_of(bench.worms[0].mask)[0]
+    content = {
+        "images": [{"id": 1, "file_name": "a.tif", "height": 120, "width": 160}],
+        "annotations": [{"image_id": 1, "segmentation": [ring.ravel().tolist()], "flags": {}}],
+    }
+    bench.path("a.json").write_text(json.dumps(content))
+    assert len(bench.imported()["a.tif"].worms) == 1
+
+
+@pytest.mark.parametrize(("orientation", "worms"), [(1, 3), (6, 3), (3, 0)])
+def test_labels_of_a_turned_photograph_line_up_or_are_refused(orientation, worms, bench):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.fromarray((bench.pixels >> 4).astype(np.uint8)).save(bench.root / "images" / "b.jpg", exif=exif)
+    labels = np.select(bench.masks, [1, 2, 3]).astype(np.uint16)
+    tifffile.imwrite(bench.path("b_mask.tif"), labels)
+    outcome = import_labels(bench.path("b_mask.tif"), bench.root / "images", bench.root / "out")
+    assert outcome.worms == worms and ("EXIF" in "".join(outcome.problems)) == (not worms)
+    tifffile.imwrite(bench.path("b_labels.tif"), labels)  # as `export` names them
+    assert bench.has_the_worms(bench.imported("labels/b_labels.tif")["b.jpg"])
 
 
 def test_a_line_gets_the_bodys_width_in_fluorescence(shared):

@@ -14,10 +14,9 @@ from wormsight.geometry.mask import Mask, Shape, union
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field
-from wormsight.worm import Flag, Point, Worm
+from wormsight.worm import MODEL_DOUBTS, Point, Worm
 
 Ends = tuple[Point | None, Point | None]  # head and tail
-_DOUBTS = (Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_LIMIT)
 _WORM_CATEGORY = re.compile("worm|elegans|nematod|adult|larva|dauer|^l[1-4]$", re.IGNORECASE)
 _NO_WHOLE_WORM = re.compile(
     r"(?<![a-z])(egg|embryo|head|tail|pharynx|debris|cluster|clump)s?$", re.IGNORECASE
@@ -36,7 +35,7 @@ class _Annotation(msgspec.Struct):
     keypoints: list[float] | None = None
     worm: int = 0
     head_confidence: float = 1.0
-    flags: list[str] = []
+    flags: list[str] | dict[str, object] | None = None  # LabelMe's are a mapping
     included: bool = True
     excluded: str = ""
     note: str = ""
@@ -106,7 +105,8 @@ class CocoImage:
                 notes.append("Annotations whose mask has no pixel were left out.")
             return Outlines(worms, self.complete, tuple(notes))
 
-        return Labels(self.path, self.name, read, is_exact=True)
+        is_own = all(annotation.worm for annotation in self.annotations)
+        return Labels(self.path, self.name, read, is_exact=True, may_be_turned=not is_own)
 
 
 def read_coco(path: Path) -> list[CocoImage]:
@@ -163,5 +163,6 @@ def _worm(mask: Mask, annotation: _Annotation, head: Point | None) -> Worm:
     if head:
         worm = worm.with_head_near(head, annotation.head_confidence)
     # Flags that only a model can set would be lost, and a tangle would then count as a worm.
-    doubts = "" if annotation.included else ";".join(flag for flag in annotation.flags if flag in _DOUBTS)
+    flags = () if annotation.included else annotation.flags or ()
+    doubts = ";".join(sorted(MODEL_DOUBTS.intersection(flags)))
     return replace(worm, number=annotation.worm, excluded=annotation.excluded or doubts, note=annotation.note)

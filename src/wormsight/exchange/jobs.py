@@ -11,6 +11,7 @@ from wormsight.images import limits
 from wormsight.images.discover import Discovery
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field, FieldSource
+from wormsight.images.formats.picture import turns_within_its_frame
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 from wormsight.worm import Worm
@@ -24,6 +25,12 @@ class Job:
 
     def read(self) -> tuple[Field, Outlines]:
         field, worms, parts = read_field(self.source), [], []
+        if any(labels.may_be_turned for labels in self.labels) and turns_within_its_frame(self.source.path):
+            raise WormsightError(
+                f"{self.source.path}: some programs show this picture turned or mirrored, as its EXIF tag"
+                " asks, and others do not, so its labels could lie either way. Save it as PNG or TIFF from"
+                " the program in which it was labelled."
+            )
         for labels in self.labels:
             read = labels.read_as_part if self.in_parts and labels.read_as_part else labels.read
             with blaming(f"{labels.path} (for {self.source.name})"):

@@ -34,6 +34,7 @@ class Labels:
     is_exact: bool = False  # `image` is a file's name, and not a hint at it
     read_as_part: Callable[[Field], Outlines] | None = None  # where an image may have a file for each worm
     own_image: FieldSource | None = None  # where the source holds a copy of the image
+    may_be_turned: bool = False  # made by a program that may have applied the image's EXIF rotation
 
 
 @dataclass

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.coco import read_coco
-from wormsight.exchange.label_images import read_label_image
+from wormsight.exchange.label_images import OWN_ENDING, read_label_image
 from wormsight.exchange.labels import Labels, Outlines
 from wormsight.images.field import Field
 from wormsight.images.label_files import ADDITION, EDITOR_LAYER, without_additions
@@ -54,6 +54,7 @@ def _labels_in(path: Path, name: str, is_in_folder: bool, worm_width: float | No
                 stem,
                 partial(_read_picture, path),
                 read_as_part=partial(_read_picture, path, is_one_worm=True),
+                may_be_turned=not name.endswith(OWN_ENDING),
             )
         ]
     if suffix in (".zip", ".roi"):

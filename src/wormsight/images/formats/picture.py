@@ -1,10 +1,11 @@
 """PNG, JPEG and BMP, through Pillow. Pixels stay as stored: an EXIF rotation is not applied, as in ImageJ."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from wormsight.errors import WormsightError
 from wormsight.images.formats.base import Channel, Scene
@@ -48,6 +49,16 @@ class Picture:
 
     def close(self) -> None:
         self._image.close()
+
+
+def turns_within_its_frame(path: Path) -> bool:
+    """Whether a JPEG's EXIF tag asks for a turn or mirroring that the picture's size would not betray."""
+    if path.suffix.lower() not in (".jpg", ".jpeg"):
+        return False
+    with suppress(UnidentifiedImageError), Image.open(path, formats=("JPEG",)) as image:
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+        return orientation in range(2, 9 if image.width == image.height else 5)
+    return False
 
 
 def _painted_on_a_layer(rgba: np.ndarray) -> np.ndarray:
