@@ -84,6 +84,16 @@ def test_commands_and_examples_run(names, desk, tmp_path, monkeypatch):
         exec(example, {})
 
 
+@pytest.mark.parametrize(("name", "results"), [("app", "found"), ("training", "reviewed")])
+def test_the_examples_of_editing_and_training_run(name, results, desk, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(desk, tmp_path / "desk"))
+    Path(results).rename("results")
+    (example,) = re.findall(r"```python\n(.*?)```", text_of(ROOT / "docs" / f"{name}.md"), re.DOTALL)
+    names = {}
+    exec(re.sub(r"minutes=\d+", "steps=1, workers=0", example), names)
+    assert names["editor"].summary.edited if name == "app" else Path("lab.model").is_file()
+
+
 def test_every_command_is_well_formed_even_if_it_trains_or_needs_a_cluster():
     commands = all_commands()
     for arguments in commands_in("".join(map(text_of, PAGES))):
