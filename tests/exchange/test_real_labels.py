@@ -84,8 +84,9 @@ def test_a_repeated_roi_and_a_patch_of_background_do_not_count(bench):
         for number, worm in enumerate([*bench.worms, bench.worms[0]])
     ]
     patch = ImagejRoi(roitype=ROI_TYPE.OVAL, left=60, top=70, right=80, bottom=85, name="0077-0070")
-    roiwrite(bench.path("a.zip"), [*outlines, patch])
-    worms = bench.imported()["a.tif"].worms
+    named = ImagejRoi(roitype=ROI_TYPE.RECT, left=5, top=2, right=90, bottom=9, name="BG 1")
+    roiwrite(bench.path("a.zip"), [*outlines, patch, named])
+    worms = bench.imported()["a.tif"].real_worms
     assert [(worm.note, worm.included) for worm in worms] == [
         ("00-0100", True), ("01-0100", True), ("02-0100", True), ("0077-0070", False),
     ]  # fmt: skip

@@ -52,8 +52,10 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
 
 def _unless_background(worm: Worm) -> Worm:
     """Those who measure by hand add a patch of background to the worms' outlines."""
-    is_background = _BACKGROUND.match(worm.note) or (worm.note and are_round([worm]))
-    return replace(worm, excluded="probably background, and no worm") if is_background else worm
+    if _BACKGROUND.match(worm.note):
+        return replace(worm, rejected=True)
+    is_patch = worm.note and are_round([worm])  # or a tightly coiled worm, so it stays in the tables
+    return replace(worm, excluded="probably background, and no worm") if is_patch else worm
 
 
 def _named_rois(path: Path) -> list[tuple[str, ImagejRoi]]:
