@@ -8,10 +8,8 @@ import numpy as np
 from wormsight.geometry.mask import Shape, neighbour_pairs
 from wormsight.geometry.taper import ADULT_TAPER, taper_at
 from wormsight.segment.settings import Limits
-from wormsight.worm import Flag, Worm
+from wormsight.worm import MODEL_DOUBTS, Flag, Worm
 
-# Only a decoder can tell these, so they stay until a person changes the worm.
-_DECODER_FLAGS = frozenset({Flag.MERGE, Flag.FRAGMENT, Flag.TANGLE, Flag.MODEL_LIMIT})
 _OVERLAP_SHARE = 0.03  # neighbours in a raft share a sliver along their sides, which is no crossing
 _USUAL_RATIO = (6, 32)  # length / width
 _USUAL_AREA = (0.4, 2.0)  # relative to the image's median worm
@@ -22,7 +20,8 @@ def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:
     """All worms of one image, with their flags brought up to date."""
     real = [worm for worm in worms if not worm.rejected]
     overlapping = _overlapping(real)
-    typical_area = np.median([worm.mask.area for worm in real]) if len(real) >= 3 else None
+    whole = [worm.mask.area for worm in real if _gap_to_edge(worm, shape) > 0]
+    typical_area = np.median(whole) if len(whole) >= 3 else None
 
     def flags_of(worm: Worm) -> frozenset[Flag]:
         applies = {
@@ -33,7 +32,8 @@ def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:
             Flag.UNSURE_HEAD: worm.midline is not None and not worm.head_is_sure,
             Flag.LIMIT: fails_limits(worm, limits),
         }
-        from_decoder = worm.flags & _DECODER_FLAGS if worm.origin == "model" else frozenset()
+        # Only a decoder can tell these, so they stay until a person changes the worm.
+        from_decoder = worm.flags & MODEL_DOUBTS if worm.origin == "model" else frozenset()
         return from_decoder | {flag for flag, holds in applies.items() if holds}
 
     return [replace(worm, flags=flags_of(worm)) for worm in worms]

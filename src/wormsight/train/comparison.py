@@ -3,9 +3,9 @@
 import math
 import time
 from collections.abc import Sequence
-from statistics import fmean
 
 from wormsight.evaluation.scores import score_image
+from wormsight.evaluation.summary import summarise
 from wormsight.segment.model import model_of
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.pipeline import find_worms
@@ -31,6 +31,4 @@ def scores_of(file: ModelFile, examples: Sequence[Example], seconds: float = mat
 
 
 def mean_scores(scores: Scores) -> dict[str, float]:
-    """Each measure's mean over the images that have it."""
-    measures = dict.fromkeys(measure for image in scores.values() for measure in image)
-    return {m: fmean(image[m] for image in scores.values() if m in image) for m in measures}
+    return {measure: figure.mean for measure, figure in summarise(scores.values()).items()}
