@@ -7,10 +7,10 @@ import numpy as np
 from numpy.random import Generator
 
 from wormsight.geometry.body import BodyPixels, body_pixels
-from wormsight.geometry.curves import curve_length, tangents
+from wormsight.geometry.curves import curve_length, normals, tangents
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.straighten import sample
-from wormsight.simulate.chance import log_uniform
+from wormsight.simulate.chance import log_uniform, mottle
 from wormsight.simulate.skins import Skin
 
 
@@ -44,6 +44,8 @@ class Optics:
     rim: float = 0.0  # darkens (positive) or lights the line inside the outline
     halo: float = 0.0  # lights (positive) or darkens the line outside it
     relief: float = 0.0  # oblique light: one flank bright, the other dark
+    opaque: bool = False
+    shade: complex = 0  # a worm is a lens: under slanted light, the flank that faces this way goes dark
 
     @classmethod
     def random(cls, rng: Generator, glows: bool) -> "Optics":
@@ -52,8 +54,10 @@ class Optics:
         if rng.random() < 0.3:  # transparent worms, seen by their edges and granules
             level, rim = rng.uniform(0.65, 1.03), rng.uniform(0.15, 0.9)
             return cls(level, 0.04, rng.uniform(0.25, 1), rim, rng.uniform(0, 0.5) * rim, rng.normal(0, 0.12))
-        if rng.random() < 0.15:  # opaque worms, as a dissecting microscope shows them
-            return cls(rng.uniform(0.04, 0.25), 0.15, rng.uniform(0.1, 0.8), 0, rng.uniform(0, 0.15))
+        if rng.random() < 0.25:  # opaque worms, as a dissecting microscope shows them
+            shade = rng.uniform(0, 1.5) * np.exp(1j * rng.uniform(0, 7)) * (rng.random() < 0.6)
+            level, rim = log_uniform(rng, 0.03, 0.45), rng.uniform(0, 1.2) * (rng.random() < 0.5)
+            return cls(level, 0.15, rng.uniform(0.1, 0.9), rim, rng.uniform(0, 0.15), 0, True, shade)
         rim, halo, relief = (
             rng.normal(*spread) * (rng.random() < 0.6) for spread in ((0.3, 0.4), (0.1, 0.1), (0, 0.2))
         )
@@ -81,7 +85,9 @@ def paint_worm(
     else:
         line = max(0.6, body.width * rng.uniform(0.04, 0.09))
         rim, halo = (np.exp(-(((at.depth + shift) / line) ** 2)) for shift in (-0.6 * line, 1.1 * line))
-        inside = level * pattern * np.exp(optics.relief * side**3 - optics.rim * rim)
+        facing = (normals(body.midline) @ (1, 1j) * np.conj(optics.shade)).real
+        shading = side * np.interp(at.along, np.linspace(0, 1, len(facing)), facing) if optics.shade else 0
+        inside = level * pattern * np.exp(optics.relief * side**3 - optics.rim * rim - shading)
         # Light scatters, so a worm hides part of what lies under it.
         hiding = rng.random()
         under = flat[at.index] ** (1 - hiding) * empty.reshape(-1)[at.index] ** hiding
@@ -113,6 +119,14 @@ def covered(bodies: list[Body], shape: Shape) -> np.ndarray:
     for body in bodies:
         flat[body.pixels.index] = np.maximum(flat[body.pixels.index], np.clip(body.pixels.depth + 0.5, 0, 1))
     return cover
+
+
+def moved(rng: Generator, image: np.ndarray, width: float) -> np.ndarray:
+    """The picture with a fainter copy beside each worm, as when they crawl during the exposure."""
+    y, x = np.indices(image.shape, np.float32)
+    reach = width * rng.uniform(0.15, 0.45)
+    copy = sample(image, *(axis + reach * mottle(rng, image.shape, 5 * width) for axis in (x, y)))
+    return image + rng.uniform(0.15, 0.35) * (copy - image)
 
 
 def paint_meniscus(rng: Generator, image: np.ndarray, cover: np.ndarray, width: float) -> None:

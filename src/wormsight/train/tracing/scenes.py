@@ -12,7 +12,7 @@ from wormsight.segment.tone import toned
 from wormsight.simulate import postures
 from wormsight.simulate.chance import blurred, log_uniform, mottle
 from wormsight.simulate.clutter import add_clutter, add_rim, empty_field
-from wormsight.simulate.painting import Body, Optics, covered, paint_meniscus, paint_worm
+from wormsight.simulate.painting import Body, Optics, covered, moved, paint_meniscus, paint_worm
 from wormsight.simulate.skins import Skin, invented_skin
 from wormsight.train.tracing.sources import Source
 from wormsight.train.tracing.warp import Warp
@@ -96,6 +96,8 @@ def simulated_scene(rng: Generator, real_skins: list[Skin], width: float) -> Sce
     count = 0 if rng.random() < 0.06 else int(np.clip(log_uniform(rng, 1.5, 24) * (12 / width) ** 1.2, 1, 30))
     packed = rng.random() < 0.2
     liveliness, crowding, mixed_ages = rng.random() ** 0.5, rng.uniform(0, 0.8), rng.random() < 0.25
+    if optics.opaque:  # such worms crawl apart on agar, and a heap of them could not be told apart
+        count, packed, liveliness, crowding = min(count, 6), False, rng.uniform(0.6, 1), crowding / 3
     while len(bodies) < count:
         in_raft = int(rng.integers(4, 14)) if packed and not bodies else int(rng.integers(2, 4))
         if (packed and not bodies) or rng.random() < 0.12:
@@ -125,7 +127,9 @@ def simulated_scene(rng: Generator, real_skins: list[Skin], width: float) -> Sce
         paint_worm(rng, image, empty, body, skin, optics)
     if wet:
         paint_meniscus(rng, image, covered(bodies, SHAPE), width)
-    if not packed and rng.random() < (0.5 if optics.level < 0.25 else 0.12):  # or blur alone would mean dirt
+    if not packed and rng.random() < (0.25 if optics.opaque else 0.03):
+        image = moved(rng, image, width)
+    if not packed and rng.random() < (0.55 if optics.opaque else 0.15):  # or blur alone would mean dirt
         image = blurred(image, width * rng.uniform(0.06, 0.18))
     if glows:
         image += rng.uniform(0, 0.5) * blurred(np.maximum(image - empty, 0), width * rng.uniform(0.3, 1.5))
