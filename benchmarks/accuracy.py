@@ -18,7 +18,7 @@ from common import DATA, segmented_and_scored, truth_of_some
 from wormsight import ResultsFolder, import_labels
 from wormsight.geometry.scaling import resized, scaled_shape
 
-LEFT_OUT = tomllib.loads((Path(__file__).parents[1] / "recipes" / "4-left-out.toml").read_text())[
+LEFT_OUT = tomllib.loads((Path(__file__).parents[1] / "recipes" / "5-mistakes.toml").read_text())[
     "validation_images"
 ]
 FIGURES = ("pq", "rq", "s50", "s_mean", "pixel_f1", "heads", "fp", "fn")

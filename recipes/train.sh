@@ -17,5 +17,6 @@ stage() {
 }
 stage 2-finder no-wells finder
 stage 3-tracer finder tracer
-stage 4-left-out tracer left-out
-stage 4-shipped tracer worms
+stage 4-outliner tracer outliner
+stage 5-mistakes outliner left-out
+stage 6-shipped left-out worms

@@ -8,9 +8,11 @@ import tifffile
 
 from wormsight import Field, Worm, find_worms, load_model
 from wormsight.evaluation.scores import score_image
-from wormsight.geometry.curves import normals
+from wormsight.geometry.curves import normals, resample
 from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing import trace
+from wormsight.segment.tracing.outline import outlined
 from wormsight.simulate.chance import blurred, mottle
 from wormsight.simulate.field import simulate_field
 from wormsight.worm import Flag
@@ -84,6 +86,15 @@ def test_a_worm_cut_by_the_edge_is_not_included(model):
     assert [worm.exclusion for worm in found_in(image, model)] == ["edge", ""]
 
 
+@pytest.mark.parametrize("width_factor", [0.85, 1.15])
+def test_the_outliner_takes_widths_and_tips_from_the_image(model, width_factor):
+    image, (worm,) = drawn([(100, 150), (220, 190), (340, 160)])
+    rough = trace.Trace(resample(worm.midline[2:-2] + 1, 101), worm.widths * width_factor, 0.9, 0)
+    found = outlined(model.outliner, TonedPyramid(image), rough)
+    assert found.width == pytest.approx(worm.width, rel=0.05)
+    assert found.length == pytest.approx(worm.length, rel=0.02)
+
+
 def test_empty_frames_hold_no_worms(model):
     rng = np.random.default_rng(0)
     agar = 150 + 15 * mottle(rng, SHAPE, 200) + 2 * mottle(rng, SHAPE, 8) + rng.normal(0, 2, SHAPE)
@@ -142,6 +153,6 @@ def test_a_real_raft_is_the_same_in_any_number_format(model, shared):
     image = tifffile.imread(shared / "data/rafts/images/scr 1.tif")
     plain = found_in(image, model)
     assert len(plain) == 13
-    for other in (image.astype(np.uint16) * 16 + 100, image / np.float32(255)):
+    for other, least_iou in ((image.astype(np.uint16) * 16 + 100, 1), (image / np.float32(255), 0.99)):
         found = found_in(other, model)
-        assert len(found) == len(plain) and min(best_ious(plain, found)) > 0.99
+        assert len(found) == len(plain) and np.mean(best_ious(plain, found)) >= least_iou

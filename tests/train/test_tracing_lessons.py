@@ -3,16 +3,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wormsight.geometry.curves import normals
+from wormsight.geometry.curves import arc_lengths, normals
 from wormsight.geometry.mask import coverage
+from wormsight.geometry.scaling import Pyramid
 from wormsight.measure.known_background import surely_empty
+from wormsight.segment.model import load_model
 from wormsight.segment.tracing.strip import Strip
 from wormsight.simulate.field import simulate_field
+from wormsight.train.tracing.bands import band_lesson
 from wormsight.train.tracing.finder_targets import finder_targets
+from wormsight.train.tracing.own_guides import own_prompt
 from wormsight.train.tracing.prompts import guide_on
 from wormsight.train.tracing.scenes import SIZE, simulated_scene
 from wormsight.train.tracing.tracer_targets import tracer_targets
 from wormsight.train.tracing.warp import Warp
+from wormsight.worm import Worm
 
 seeds = st.integers(0, 10_000)
 
@@ -32,13 +37,34 @@ def test_the_tracers_targets_lead_back_to_the_worm(seed):
     assert np.isfinite(scene.image).all() and finder_targets(scene).shape == (5, SIZE // 2, SIZE // 2)
     for body in scene.bodies[:3]:
         prompt = guide_on(rng, scene, body)
-        strip = prompt and Strip.along(prompt[0])
-        if targets := prompt and tracer_targets(strip, body, prompt[1], scene.image.shape):
+        strip = prompt and Strip.along(prompt.guide)
+        if targets := prompt and tracer_targets(strip, body, prompt.middle, scene.image.shape):
             reached, offsets, _ = targets[0]
             centres = (strip.curve[::2] + strip.curve[1::2]) / 2
             points = (centres + normals(centres) * offsets[:, None] * strip.width)[reached > 0.9]
             gaps = np.linalg.norm(points[:, None] - body.midline, axis=2).min(axis=1)
             assert (gaps < 0.25 * body.width).sum() >= 0.9 * len(gaps)
+
+
+def test_a_tracers_own_guide_asks_for_the_worm_under_its_middle():
+    rng, tracer, prompts = np.random.default_rng(0), load_model(threads=1).tracer, []
+    for scene in (simulated_scene(rng, [], 12) for _ in range(6)):
+        firsts = filter(None, (guide_on(rng, scene, body) for body in scene.bodies))
+        prompts += filter(None, (own_prompt(rng, tracer, scene, first.guide) for first in firsts))
+    assert sum(prompt.body is not None for prompt in prompts) >= 5
+    for guide, body, middle in (prompt for prompt in prompts if prompt.body):
+        asked = body.midline[np.searchsorted(arc_lengths(body.midline), middle)]
+        assert np.linalg.norm(guide.points[len(guide.points) // 2] - asked) < 0.6 * body.width
+
+
+@given(seeds)
+def test_the_outliners_target_lies_on_the_worm_in_its_band(seed):
+    worm = Worm.from_clicks([(30, 60), (120, 90), (210, 50)], 15, (140, 240))
+    image = Pyramid(worm.mask.full((140, 240)).astype(np.float32))
+    lesson = band_lesson(np.random.default_rng(seed), image, worm.midline, worm.widths)
+    (band,), body = lesson["band"], lesson["body"] > 0.5
+    shown = band > (band.min() + band.max()) / 2
+    assert (shown & body).sum() / (shown | body).sum() > 0.9
 
 
 @pytest.mark.parametrize("channel", ["bright", "gfp"])

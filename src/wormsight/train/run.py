@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from wormsight.errors import WormsightError
+from wormsight.progress import Progress, unwatched
 from wormsight.segment.model_file import ModelFile
 from wormsight.train.choice import model_to_beat, recipe_name, recipe_of
 from wormsight.train.comparison import Scores, mean_scores, scores_of
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from wormsight.train.loop import Training
 
 _SECONDS_BETWEEN_CHECKPOINTS = 30
-_EXPORT_SECONDS = 10
+_EXPORT_SECONDS = 15
 _SCORING_SECONDS = 0.5  # for an image, where there is no starting model to time
 _LEAST_LEARNING_SHARE = 0.5  # of the minutes given
 _MOST_SCORING_SHARE = 0.15  # of them, for each of the two models
@@ -54,7 +55,7 @@ def train(
     *,
     start: Path | str | None = None,
     resume: bool = False,
-    progress: Callable[[int, int], None] = lambda done, total: None,
+    progress: Progress = unwatched,
     cancelled: Callable[[], bool] = lambda: False,
 ) -> Outcome:
     """Learn from the reviewed images of `folders`, beginning with the model `start`, and write `out`.
@@ -112,7 +113,7 @@ def train(
 def _learn(
     training: "Training",
     journal: "Journal",
-    progress: Callable[[int, int], None],
+    progress: Progress,
     cancelled: Callable[[], bool],
 ) -> None:
     saved = training.position.seconds

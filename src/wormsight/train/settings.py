@@ -26,7 +26,7 @@ class TracingSettings(Table, frozen=True):
 
     start: Literal["shipped", "imagenet", "random"] = "shipped"  # `imagenet` downloads ResNet-18
     learning_rate: Positive = 4e-4
-    learner: Literal["both", "finder", "tracer"] = "both"
+    learner: Literal["all", "finder", "tracer", "outliner"] = "all"
     keep_statistics: bool = True  # of a starting model's batch normalisation; small batches would spoil them
     scenes: Count = 3  # in a batch
     strips_per_scene: Count = 8

@@ -1,4 +1,4 @@
-"""Networks to ONNX and back. Stored weights keep their names, so one file serves inference and training."""
+"""Networks to bytes and back. In ONNX the weights keep their names, so one file can run and be trained."""
 
 import logging
 import warnings
@@ -6,9 +6,12 @@ from copy import deepcopy
 
 import onnx
 import torch
+from safetensors.torch import load, save
 from torch import nn
 
 from wormsight.errors import WormsightError
+
+PACKED = "weights.safetensors"  # the member that training starts from, where the networks have only 8 bits
 
 
 def to_onnx(network: nn.Module, *examples: torch.Tensor, any_size: bool = False) -> bytes:
@@ -36,6 +39,20 @@ def stored_weights(weights: bytes) -> dict[str, torch.Tensor]:
 
 
 def load_onnx(network: nn.Module, weights: bytes) -> None:
-    missing = network.load_state_dict(stored_weights(weights), strict=False).missing_keys
+    _load(network, stored_weights(weights))
+
+
+def packed(network: nn.Module) -> bytes:
+    """The weights alone. Those of convolutions, which are nearly all, need only 16 bits."""
+    state = {name: x.cpu().contiguous() for name, x in network.state_dict().items()}
+    return save({name: x.half() if x.ndim == 4 else x for name, x in state.items()})
+
+
+def load_packed(network: nn.Module, weights: bytes) -> None:
+    _load(network, load(weights))
+
+
+def _load(network: nn.Module, state: dict[str, torch.Tensor]) -> None:
+    missing = network.load_state_dict(state, strict=False).missing_keys
     if any(not name.endswith("num_batches_tracked") for name in missing):
         raise WormsightError("The starting model's network does not fit this recipe.")

@@ -15,7 +15,7 @@ from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 
 _FULL_SUPPORT = (0.68, 0.7, 0.8)  # mean seed, mean foreground, and traced width over the finder's
-_CLEAR = 0.8  # above this score, a blunt tip is the worm's own
+CLEAR = 0.8  # above this score, a blunt tip, a great length or leftovers beside it raise no doubt
 _BLUNT = 0.7  # of the greatest width
 _BLUNT_FACTOR = 0.72
 _UNSETTLED = 0.9
@@ -32,7 +32,7 @@ class Candidate:
     def of(cls, trace: Trace, maps: Maps, cuts: Cuts, forced: bool = False) -> "Candidate":
         shape = cuts.image_shape
         score = trace.quality * (1 if forced else _support(trace, maps, shape))
-        if not (forced or cuts) and score < _CLEAR and has_blunt_tip(trace, shape):
+        if not (forced or cuts) and score < CLEAR and has_blunt_tip(trace, shape):
             score *= _BLUNT_FACTOR
         mask = cuts.trimmed(mask_of(trace, shape), trace.midline)
         return cls(trace, mask, score if trace.settled else score * _UNSETTLED, forced)

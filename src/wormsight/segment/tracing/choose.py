@@ -6,6 +6,7 @@ from wormsight.geometry.mask import Mask, neighbour_pairs
 from wormsight.segment.tracing.candidates import Candidate
 
 LEAST_SCORE = 0.42
+_PRICE = 0.3  # of each worm, so that one whole is preferred to two doubtful halves
 _CROSSING = 0.15  # the share of a worm that an ordinary crossing covers
 _RIVALRY = 1.2  # what a share beyond that costs
 _SAME_WORM = 0.75
@@ -15,7 +16,7 @@ _FORCED = 100.0
 def chosen(candidates: Sequence[Candidate], kept: Sequence[Mask]) -> list[Candidate]:
     """The set with the highest total score, less a cost for each pair that overlaps too far."""
     masks = [*(candidate.mask for candidate in candidates), *kept]
-    gains = [_FORCED + c.score if c.forced else c.score - LEAST_SCORE for c in candidates]
+    gains = [_gain(candidate) for candidate in candidates]
     costs: list[dict[int, float]] = [{} for _ in candidates]
     for i, j in neighbour_pairs(masks):
         if i >= len(candidates):
@@ -29,6 +30,12 @@ def chosen(candidates: Sequence[Candidate], kept: Sequence[Mask]) -> list[Candid
         elif cost:
             costs[i][j] = costs[j][i] = cost
     return [candidates[i] for i in sorted(_best_set(gains, costs))]
+
+
+def _gain(candidate: Candidate) -> float:
+    if candidate.forced:
+        return _FORCED + candidate.score
+    return candidate.score - _PRICE if candidate.score > LEAST_SCORE else 0
 
 
 def _best_set(gains: list[float], costs: list[dict[int, float]]) -> set[int]:

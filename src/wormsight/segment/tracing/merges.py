@@ -8,7 +8,9 @@ import numpy as np
 
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import Pyramid
+from wormsight.geometry.taper import narrowing
 from wormsight.segment.network import Network
+from wormsight.segment.tracing.candidates import CLEAR
 from wormsight.segment.tracing.strip import Guide, within
 from wormsight.segment.tracing.trace import Trace, trace
 
@@ -33,10 +35,12 @@ class Merges:
     def suspect(self, found: Trace) -> bool:
         return _waist(found)[1] < _SUSPECT_WAIST or self._excess(found) > _SUSPECT_EXCESS
 
-    def probable(self, found: Trace) -> bool:
-        narrowing = _waist(found)[1]
-        # Size alone is no proof: a wild-type worm may lie among dumpy ones.
-        return narrowing < (_SLIGHT_WAIST if self._excess(found) > _PROBABLE_EXCESS else _PROBABLE_WAIST)
+    def probable(self, found: Trace, score: float) -> bool:
+        share = _waist(found)[1]
+        if self._excess(found) > _PROBABLE_EXCESS:
+            # Size alone is no proof: a wild-type worm may lie among dumpy ones.
+            return share < _SLIGHT_WAIST or score < CLEAR
+        return share < _PROBABLE_WAIST
 
     def _excess(self, found: Trace) -> float:
         """An adult among larvae is long but no more slender; two worms in a row are both."""
@@ -45,11 +49,11 @@ class Merges:
 
 def halves(tracer: Network, image: Pyramid, whole: Trace) -> list[Trace]:
     """The worms at each end of a trace, if the tracer or a waist says that it is two; else none."""
-    waist, narrowing = _waist(whole)
+    waist, share = _waist(whole)
     found = []
     for line, joint in ((whole.midline, waist), (whole.midline[::-1], len(whole.midline) - 1 - waist)):
         half = trace(tracer, image, Guide(line[3:33], whole.width))
-        if not (half and half.length < _LONGEST_HALF * whole.length) and narrowing < _SUSPECT_WAIST:
+        if not (half and half.length < _LONGEST_HALF * whole.length) and share < _SUSPECT_WAIST:
             wall = partial(_near, line[joint + 5 :], whole.width / 2)
             half = trace(tracer, image, Guide(line[3 : joint - 2], whole.width), wall)
         if half and half.length < _LONGEST_HALF * whole.length:
@@ -59,9 +63,7 @@ def halves(tracer: Network, image: Pyramid, whole: Trace) -> list[Trace]:
 
 def _waist(found: Trace) -> tuple[int, float]:
     """The station where the body narrows most between two wider parts, and its width as a share of theirs."""
-    widths = found.widths
-    shoulders = np.minimum(np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1])
-    shares = (widths / shoulders)[20:-20]
+    shares = narrowing(found.widths)[20:-20]
     return int(shares.argmin()) + 20, float(shares.min())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -29,11 +30,11 @@ class Trace:
     head_logit: float  # that the midline starts at the head
     settled: bool = False  # another pass would give the same
 
-    @property
+    @cached_property
     def length(self) -> float:
         return curve_length(self.midline)
 
-    @property
+    @cached_property
     def width(self) -> float:
         return float(self.widths.max())
 
@@ -50,16 +51,20 @@ def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None
             head_logit = (found.head_logit + passes[-1].head_logit) / 2 if passes else found.head_logit
             return replace(found, head_logit=head_logit, settled=True)
         passes.append(found)
-        # The tracer leans towards its guide, so one made wholly of its own output would amplify errors.
-        width = first_width * np.clip(found.width / first_width, 0.4, 2.5) ** _WIDTH_TRUST
-        guide = Guide(found.midline[_TRIM:-_TRIM], float(width))
+        guide = guide_after(found, first_width)
     return max(passes, key=lambda found: found.quality, default=None)
+
+
+def guide_after(found: Trace, first_width: float) -> Guide:
+    """The tracer leans towards its guide, so one made wholly of its own output would amplify errors."""
+    width = first_width * np.clip(found.width / first_width, 0.4, 2.5) ** _WIDTH_TRUST
+    return Guide(found.midline[_TRIM:-_TRIM], float(width))
 
 
 def _follows(found: Trace, guide: Guide) -> bool:
     """Whether the guide already ran along the whole worm, short of its very tips."""
-    gaps = np.abs((found.midline @ (1, 1j))[:, None] - resample(guide.points, 2 * STATIONS) @ (1, 1j))
-    astray, unguided = gaps.min(axis=0).max(), gaps.min(axis=1).max()
+    gaps = np.abs((found.midline @ (1, 1j))[:, None] - resample(guide.points, STATIONS // 2) @ (1, 1j))
+    astray, unguided = gaps.min(axis=0).max(), gaps[[0, -1]].min(axis=1).max()
     misjudged = abs(np.log(found.width / guide.width))
     return bool(astray < _ASTRAY * guide.width and unguided < _UNGUIDED * guide.width and misjudged < 0.3)
 
@@ -70,20 +75,30 @@ def trace_once(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier |
     columns = np.arange(COLUMNS // 2)
     rows = np.clip(line.argmax(axis=0) + np.array([[-1], [0], [1]]), 0, len(CELL_OFFSETS) - 1)
     weights = np.exp(line[rows, columns] - line.max(axis=0))
-    offsets = np.average(CELL_OFFSETS[rows] + shift[rows, columns], axis=0, weights=weights)
-    widths = np.average(width[rows, columns], axis=0, weights=weights)
+    weights /= weights.sum(axis=0)
+    offsets = ((CELL_OFFSETS[rows] + shift[rows, columns]) * weights).sum(axis=0)
+    widths = (width[rows, columns] * weights).sum(axis=0)
 
     centres = (strip.curve[::2] + strip.curve[1::2]) / 2
     points = centres + normals(centres) * (offsets * strip.width)[:, None]
-    span = _span(sigmoid(reached) * ~blocked(points) if blocked else sigmoid(reached), offsets)
+    present = sigmoid(reached) * ~blocked(points) if blocked else sigmoid(reached)
+    stations = stations_along(points, widths * strip.width, present, offsets)
+    return stations and Trace(*stations, float(sigmoid(quality)), float(head_logit))
+
+
+def stations_along(
+    points: np.ndarray, widths: np.ndarray, reached: np.ndarray, offsets: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """A midline and its widths, from what a network says of each column. `offsets` are in widths."""
+    span = _span(reached, offsets)
     if span is None:
         return None
     inner = np.arange(int(np.ceil(span[0])), int(span[1]) + 1)
-    stations = smooth(np.column_stack([points, widths * strip.width])[inner], 1.2)
+    stations = smooth(np.column_stack([points, widths])[inner], 1.2)
     first = stations[0] + (stations[0] - stations[1]) * (inner[0] - span[0])
     last = stations[-1] + (stations[-1] - stations[-2]) * (span[1] - inner[-1])
     stations = resample(np.vstack([first, stations, last]), STATIONS)
-    return Trace(stations[:, :2], np.maximum(stations[:, 2], 0.5), float(sigmoid(quality)), float(head_logit))
+    return stations[:, :2], np.maximum(stations[:, 2], 0.5)
 
 
 def head_logit(tracer: Network, image: Pyramid, midline: np.ndarray, width: float) -> float:
@@ -102,6 +117,6 @@ def _span(reached: np.ndarray, offsets: np.ndarray) -> tuple[float, float] | Non
         return None
     run = min(runs, key=lambda run: np.abs(run - len(reached) / 2).min())
     # A column's value is the share of it that the worm reaches, so the two at a tip add up to its place.
-    padded = np.pad(reached, 1)
+    padded = np.concatenate([[0], reached, [0]])
     before, after = padded[run[0] : run[0] + 2].sum(), padded[run[-1] + 1 : run[-1] + 3].sum()
     return run[0] + 0.5 - min(before, 1.49), run[-1] - 0.5 + min(after, 1.49)

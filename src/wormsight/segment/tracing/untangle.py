@@ -1,6 +1,7 @@
 """From the finder's maps to the set of traced worms that best explains them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,28 +13,37 @@ from wormsight.geometry.taper import ADULT_TAPER, taper_at
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.network import Network
 from wormsight.segment.strokes import painted
-from wormsight.segment.tracing.candidates import Candidate
+from wormsight.segment.tracing.candidates import Candidate, mask_of
 from wormsight.segment.tracing.choose import LEAST_SCORE, chosen
 from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.guides import guides_in
+from wormsight.segment.tracing.leftovers import SEED, Leftovers
 from wormsight.segment.tracing.merges import Merges, halves
+from wormsight.segment.tracing.outline import outlined
 from wormsight.segment.tracing.propose import ANY_WIDTH, proposed
 from wormsight.segment.tracing.strip import Guide
 from wormsight.segment.tracing.trace import Trace, trace
-from wormsight.segment.tracing.verdict import doubts, rejects_among, tangles_in, worm_of
+from wormsight.segment.tracing.verdict import doubts, is_scrap, rejects_among, worm_of
 from wormsight.worm import Worm
 
 _FOREGROUND = 0.4
-_SEED, _FAINT_SEED = 0.5, 0.35
+_FAINT_SEED = 0.35
 _SURE = 0.75  # a candidate this good is not looked at again from another guide
+_MORE_ROUNDS = 3  # a guide follows one branch of a forked piece, so the others need rounds of their own
 _PATIENCE = 25  # fruitless guides, beyond two for each fruitful one; this bounds the time on hopeless images
 
 
 class Untangling:
     def __init__(
-        self, tracer: Network, image: Pyramid, maps: Maps, guidance: Guidance, keep: Sequence[Worm]
+        self,
+        tracer: Network,
+        outliner: Network,
+        image: Pyramid,
+        maps: Maps,
+        guidance: Guidance,
+        keep: Sequence[Worm],
     ) -> None:
-        self.tracer, self.image, self.maps, self.keep = tracer, image, maps, keep
+        self.tracer, self.outliner, self.image, self.maps, self.keep = tracer, outliner, image, maps, keep
         self.cuts = Cuts(guidance, maps.seed.shape, image.shape)
         self.blocked = self.cuts.blocks if self.cuts else None
         self.seed_paint = painted(guidance, "seed", maps.seed.shape, image.shape)
@@ -45,7 +55,7 @@ class Untangling:
     def worms(self) -> list[Worm]:
         kept = [worm.mask for worm in self.keep]
         self._follow_strokes()
-        self._follow(self._guides(self.maps.seed > _SEED, 0.7), [*kept, *(c.mask for c in self.candidates)])
+        self._follow(self._guides(self.maps.seed > SEED, 0.7), [*kept, *(c.mask for c in self.candidates)])
         picked = chosen(self.candidates, kept)
 
         merges = Merges.among([candidate.trace for candidate in picked], self.image.shape)
@@ -56,18 +66,30 @@ class Untangling:
             picked = chosen(self.candidates, kept)
 
         # A worm that was passed over, or followed only in part, leaves foreground that none explains.
-        unexplained = ~self._covered([*kept, *(c.mask for c in picked)])
-        if guides := self._guides(unexplained & (self.maps.seed > _FAINT_SEED), 0.9):
+        for _ in range(_MORE_ROUNDS):
+            unexplained = ~self._covered([*kept, *(c.mask for c in picked)])
+            if not (guides := self._guides(unexplained & (self.maps.seed > _FAINT_SEED), 0.9)):
+                break
             self._follow(guides, kept)
-            picked = chosen(self.candidates, kept)
+            before, picked = picked, chosen(self.candidates, kept)
+            if picked == before:
+                break
 
+        picked = [candidate for candidate in picked if not is_scrap(candidate, merges.length)]
         unexplained = self.foreground & ~self._covered([*kept, *(c.mask for c in picked)])
-        shape, loose_seed = self.image.shape, unexplained & (self.maps.seed > _SEED)
+        leftovers = Leftovers(unexplained, self.maps, self.image.shape)
         return [
-            *(worm_of(candidate, doubts(candidate, merges, loose_seed, shape)) for candidate in picked),
-            *tangles_in(unexplained, self.maps, shape),
+            *(worm_of(self._finished(c), doubts(c, merges, leftovers)) for c in picked),
+            *leftovers.tangles(),
             *rejects_among(self.candidates, picked, kept),
         ]
+
+    def _finished(self, candidate: Candidate) -> Candidate:
+        if not candidate.trace.quality:  # a stroke on which the tracer saw no worm stays as it was drawn
+            return candidate
+        found = outlined(self.outliner, self.image, candidate.trace, self.blocked)
+        mask = self.cuts.trimmed(mask_of(found, self.image.shape), found.midline)
+        return replace(candidate, trace=found, mask=mask) if mask.area else candidate
 
     def _guides(self, pieces: np.ndarray, least_length: float) -> list[Guide]:
         return guides_in(pieces & self.foreground, self.maps.extra["width"], self.image.shape, least_length)
@@ -90,7 +112,7 @@ class Untangling:
     def _follow_strokes(self) -> None:
         if not (strokes := self.seed_paint > 0).any():
             return
-        seen = self.maps.extra["width"][self.maps.seed > _SEED]
+        seen = self.maps.extra["width"][self.maps.seed > SEED]
         usual = float(np.median(seen)) if len(seen) else None
         width_map = np.where(
             self.maps.foreground > _FOREGROUND, self.maps.extra["width"], usual or ANY_WIDTH[2]

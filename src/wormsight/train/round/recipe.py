@@ -3,7 +3,6 @@
 import torch
 
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
-from wormsight.segment.tracing.model import FINDER
 from wormsight.segment.watershed.model import NETWORK, watershed_file
 from wormsight.segment.watershed.settings import SplitSettings, WatershedSettings
 from wormsight.train.examples import Example
@@ -13,7 +12,7 @@ from wormsight.train.recipe import Batch, Lessons
 from wormsight.train.round.lessons import RoundLessons
 from wormsight.train.settings import RoundSettings
 from wormsight.train.tracing.muon import ConvolutionMuon
-from wormsight.train.weights import load_onnx, to_onnx
+from wormsight.train.weights import PACKED, load_onnx, load_packed, to_onnx
 
 _SPLIT = SplitSettings(min_foreground=8, min_seed=2, surface="probability", unseeded_pieces=True)
 _WARM_UP_STEPS = 20
@@ -35,7 +34,10 @@ class RoundRecipe:
         if start is None and SHIPPED_MODEL.exists():
             start = ModelFile.read(SHIPPED_MODEL)
         if start is not None:
-            load_onnx(self.network, start.members[NETWORK if start.kind == "watershed" else FINDER])
+            if start.kind == "watershed":
+                load_onnx(self.network, start.members[NETWORK])
+            else:
+                load_packed(torch.nn.ModuleDict({"finder": self.network}), start.members[PACKED])
         lessons = RoundLessons(settings, training, validation)
         self.lessons: Lessons = lessons
         self._diameter = lessons.diameter

@@ -1,4 +1,4 @@
-"""How wrong the finder and the tracer are."""
+"""How wrong each network is."""
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
@@ -25,6 +25,10 @@ def finder_losses(maps: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
         # Each worm counts alike, whatever its area.
         "scale": _mean((maps[:, 3] - log_width).abs(), foreground * (2.5 - log_width).exp().clamp(max=4)),
     }
+
+
+def outliner_losses(logits: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
+    return {"outline": 10 * cross_entropy(logits.float(), batch["body"].float())}
 
 
 def tracer_losses(outputs: tuple[torch.Tensor, ...], batch: Batch) -> dict[str, torch.Tensor]:

@@ -1,5 +1,7 @@
 """Guides for training, wrong in the ways that real ones are: short, off-centre, or astray on another worm."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.random import Generator
 
@@ -13,8 +15,14 @@ from wormsight.train.tracing.scenes import Scene
 _POINTS = 41
 
 
-def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | None:
-    """A guide, and how far along the body its middle lies, in pixels. None if too little shows."""
+class Prompt(NamedTuple):
+    guide: Guide
+    body: Body | None = None  # the worm that it asks for
+    middle: float = 0  # how far along that worm the guide's middle lies, in pixels
+
+
+def guide_on(rng: Generator, scene: Scene, body: Body) -> Prompt | None:
+    """None if too little of the worm shows."""
     along, width = arc_lengths(body.midline), body.width
     visible = along[within(body.midline, scene.image.shape)]
     if len(visible) < 2 or visible[-1] - visible[0] < 2 * width:
@@ -41,10 +49,10 @@ def guide_on(rng: Generator, scene: Scene, body: Body) -> tuple[Guide, float] | 
     if abs(shift) > 0.25 * (stop - start) or not within(points[_POINTS // 2], scene.image.shape):
         return None
     guess = width * (np.exp(rng.normal(0, 0.15)) if rng.random() < 0.85 else log_uniform(rng, 0.4, 2))
-    return Guide(points, guess), (start + stop) / 2 + shift
+    return Prompt(Guide(points, guess), body, (start + stop) / 2 + shift)
 
 
-def guide_on_nothing(rng: Generator, scene: Scene) -> Guide | None:
+def guide_on_nothing(rng: Generator, scene: Scene) -> Prompt | None:
     width = max(5.0, scene.width * log_uniform(rng, 0.4, 1.3))
     if scene.decoys and rng.random() < 0.75:
         decoy = resample(scene.decoys[rng.integers(len(scene.decoys))], 200)
@@ -59,9 +67,9 @@ def guide_on_nothing(rng: Generator, scene: Scene) -> Guide | None:
     core = points[_POINTS // 4 : -_POINTS // 4]
     if not within(core, scene.image.shape).all() or not scene.known[tuple(core.astype(int).T[::-1])].all():
         return None
-    if any(_distances(core[5:-5], body.midline).min() < 0.8 * body.width for body in scene.bodies):
+    if any(distances(core[5:-5], body.midline).min() < 0.8 * body.width for body in scene.bodies):
         return None
-    return Guide(points, width)
+    return Prompt(Guide(points, width))
 
 
 def _stretch(rng: Generator, first: float, last: float, width: float) -> tuple[float, float]:
@@ -77,7 +85,7 @@ def _stretch(rng: Generator, first: float, last: float, width: float) -> tuple[f
     return first + short[0], last - short[1]
 
 
-def _distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+def distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.abs((a @ (1, 1j))[:, None] - b @ (1, 1j))
 
 
@@ -86,7 +94,7 @@ def _astray(rng: Generator, points: np.ndarray, body: Body, scene: Scene) -> np.
     kind, outer = rng.random(), len(points) * 5 // 8
     if kind < 0.25 and len(scene.bodies) > 1:
         others = [other for other in scene.bodies if other is not body]
-        gaps = _distances(points[outer:], np.concatenate([other.midline for other in others]))
+        gaps = distances(points[outer:], np.concatenate([other.midline for other in others]))
         rows, columns = np.nonzero(gaps < 0.8 * body.width)
         if len(rows):
             pick = rng.integers(len(rows))

@@ -6,17 +6,18 @@ from torch import nn
 from wormsight.errors import WormsightError
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.network import Network
-from wormsight.segment.tracing.model import FINDER, KIND, TRACER
-from wormsight.segment.tracing.strip import COLUMNS, ROWS
+from wormsight.segment.tracing.model import FINDER, KIND, OUTLINER, TRACER
+from wormsight.train.eight_bits import to_eight_bit_onnx
 from wormsight.train.examples import Example
 from wormsight.train.finder import Finder
-from wormsight.train.recipe import Batch, Lessons
+from wormsight.train.recipe import Batch
 from wormsight.train.settings import TracingSettings
 from wormsight.train.tracing.lessons import TracingLessons
-from wormsight.train.tracing.losses import finder_losses, tracer_losses
+from wormsight.train.tracing.losses import finder_losses, outliner_losses, tracer_losses
 from wormsight.train.tracing.muon import ConvolutionMuon
+from wormsight.train.tracing.outliner import Outliner
 from wormsight.train.tracing.tracer import Tracer
-from wormsight.train.weights import load_onnx, to_onnx
+from wormsight.train.weights import PACKED, load_packed, packed
 
 _WARM_UP_STEPS = 40
 _ENCODER_RATE = 0.3  # relative to the rest, so that what ImageNet taught is not lost at once
@@ -32,23 +33,23 @@ class TracingRecipe:
         validation: list[Example],
         start: ModelFile | None,
     ) -> None:
-        self.settings, self.finder, self.tracer = settings, Finder(), Tracer()
-        both = {"finder": self.finder, "tracer": self.tracer}
+        self.settings = settings
+        self.finder, self.tracer, self.outliner = Finder(), Tracer(), Outliner()
+        self.all = nn.ModuleDict({"finder": self.finder, "tracer": self.tracer, "outliner": self.outliner})
         self.network: nn.Module = nn.ModuleDict(
-            {k: v for k, v in both.items() if settings.learner in (k, "both")}
+            {name: network for name, network in self.all.items() if settings.learner in (name, "all")}
         )
         if start is None and settings.start == "shipped":
             start = ModelFile.read(SHIPPED_MODEL)
         if start is not None:
             if start.kind != KIND:
                 raise WormsightError(f"This recipe cannot start from a model of kind {start.kind!r}.")
-            load_onnx(self.finder, start.members[FINDER])
-            load_onnx(self.tracer, start.members[TRACER])
+            load_packed(self.all, start.members[PACKED])
         elif settings.start == "imagenet":
             self.finder.load_imagenet()
         self.keeps_statistics = start is not None and settings.keep_statistics
         tracer = Network(start.members[TRACER], threads=1) if start else None
-        self.lessons: Lessons = TracingLessons(settings, training, validation, tracer)
+        self.lessons = TracingLessons(settings, training, validation, tracer)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate = self.settings.learning_rate
@@ -72,9 +73,16 @@ class TracingRecipe:
             losses |= finder_losses(self.finder(batch["image"].float()), batch)
         if "pixels" in batch:
             losses |= tracer_losses(self.tracer(batch["pixels"].float(), batch["course"].float()), batch)
+        if "band" in batch:
+            losses |= outliner_losses(self.outliner(batch["band"].float()), batch)
         return {"loss": torch.stack(list(losses.values())).sum(), **losses}
 
     def model_file(self) -> ModelFile:
-        finder = to_onnx(self.finder, torch.zeros(1, 1, 64, 96), any_size=True)
-        tracer = to_onnx(self.tracer, torch.zeros(1, 1, ROWS, COLUMNS), torch.zeros(1, 2, 1, COLUMNS))
-        return ModelFile(KIND, {}, {FINDER: finder, TRACER: tracer})
+        batch = self.lessons.sample()
+        members = {
+            FINDER: to_eight_bit_onnx(self.finder, [batch["image"]], any_size=True),
+            TRACER: to_eight_bit_onnx(self.tracer, [batch["pixels"], batch["course"]]),
+            OUTLINER: to_eight_bit_onnx(self.outliner, [batch["band"]]),
+            PACKED: packed(self.all),
+        }
+        return ModelFile(KIND, {}, members)

@@ -1,6 +1,7 @@
 """Labelled images, reduced once to what scenes are made from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from wormsight.geometry.taper import taper_at
 from wormsight.geometry.tube import tube_mask
 from wormsight.measure.known_background import surely_empty
 from wormsight.segment.network import Network
-from wormsight.segment.tone import toned
+from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import head_logit
 from wormsight.simulate.skins import Skin, lifted_skin
@@ -41,6 +42,11 @@ class Source:
     glows: bool
     collection: int
 
+    @cached_property
+    def as_seen(self) -> Pyramid:
+        """The image as a model in use gets it."""
+        return TonedPyramid(self.image.level(1))
+
 
 def source_of(example: Example, usual_width: float, tracer: Network | None) -> Source:
     """`usual_width` stands in where the image has no worm. A `tracer` supplies the heads that labels lack."""
@@ -48,7 +54,7 @@ def source_of(example: Example, usual_width: float, tracer: Network | None) -> S
     good = [worm for worm in record.real_worms if _is_tube(worm, record.shape)]
     poor = [worm for worm in record.real_worms if worm not in good]
     if tracer:
-        seen = Pyramid(toned(pixels))
+        seen = TonedPyramid(pixels)
         good = [worm if worm.head_is_sure else _with_modelled_head(worm, tracer, seen) for worm in good]
     width = float(np.median([worm.width for worm in good])) if good else usual_width
     scale = min(1.0, _KEPT_WIDTH / width)
