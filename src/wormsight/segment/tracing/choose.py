@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wormsight.geometry.mask import Mask, neighbour_pairs
 from wormsight.segment.tracing.candidates import Candidate
 
-LEAST_SCORE = 0.42
+LEAST_SCORE = 0.5
 _PRICE = 0.3  # of each worm, so that one whole is preferred to two doubtful halves
 _CROSSING = 0.15  # the share of a worm that an ordinary crossing covers
 _RIVALRY = 1.2  # what a share beyond that costs
