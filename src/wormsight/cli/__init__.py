@@ -11,6 +11,7 @@ from wormsight.errors import WormsightError
 
 # Each module has a Typer called `commands`. This is their order in the help.
 _MODULES = ("demo", "segment", "app", "analyze", "lipids", "exchange", "evaluate", "train", "pixels")
+_HELP = ["-h", "--help"]
 
 
 def _print_version(wanted: bool) -> None:
@@ -34,8 +35,10 @@ def build_cli() -> typer.Typer:
         help="From C. elegans micrographs to per-worm measurements and a figure.",
         no_args_is_help=True,
         add_completion=False,
+        # Boxes group a command's options. The list of commands has no need of them, and comes twice as fast.
+        rich_markup_mode="rich" if set(sys.argv[1:]) - set(_HELP) else None,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": _HELP},
         callback=_options,
     )
     for module in _MODULES:

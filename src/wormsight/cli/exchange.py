@@ -38,7 +38,7 @@ def import_(
     time: Time = None,
     page: Page = None,
 ) -> None:
-    """Turn existing labels into a results folder, reviewed and measured."""
+    """Turn existing labels into a results folder, as reviewed."""
     from wormsight.exchange.importing import import_labels
     from wormsight.images.options import ReadOptions
 

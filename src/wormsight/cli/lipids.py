@@ -32,7 +32,7 @@ def lipids(
     unit: UnitOption = None,
     test: Test = Method.T_TEST,
 ) -> None:
-    """Count each worm's brightest Nile red pixels, as a percentage of the vehicle."""
+    """Count each worm's brightest Nile red pixels against the vehicle."""
     from wormsight.experiment import lipids as counting
     from wormsight.experiment.lipid_counts import LipidSettings
     from wormsight.experiment.report.lipids import results_table, thresholds_table

@@ -75,7 +75,7 @@ def convert(
         list[str] | None, typer.Option(metavar="NAME", help="Names each input channel after the first.")
     ] = None,
 ) -> None:
-    """Turn a SegBio checkpoint into a model file, without running code from it."""
+    """Turn a SegBio checkpoint into a model, running none of its code."""
     from wormsight.train.paper.convert import convert_checkpoint
 
     network = convert_checkpoint(checkpoint, out, more_channel or ())

@@ -43,8 +43,7 @@ def cores() -> int:
 def local_workers(model: ModelFile | Model, jobs: int, count: int | None) -> Iterator[Workers]:
     """Threads that share one model. `count` limits them to as many cores."""
     usable, budget = count or cores(), PixelBudget()
-    # A third of an image's work holds Python's lock, so a spare thread fills the waits for it.
-    threads = max(min(count or min(usable + (usable > 1), _MOST_WORKERS), jobs), 1)
+    threads = max(min(count or min(usable, _MOST_WORKERS), jobs), 1)
 
     @cache
     def model_for(callers: int) -> Model:

@@ -53,9 +53,11 @@ class Strip:
         values = straighten(level, rescaled_points(self.curve, image.shape, level.shape), offsets)
         near = values[ROWS // 8 : -ROWS // 8, self.guided]
         values = np.clip((values - near.mean()) / (near.std() + 0.005), -5, 5)
-        if not within(self.curve, image.shape, margin=2 * self.width).all():
-            points = self.curve + ROW_OFFSETS[:, None, None] * (self.width * normals(self.curve))
-            values *= within(points, image.shape)
+        if (at_edge := ~within(self.curve, image.shape, margin=2 * self.width)).any():
+            across = self.width * normals(self.curve)[at_edge]
+            values[:, at_edge] *= within(
+                self.curve[at_edge] + ROW_OFFSETS[:, None, None] * across, image.shape
+            )
         return values[None]
 
     def course(self) -> np.ndarray:
