@@ -9,7 +9,7 @@ from wormsight.worm import MODEL_DOUBTS
 
 NO_COMPARISON = "No comparison: dim worms were lost, since they were found in the measured channel."
 _FAINT = 3  # a worm's mean above background, in SDs of the background's pixels
-_MANY = 0.2  # of a group's worms
+_MANY_FAINT, _MANY_DOUBTFUL = 0.1, 0.2  # of a group's worms
 _FEWEST_FAINT = 3
 _COUNT_RATIO = 1.5
 
@@ -46,10 +46,10 @@ def _losing_groups(study: Study, channel: str) -> pd.Series:
     worms = study.worms[study.worms["image"].isin(unseen["image"])]
     is_faint = worms[f"{channel}_mean_corrected"] < _FAINT * worms[f"{channel}_background_sd"]
     faint = is_faint.groupby(worms["group"])
-    shares = faint.mean()[(faint.mean() > _MANY) & (faint.sum() >= _FEWEST_FAINT)]
+    shares = faint.mean()[(faint.mean() > _MANY_FAINT) & (faint.sum() >= _FEWEST_FAINT)]
     if shares.empty:
         return shares
     doubtful = worms["exclusion"].str.contains("|".join(MODEL_DOUBTS)).groupby(worms["group"]).mean()
     usable = unseen.groupby("group")["included"].mean()
     usual = images.groupby("group")["included"].mean().drop(shares.index).median()
-    return shares[(doubtful[shares.index] > _MANY) | (_COUNT_RATIO * usable[shares.index] < usual)]
+    return shares[(doubtful[shares.index] > _MANY_DOUBTFUL) | (_COUNT_RATIO * usable[shares.index] < usual)]
