@@ -36,7 +36,7 @@ def found_in(study, channel="gfp", reviewed=False):
         ({"bright": 4, "faint": 2}, {"bright": 12}, [1, 2]),
         ({"bright": 12}, {"bright": 3}, []),  # fewer worms, all plain to see
         ({"bright": 12}, {"faint": 12}, []),  # dim, but all found
-        ({"bright": 12}, {"bright": 6, "doubtful": 1}, []),
+        ({"bright": 30}, {"bright": 11, "doubtful": 1}, []),  # fewer worms, and a stray faint one
     ],
 )
 def test_faint_worms_and_a_loss_together_show_the_bias(make_study, control, drug, biased):
