@@ -25,7 +25,7 @@ _UNSETTLED = 0.9
 class Candidate:
     trace: Trace
     mask: Mask
-    score: float  # from 0 to 1: how far both networks agree that this is one whole worm
+    score: float  # from 0 to 1: how far finder and tracer agree that this is one whole worm
     forced: bool = False  # by a person's seed stroke
 
     @classmethod

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wormsight.geometry.curves import normals, resample, smooth, tangents
-from wormsight.geometry.scaling import Pyramid, rescaled_points
-from wormsight.geometry.straighten import straighten
+from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import Network, sigmoid
-from wormsight.segment.tracing.strip import within
+from wormsight.segment.tracing.strip import straightened, within
 from wormsight.segment.tracing.trace import Barrier, Trace, stations_along
 
 ROWS, COLUMNS = 40, 128
@@ -40,9 +39,7 @@ class Band:
         return _ROW_OFFSETS * self.width
 
     def values(self, image: Pyramid) -> np.ndarray:
-        level = image.level(_LEAST_SOURCE_WIDTH / self.width)
-        curve = rescaled_points(self.curve, image.shape, level.shape)
-        return straighten(level, curve, self.offsets * level.shape[1] / image.shape[1])
+        return straightened(image, self.curve, self.offsets, _LEAST_SOURCE_WIDTH / self.width)
 
 
 def standardised(values: np.ndarray) -> np.ndarray:

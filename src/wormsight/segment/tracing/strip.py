@@ -48,9 +48,7 @@ class Strip:
 
     def pixels(self, image: Pyramid) -> np.ndarray:
         """(1, rows, columns), standardised around the guide, and 0 beyond the image's edge."""
-        level = image.level(_LEAST_SOURCE_WIDTH / self.width)
-        offsets = ROW_OFFSETS * self.width * level.shape[1] / image.shape[1]
-        values = straighten(level, rescaled_points(self.curve, image.shape, level.shape), offsets)
+        values = straightened(image, self.curve, ROW_OFFSETS * self.width, _LEAST_SOURCE_WIDTH / self.width)
         near = values[ROWS // 8 : -ROWS // 8, self.guided]
         values = np.clip((values - near.mean()) / (near.std() + 0.005), -5, 5)
         if (at_edge := ~within(self.curve, image.shape, margin=2 * self.width)).any():
@@ -65,6 +63,13 @@ class Strip:
         along = tangents(self.curve) @ (1, 1j)
         bend = np.angle(along[2:] * along[:-2].conj()) * self.width / (2 * self.spacing)
         return np.stack([self.guided, np.concatenate([[0], np.clip(2 * bend, -3, 3), [0]])])[:, None]
+
+
+def straightened(image: Pyramid, curve: np.ndarray, offsets: np.ndarray, least_scale: float) -> np.ndarray:
+    """Read from the smallest halving that will do. The curve and offsets are in the full image's pixels."""
+    level = image.level(least_scale)
+    on_level = rescaled_points(curve, image.shape, level.shape)
+    return straighten(level, on_level, offsets * level.shape[1] / image.shape[1])
 
 
 def within(points: np.ndarray, shape: Shape, margin: float = 0) -> np.ndarray:
