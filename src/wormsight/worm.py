@@ -96,6 +96,11 @@ class Worm:
         return self.head_confidence >= SURE_HEAD
 
     @property
+    def is_unexplained(self) -> bool:
+        """Worm-like matter that the model could not outline, and that no person has dealt with."""
+        return Flag.TANGLE in self.flags and self.midline is None and not (self.rejected or self.restored)
+
+    @property
     def exclusion(self) -> str:
         """Why statistics leave this worm out; empty if they do not."""
         if self.rejected:
