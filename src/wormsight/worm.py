@@ -59,6 +59,7 @@ class Worm:
     note: str = ""
     clicks: tuple[Point, ...] = ()  # of a drawn worm, head first
     parts: dict[str, Point] = field(default_factory=dict)  # centroids of the body parts that a model marks
+    cut: bool = False  # its label says that it is cut off, wherever it lies
 
     @classmethod
     def from_mask(cls, mask: Mask, origin: Origin = "model", head: Point | None = None) -> "Worm":

@@ -11,14 +11,18 @@ import pytest
 from roifile import roiread
 
 from wormsight.errors import WormsightError
+from wormsight.evaluation.evaluate import evaluate
 from wormsight.exchange.coco import read_coco
 from wormsight.exchange.exporting import FORMATS, export_labels
 from wormsight.exchange.importing import import_labels
 from wormsight.geometry.mask import Mask
 from wormsight.images.discover import find_fields
+from wormsight.images.field import Field
 from wormsight.images.read import read_field
+from wormsight.measure.field import measure_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
+from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance, Maps, Stroke
 from wormsight.worm import Flag, Worm
 
@@ -149,3 +153,27 @@ def test_worm_aligns_midlines(shared, tmp_path):
     (record,) = ResultsFolder.open(tmp_path).records()
     assert record.source.name == "Ch3_ABR16_001.tif" and len(record.source.channels) == 3
     assert [390 < worm.length < 440 and 20 < worm.width < 40 for worm in record.worms] == [True] * 4
+
+
+def test_ignored_regions_and_cut_worms_last_and_count_neither_way(bench):
+    path, _ = exported(bench, "coco")
+    coco = json.loads(path.read_text())
+    first, crowd, boxed = coco["annotations"]
+    first["cut"], crowd["iscrowd"] = True, 1
+    coco["annotations"].remove(boxed)
+    coco["images"][0]["ignore"] = [[10, 80, 500, 115]]
+    path.write_text(json.dumps(coco))
+    bench.imported(path)
+    export_labels(bench.root / "out", "coco", bench.root / "again.json")
+    record = bench.imported("again.json", "again")["a.tif"]
+    assert [region.area for region in record.ignored] == [150 * 36, bench.worms[1].mask.area]
+    (worm,) = flagged(record.worms, record.shape, record.settings.limits)
+    assert worm.exclusion == "edge"
+    (row,) = csv.DictReader((bench.root / "again/worms.csv").read_text("utf-8-sig").splitlines())
+    assert row["worms_in_image"] == ""
+    for truth in (path, bench.root / "again"):
+        scores = evaluate(bench.root / "results", truth, pictures=False).images["a.tif"]
+        assert (scores["tp"], scores["fp"], scores["fn"], scores["pixel_f1"]) == (1, 0, 0, 1)
+    image = np.where(record.ignored[0].full(record.shape), 200, 10).astype(np.uint8)
+    (row,) = measure_field(Field({"gfp": image}), bench.worms[2:], ignored=record.ignored).worms
+    assert row["gfp_background"] == 10

@@ -1,13 +1,13 @@
 """Pairing each image's predicted worms with its true ones."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from wormsight.errors import WormsightError
 from wormsight.exchange.coco import CocoImage, read_coco
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
 from wormsight.images.names import folder_agreement, parts_of
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
@@ -22,6 +22,7 @@ class Case:
     complete: bool
     predicted: tuple[Worm, ...] = ()
     record: Record | None = None  # None if the results lack this image
+    ignored: tuple[Mask, ...] = ()  # regions in which nothing counts
 
 
 Cases = tuple[int, Iterator[Case]]  # how many, and each when it is needed
@@ -42,7 +43,9 @@ def reviewed_cases(folder: ResultsFolder, note: Note) -> Cases:
 
     def case(record: Record) -> Case:
         original = record.worms if record.model_worms is None else record.model_worms
-        return Case(record.source.name, record.shape, record.worms, record.complete, original, record)
+        return Case(
+            record.source.name, record.shape, record.worms, record.complete, original, record, record.ignored
+        )
 
     return len(names), (case(folder.read(name)) for name in names)
 
@@ -72,7 +75,7 @@ def truth_cases(folder: ResultsFolder, truth: Path, note: Note) -> Cases:
         if record.shape != true.shape:
             sizes = [f"{width} x {height}" for height, width in (true.shape, record.shape)]
             raise WormsightError(f"{name} is {sizes[0]} pixels in {truth}, but {sizes[1]} in the results.")
-        return Case(record.source.name, true.shape, true.truth, true.complete, record.worms, record)
+        return replace(true, name=record.source.name, predicted=record.worms, record=record)
 
     return len(labelled), map(case, labelled)
 
@@ -104,7 +107,9 @@ def _matched_names(labelled: Collection[str], names: Collection[str]) -> dict[st
 
 def _coco_truth(path: Path) -> dict[str, Callable[[], Case]]:
     def case(image: CocoImage) -> Case:
-        return Case(image.name, image.shape, tuple(image.worms_to_score()), image.complete)
+        return Case(
+            image.name, image.shape, tuple(image.worms_to_score()), image.complete, ignored=image.ignored()
+        )
 
     images = read_coco(path)
     cases: dict[str, Callable[[], Case]] = {image.name: partial(case, image) for image in images}
@@ -116,6 +121,6 @@ def _coco_truth(path: Path) -> dict[str, Callable[[], Case]]:
 def _folder_truth(folder: ResultsFolder) -> dict[str, Callable[[], Case]]:
     def case(name: str) -> Case:
         record = folder.read(name)
-        return Case(name, record.shape, record.worms, record.complete)
+        return Case(name, record.shape, record.worms, record.complete, ignored=record.ignored)
 
     return {name: partial(case, name) for name, summary in folder.index().items() if summary.reviewed}

@@ -47,7 +47,7 @@ def evaluate(
     for suffix in (".svg", ".pdf"):
         (out / f"scores{suffix}").unlink(missing_ok=True)
     for done, case in enumerate(cases, start=1):
-        images[case.name] = score_image(case.truth, case.predicted, case.shape, case.complete)
+        images[case.name] = score_image(case.truth, case.predicted, case.shape, case.complete, case.ignored)
         if pictures:
             write_atomically(picture_path(out / "areas", case.name, ".jpg"), areas_jpeg(case))
         progress(done, total)

@@ -26,7 +26,10 @@ def areas_jpeg(case: Case) -> bytes:
         coverage((worm.mask for worm in worms if not worm.rejected), case.shape).clip(max=1)
         for worms in (case.truth, case.predicted)
     )
-    areas = cv2.resize(2 * true + predicted, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    counts = coverage(case.ignored, case.shape) == 0
+    areas = cv2.resize(
+        (2 * true + predicted) * counts, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
+    )
     legend = np.zeros((_LEGEND_HEIGHT, picture.shape[1], 3), np.uint8)
     for place, (code, (text, colour)) in enumerate(
         (_AREAS if case.complete else _AREAS | {1: _UNLABELLED}).items()

@@ -14,20 +14,30 @@ THRESHOLDS = (50, 60, 70, 80, 90)  # IoU, in percent
 
 
 def score_image(
-    truth: Sequence[Worm], predicted: Sequence[Worm], shape: Shape, complete: bool = True
+    truth: Sequence[Worm],
+    predicted: Sequence[Worm],
+    shape: Shape,
+    complete: bool = True,
+    ignored: Sequence[Mask] = (),
 ) -> dict[str, float]:
     """docs/evaluation.md defines each key. Rejected objects do not count, and a ratio of nothing is 0.
 
     Where the truth is not `complete`, a prediction that lies mostly outside it is not false, and there are
-    no pixel scores. `heads` is there only if a matched true worm has a sure head.
+    no pixel scores. `heads` is there only if a matched true worm has a sure head. A worm that lies
+    mostly in the `ignored` regions counts neither way, nor do their pixels.
     """
-    truth, predicted = [w for w in truth if not w.rejected], [w for w in predicted if not w.rejected]
+    counts = coverage(ignored, shape) == 0
+    truth = [w for w in truth if not w.rejected and _share_on(counts, w.mask) >= 0.5]
+    predicted = [w for w in predicted if not w.rejected]
     true_masks, masks = [worm.mask for worm in truth], [worm.mask for worm in predicted]
     iou = iou_matrix(true_masks, masks)
     labelled = coverage(true_masks, shape) > 0
-    counted = sum(complete or labelled[mask.box][mask.pixels].sum() > mask.area / 2 for mask in masks)
-
     rows, columns = matches(iou)
+    counted = sum(
+        column in columns
+        or (_share_on(counts, mask) >= 0.5 and (complete or _share_on(labelled, mask) > 0.5))
+        for column, mask in enumerate(masks)
+    )
     hits = len(rows)
     sq = iou[rows, columns].mean() if hits else 0.0
     rq = 2 * hits / max(len(truth) + counted, 1)
@@ -55,8 +65,12 @@ def score_image(
     if heads:
         scores |= {"heads": np.mean(heads), "heads_known": len(heads)}
     if complete:
-        scores |= PixelCounts.of(labelled, coverage(masks, shape) > 0).scores()
+        scores |= PixelCounts.of(labelled[counts], coverage(masks, shape)[counts] > 0).scores()
     return {key: float(value) for key, value in scores.items()}
+
+
+def _share_on(pixels: np.ndarray, mask: Mask) -> float:
+    return np.count_nonzero(pixels[mask.box][mask.pixels]) / max(mask.area, 1)
 
 
 def iou_matrix(truth: list[Mask], predicted: list[Mask]) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Reading COCO files: run-length masks and polygons, with head and tail keypoints."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,7 +33,10 @@ class _Annotation(msgspec.Struct):
     image_id: int | str
     category_id: int | str = ""
     segmentation: msgspec.Raw = msgspec.Raw(b"null")  # decoded when its image's turn comes
+    bbox: list[float] | None = None
     keypoints: list[float] | None = None
+    iscrowd: bool = False
+    cut: bool = False
     worm: int = 0
     head_confidence: float = 1.0
     flags: list[str] | dict[str, object] | None = None  # LabelMe's are a mapping
@@ -47,6 +51,7 @@ class _Image(msgspec.Struct):
     height: int
     width: int
     complete: bool = True
+    ignore: list[tuple[float, float, float, float]] = []  # first and last column and row: x0, y0, x1, y1
 
 
 class _Category(msgspec.Struct):
@@ -70,6 +75,19 @@ class CocoImage:
     annotations: list[_Annotation]
     categories: dict[int | str, _Category]
     left_out: set[str]  # the categories here that are no worms
+    ignored_boxes: list[tuple[float, float, float, float]]
+    crowds: list[_Annotation]
+
+    def ignored(self) -> tuple[Mask, ...]:
+        """The regions that are neither worm nor background."""
+        with blaming(f"{self.path}, {self.name}"):
+            limits.check_shape(self.shape)
+            limits.check_limit(
+                "ignored regions", len(self.ignored_boxes) + len(self.crowds), limits.MAX_OBJECTS
+            )
+            regions = [_box(box, self.shape) for box in self.ignored_boxes]
+            regions += [_crowd(crowd, self.shape) for crowd in self.crowds]
+        return tuple(region for region in regions if region.area)
 
     def worms(self) -> list[Worm]:
         """A worm with a head keypoint is sure of its head. Masks without a pixel are left out."""
@@ -103,7 +121,7 @@ class CocoImage:
             notes = [f"The category {name!r} was left out." for name in self.left_out]
             if len(worms) < len(self.annotations):
                 notes.append("Annotations whose mask has no pixel were left out.")
-            return Outlines(worms, self.complete, tuple(notes))
+            return Outlines(worms, self.complete, tuple(notes), self.ignored())
 
         is_own = all(annotation.worm for annotation in self.annotations)
         return Labels(self.path, self.name, read, is_exact=True, may_be_turned=not is_own)
@@ -120,12 +138,16 @@ def read_coco(path: Path) -> list[CocoImage]:
         raise WormsightError(f"{path}: its images' ids are repeated, or an annotation's image is not listed.")
     categories = {category.id: category for category in file.categories}
     images = {
-        i.id: CocoImage(path, i.file_name, (i.height, i.width), i.complete, [], categories, set())
+        i.id: CocoImage(
+            path, i.file_name, (i.height, i.width), i.complete, [], categories, set(), i.ignore, []
+        )
         for i in file.images
     }
     for annotation in file.annotations:
         if annotation.category_id in others:
             images[annotation.image_id].left_out.add(others[annotation.category_id])
+        elif annotation.iscrowd:
+            images[annotation.image_id].crowds.append(annotation)
         else:
             images[annotation.image_id].annotations.append(annotation)
     return list(images.values())
@@ -133,6 +155,24 @@ def read_coco(path: Path) -> list[CocoImage]:
 
 def _names_worms(category: str) -> bool:
     return bool(_WORM_CATEGORY.search(category)) and not _NO_WHOLE_WORM.search(category)
+
+
+def _box(box: Sequence[float], shape: Shape) -> Mask:
+    if not (np.isfinite(box).all() and box[0] <= box[2] and box[1] <= box[3]):
+        raise WormsightError(
+            f"a box to ignore is [x0, y0, x1, y1], from its top left corner, not {list(box)}"
+        )
+    left, top = np.clip(np.ceil(box[:2]), 0, shape[::-1]).astype(int)
+    right, bottom = np.clip(np.floor(box[2:]) + 1, 0, shape[::-1]).astype(int)
+    return Mask.of(np.ones((bottom - top, right - left), bool), top, left)
+
+
+def _crowd(annotation: _Annotation, shape: Shape) -> Mask:
+    """Unlike a worm, it may be a mere box."""
+    if annotation.bbox and len(annotation.bbox) == 4 and not msgspec.json.decode(annotation.segmentation):
+        x, y, width, height = annotation.bbox
+        return _box((x, y, x + max(width - 1, 0), y + max(height - 1, 0)), shape)
+    return _mask(annotation, shape)
 
 
 def _mask(annotation: _Annotation, shape: Shape) -> Mask:
@@ -165,4 +205,10 @@ def _worm(mask: Mask, annotation: _Annotation, head: Point | None) -> Worm:
     # Flags that only a model can set would be lost, and a tangle would then count as a worm.
     flags = () if annotation.included else annotation.flags or ()
     doubts = ";".join(sorted(MODEL_DOUBTS.intersection(flags)))
-    return replace(worm, number=annotation.worm, excluded=annotation.excluded or doubts, note=annotation.note)
+    return replace(
+        worm,
+        number=annotation.worm,
+        excluded=annotation.excluded or doubts,
+        note=annotation.note,
+        cut=annotation.cut,
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.json import encode
 
 from wormsight.exchange import rle
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
 from wormsight.results.record import Record
 from wormsight.worm import Worm
 
@@ -29,29 +29,34 @@ def coco_content(records: Iterable[Record]) -> Iterator[bytes]:
                 "complete": record.complete,
             }
         )
-        for worm in record.real_worms:
+        annotations = [_annotation(worm, record.shape) for worm in record.real_worms]
+        annotations += [_region(mask, record.shape) | {"iscrowd": 1} for mask in record.ignored]
+        for annotation in annotations:
             count += 1
-            yield b",\n" * (count > 1) + encode(
-                {"id": count, "image_id": image_id} | _annotation(worm, record.shape)
-            )
+            yield b",\n" * (count > 1) + encode({"id": count, "image_id": image_id} | annotation)
     categories = [{"id": 1, "name": "worm", "keypoints": ["head", "tail"]}]
     yield b'],\n"images":' + encode(images) + b',\n"categories":' + encode(categories) + b"}\n"
 
 
-def _annotation(worm: Worm, shape: Shape) -> dict:
-    mask = worm.mask
-    annotation = {
+def _region(mask: Mask, shape: Shape) -> dict:
+    return {
         "category_id": 1,
         "iscrowd": 0,
         "area": mask.area,
         "bbox": [mask.left, mask.top, mask.right - mask.left, mask.bottom - mask.top],
+        "segmentation": {"size": shape, "counts": rle.encode(mask, shape)},
+    }
+
+
+def _annotation(worm: Worm, shape: Shape) -> dict:
+    annotation = _region(worm.mask, shape) | {
         "score": float(worm.confidence),
         "worm": worm.number,
         "flags": sorted(worm.flags),
         "included": worm.included,
         "excluded": worm.excluded,
         "note": worm.note,
-        "segmentation": {"size": shape, "counts": rle.encode(mask, shape)},
+        "cut": worm.cut,
     }
     if worm.midline is None:
         return annotation

@@ -95,7 +95,7 @@ def _write_files(
             write_atomically(path, content)
         masks = [worm.mask for worm in _counted(record, outcome).real_worms]
         overlapping += any(masks[i].shared_area(masks[j]) for i, j in neighbour_pairs(masks))
-        incomplete += not record.complete
+        incomplete += not record.countable
     if overlapping and format != "rois":
         outcome.notes.append(
             f"This format cannot hold overlaps: in {overlapping} of the images, shared pixels went to the "

@@ -109,6 +109,7 @@ def _import_one(
         reviewed=True,
         complete=outlines.complete and not incomplete,
         checksums=checksums_of(field),
+        ignored=outlines.ignored,
     )
     folder.commit(record, derive(record, field, folder.manifest.profile_bins), _STAMP, earlier)
     return len(worms), outlines.notes

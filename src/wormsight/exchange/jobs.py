@@ -45,7 +45,8 @@ class Job:
             kept = set(distinct.values())
             worms = [worm for worm in worms if worm in kept]
             notes += ("Outlines that were there twice were imported once.",)
-        return field, Outlines(_numbered(worms), all(part.complete for part in parts), notes)
+        ignored = tuple(region for part in parts for region in part.ignored)
+        return field, Outlines(_numbered(worms), all(part.complete for part in parts), notes, ignored)
 
 
 def plan_jobs(

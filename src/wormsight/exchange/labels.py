@@ -8,7 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from wormsight.errors import WormsightError
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field, FieldSource
@@ -22,6 +22,7 @@ class Outlines:
     worms: list[Worm]  # with the source's own numbers, where it has any
     complete: bool = True
     notes: tuple[str, ...] = ()  # what the user should know about how they were read
+    ignored: tuple[Mask, ...] = ()  # neither worm nor background
 
 
 @dataclass(frozen=True, eq=False)

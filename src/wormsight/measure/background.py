@@ -16,7 +16,9 @@ _SAMPLES = 200  # the fewest from which a level is taken
 class Surroundings:
     """Where an image's background can be read, on a grid a few points to a worm's width."""
 
-    def __init__(self, worms: Sequence[Worm], image: np.ndarray, complete: bool = True) -> None:
+    def __init__(
+        self, worms: Sequence[Worm], image: np.ndarray, complete: bool = True, ignored: Sequence[Mask] = ()
+    ) -> None:
         """Unless `complete`, further worms without an outline are sought in the segmented `image`."""
         widths = [worm.width for worm in worms if not worm.rejected]
         widest = max(widths)  # a rejected object, such as a well's rim, may be far wider than its glow
@@ -28,6 +30,8 @@ class Surroundings:
             steps = np.diff(image[:: max(len(image) // 100, 1)].astype(float))
             noise = level_and_noise(steps.ravel())[1] / np.sqrt(2)
             empty = surely_empty(image, outlined, float(np.median(widths)), noise)
+        if ignored:
+            empty = empty & (coverage(ignored, image.shape) == 0)
         self._seen = {worm: self._on_grid(worm.mask) for worm in worms}
         for self._margin in _MARGINS:
             self._free = empty[:: self._step, :: self._step].copy()

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from wormsight.errors import WormsightError
+from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
 from wormsight.measure.background import Surroundings, level_and_noise
 from wormsight.measure.intensity import INTENSITIES, measure_intensity, unshared_pixels
@@ -47,11 +48,15 @@ def profile_columns(channel_names: Iterable[str], calibrated: bool) -> list[str]
 
 
 def measure_field(
-    field: Field, worms: Sequence[Worm], bins: int = DEFAULT_BINS, complete: bool = True
+    field: Field,
+    worms: Sequence[Worm],
+    bins: int = DEFAULT_BINS,
+    complete: bool = True,
+    ignored: Sequence[Mask] = (),
 ) -> Measurements:
     """Rejected objects get no row, but they are no more background than the worms are.
 
-    Unless `complete`, the image holds further worms, which have no outline.
+    Unless `complete`, the image holds further worms, which have no outline. So may the `ignored` regions.
     """
     if not 2 <= bins <= MAX_BINS:
         raise WormsightError(f"A profile needs from 2 to {MAX_BINS} bins, not {bins}.")
@@ -59,8 +64,8 @@ def measure_field(
     real = [worm for worm in worms if not worm.rejected]
     if not real:
         return measured
-    surroundings = Surroundings(worms, field.image, complete)
-    count = len(real) if complete else None
+    surroundings = Surroundings(worms, field.image, complete, ignored)
+    count = len(real) if complete and not ignored else None
     ceilings = {name: saturation_level(image) for name, image in field.channels.items()}
     for worm, unshared in zip(real, unshared_pixels(real, field.shape), strict=True):
         around = surroundings.of(worm)

@@ -37,7 +37,7 @@ class Derived:
 
 
 def derive(record: Record, field: Field, profile_bins: int) -> Derived:
-    measured = measure_field(field, record.worms, profile_bins, record.complete)
+    measured = measure_field(field, record.worms, profile_bins, record.complete, record.ignored)
     tables = {"worms": measured.worms, "profiles": measured.profiles}
     parts = union(worm.parts for worm in record.real_worms)
     columns = table_columns(tuple(field.channels), field.pixel_size is not None, parts)
@@ -47,7 +47,7 @@ def derive(record: Record, field: Field, profile_bins: int) -> Derived:
         exposures={channel: float(time) for channel, time in field.exposures.items()},
         parts=parts,
         profile_bins=profile_bins,
-        complete=record.complete,
+        complete=record.countable,
         partners=record.source.partner_names(),
         columns=columns,
         text={table: rows_text(record.source.name, columns[table], tables[table]) for table in tables},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wormsight.errors import WormsightError
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
 from wormsight.images.field import Field, FieldSource
 from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance
@@ -27,6 +27,7 @@ class Record:
     settings: SegmentSettings = SegmentSettings()
     software: str | None = None  # the version of wormsight that ran the model
     checksums: tuple[str, ...] = ()  # of each channel's pixels; the results folder fills them in
+    ignored: tuple[Mask, ...] = ()  # regions that the labels call neither worm nor background
 
     @classmethod
     def blank(cls, source: FieldSource, field: Field) -> "Record":
@@ -36,6 +37,11 @@ class Record:
     @property
     def real_worms(self) -> list[Worm]:
         return [worm for worm in self.worms if not worm.rejected]
+
+    @property
+    def countable(self) -> bool:
+        """Whether the number of its worms is the number in the image."""
+        return self.complete and not self.ignored
 
     @property
     def edited(self) -> bool:

@@ -20,12 +20,12 @@ def flagged(worms: Sequence[Worm], shape: Shape, limits: Limits) -> list[Worm]:
     """All worms of one image, with their flags brought up to date."""
     real = [worm for worm in worms if not worm.rejected]
     overlapping = _overlapping(real)
-    whole = [worm.mask.area for worm in real if _gap_to_edge(worm, shape) > 0]
+    whole = [worm.mask.area for worm in real if not worm.cut and _gap_to_edge(worm, shape) > 0]
     typical_area = np.median(whole) if len(whole) >= 3 else None
 
     def flags_of(worm: Worm) -> frozenset[Flag]:
         applies = {
-            Flag.EDGE: limits.border is not None and _gap_to_edge(worm, shape) <= limits.border,
+            Flag.EDGE: limits.border is not None and (worm.cut or _gap_to_edge(worm, shape) <= limits.border),
             Flag.OVERLAP: worm in overlapping,
             Flag.ODD_SHAPE: _has_odd_shape(worm),
             Flag.ODD_SIZE: typical_area is not None and _outside(worm.mask.area / typical_area, *_USUAL_AREA),

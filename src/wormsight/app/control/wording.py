@@ -76,7 +76,7 @@ def measurements(record: Record, field: Field, worm: Worm) -> list[tuple[str, st
     ]
     row = next(
         row
-        for row in measure_field(field, context, complete=record.complete).worms
+        for row in measure_field(field, context, complete=record.complete, ignored=record.ignored).worms
         if row["worm"] == worm.number
     )
     length, area = ("um", "um2") if field.pixel_size else ("px", "px")
