@@ -4,13 +4,20 @@ from pathlib import Path
 
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 
+# Folders hold no copy of a shipped model, so the current one stands in for those of earlier releases.
+_EARLIER_SHIPPED = ("b991138968184402",)
+
 
 def shelve(folder: Path, model: ModelFile) -> None:
-    if find_model(folder, model.digest) is None:
+    found = find_model(folder, model.digest)
+    if found is None or found.digest != model.digest:
         model.write(folder / "models" / f"{model.digest}.model")
 
 
 def find_model(folder: Path, digest: str) -> ModelFile | None:
     """Among the folder's copies and the shipped model."""
-    paths = [*(path for path in folder.glob("models/*.model") if path.stem == digest), SHIPPED_MODEL]
-    return next((file for file in map(ModelFile.read, paths) if file.digest == digest), None)
+    copies = (ModelFile.read(path) for path in folder.glob("models/*.model") if path.stem == digest)
+    if copy := next((file for file in copies if file.digest == digest), None):
+        return copy
+    shipped = ModelFile.read(SHIPPED_MODEL)
+    return shipped if digest in (shipped.digest, *_EARLIER_SHIPPED) else None
