@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from wormsight.atomic import write_atomically
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.exchange.coco_export import coco_content
 from wormsight.exchange.label_images import OWN_ENDING, label_tiff
 from wormsight.exchange.labels import Outcome
@@ -89,7 +89,7 @@ def _write_files(
             if set(map(Path.resolve, files)) & set(map(Path.resolve, source.paths)):
                 raise WormsightError(f"{source.name}: exporting to {out} would overwrite the image itself")
         except WormsightError as error:
-            outcome.problems.append(str(error))
+            outcome.problems.append(error.message)
             continue
         for path, content in files.items():
             write_atomically(path, content)
@@ -137,7 +137,7 @@ def _writer(format: str, model: Model | Path | str | None, folder: Path) -> _Wri
     def editor(record: Record) -> dict[str, bytes]:
         if record.model and not model_with(record.model):
             raise WormsightError(
-                f"{record.source.name}: its layers come from another model; give it with --model"
+                f"{record.source.name}: its layers come from another model; give it with ", Option("model")
             )
         return editor_files(record, model_with(record.model) if record.model else None)
 

@@ -67,7 +67,7 @@ def import_labels(
                 try:
                     count, notes = future.result()
                 except WormsightError as error:
-                    outcome.problems.append(str(error))
+                    outcome.problems.append(error.message)
                 else:
                     outcome.images, outcome.worms = outcome.images + 1, outcome.worms + count
                     outcome.notes = list(dict.fromkeys([*outcome.notes, *notes]))

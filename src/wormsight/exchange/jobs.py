@@ -63,7 +63,7 @@ def plan_jobs(
             if one.own_image:
                 jobs.append(Job(replace(one.own_image, pixel_size=options.pixel_size), [one]))
             else:
-                problems.append(str(error))
+                problems.append(error.message)
     for source, rivals in claims.items():
         best = min(match.rank for match, _ in rivals)
         chosen = [one for match, one in rivals if match.rank == best]

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from roifile import ROI_TYPE, ImagejRoi
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, Option, WormsightError
 from wormsight.exchange import polygons
 from wormsight.exchange.labels import Outlines
 from wormsight.exchange.lines import width_of_line
@@ -37,7 +37,13 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
             drawn = roi.float_stroke_width or roi.stroke_width
             width = worm_width or (drawn if drawn > 3 else None)
             if width is None:
-                notes.add("Lines got their width from the image: check the overlays, or give --worm-width.")
+                notes.add(
+                    Message(
+                        "Lines got their width from the image: check the overlays, or give ",
+                        Option("worm-width"),
+                        ".",
+                    )
+                )
                 width = width_of_line(field, spline_through(points, STATIONS))
             worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
         else:

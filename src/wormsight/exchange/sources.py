@@ -37,7 +37,7 @@ def find_labels(
         try:
             found = _labels_in(path, name, source.is_dir(), worm_width)
         except WormsightError as error:
-            problems.append(str(error))
+            problems.append(error.message)
         else:
             labels += found
             pictures += [path] * (path.suffix.lower() in PICTURES)

@@ -18,12 +18,12 @@ def blaming(path: Path | str) -> Iterator[None]:
     except FileError:
         raise
     except Exception as error:
-        raise FileError(f"{path}: {_cause(error)}") from error
+        raise FileError(f"{path}: ", _cause(error)) from error
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, WormsightError):
-        return str(error)
+        return error.message
     if isinstance(error, FileNotFoundError):
         return "no such file or folder"
     if isinstance(error, OSError) and error.strerror:

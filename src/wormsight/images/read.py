@@ -6,7 +6,7 @@ from math import isclose
 
 import numpy as np
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.images.appearance import COLOURS, signal_colour
 from wormsight.images.calibration import PixelSize
 from wormsight.images.faults import blaming
@@ -107,6 +107,7 @@ def _pixel_size(recorded: list[PixelSize]) -> float | None:
     if sides and not isclose(min(sides), max(sides), rel_tol=0.01):
         raise WormsightError(
             f"its pixels are recorded as both {min(sides):.4g} and {max(sides):.4g} µm (they are not square, "
-            "or its channels disagree); if one size is right, give it with --pixel-size"
+            "or its channels disagree); if one size is right, give it with ",
+            Option("pixel-size"),
         )
     return sides[0] if sides else None

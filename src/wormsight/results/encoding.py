@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from wormsight.atomic import write_atomically
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, WormsightError
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 
@@ -61,6 +61,8 @@ def real_path(path: Path) -> Path:
 
 
 def _to_plain(folder: Path, value: Any) -> Any:
+    if isinstance(value, Message):
+        return str(value)
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, np.ndarray):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, Option, WormsightError
 from wormsight.images.field import Field
 from wormsight.measure.field import measure_field
 from wormsight.results.record import Record
@@ -38,7 +38,17 @@ _OPTIONS = {
 }
 
 
+# Where a control is not called as its option is.
+_CONTROLS = {"channel": "Stain", "unit": "n counts", "out": "Results folder"}
+
+
+def control(option: Option) -> str:
+    name = _CONTROLS.get(option.name) or option.name.replace("-", " ").capitalize()
+    return f"\u201c{name}\u201d" + ("" if option.value is None else f" = {option.value}")
+
+
 def plain(text: str) -> str:
+    text = Message(text).worded(control)
     for option, words in _OPTIONS.items():
         text = re.sub(rf"(?<![\w-])(?:{option})" if option[0] == "-" else option, words, text)  # type: ignore[call-overload]
     return text
@@ -46,12 +56,12 @@ def plain(text: str) -> str:
 
 def paragraphs(texts: Iterable[str]) -> str:
     """For a narrow panel, in which a long file name must break."""
-    return plain("\n\n".join(texts)).replace("_", "_\u200b")
+    return plain(Message.joined("\n\n", texts)).replace("_", "_\u200b")
 
 
 def explained(error: BaseException) -> str:
     if isinstance(error, WormsightError):
-        return plain(str(error))
+        return plain(error.message)
     if isinstance(error, OSError):
         return f"{error.filename or 'A file'}: {error.strerror or error}."
     if isinstance(error, MemoryError):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import resized
 from wormsight.images.field import Field
@@ -15,7 +15,9 @@ def network_input(field: Field, settings: WatershedSettings, shape: Shape) -> np
     if missing := [name for name in settings.more_channels if name not in field.channels]:
         raise WormsightError(
             f"The model also reads a channel called {missing[0]!r}, but this image has only"
-            f" {', '.join(field.channels)}. Name the channels with --channels."
+            f" {', '.join(field.channels)}. Name the channels with ",
+            Option("channels"),
+            ".",
         )
     tone = toned if settings.tone == "adaptive" else _share_of_full_scale
     planes = field.image, *(field.channels[name] for name in settings.more_channels)
