@@ -41,7 +41,7 @@ def test_correct_close_reopen_and_train(user, results):
     user.drag([(160, 226), (160, 240)])
     drawn = user.desk.worm
     assert np.allclose(drawn.clicks, EMPTY_PLACE, atol=1)
-    assert drawn.width == pytest.approx(14, abs=1)
+    assert drawn.included and drawn.width == pytest.approx(14, abs=1)
 
     user.press("L")
     user.drag(JOINT)
@@ -119,12 +119,32 @@ def test_review_needs_no_mouse(user, results):
 def test_the_selected_worm_shows_the_numbers_of_the_table(user, results):
     user.drop(results)
     user.click(LONE.midline[50])
-    user.press("+", "+")
-    row_of = lambda: rows(results, user.desk.editor.name)[user.desk.selected]  # noqa: E731
-    user.wait(lambda: row_of()["origin"] == "corrected")
-    shown = user.step.card.values.text()
-    assert f"Width {float(row_of()['width_px']):.3g} px" in shown
-    assert f"intensity {float(row_of()['intensity_mean_corrected']):.0f}" in shown
+    for keys, origin in (([], "model"), (["+", "+"], "corrected")):
+        user.press(*keys)
+        user.wait(lambda: user.hub.project.folder.tables_are_current() and user.step.card.values.text())
+        row, shown = rows(results, user.desk.editor.name)[user.desk.selected], user.step.card.values.text()
+        assert row["origin"] == origin and f"Width {float(row['width_px']):.3g} px" in shown
+        assert f"intensity {float(row['intensity_mean_corrected']):.0f}" in shown
+
+
+def test_escape_cancels_and_a_drawing_that_is_broken_off_does_not_count(user, results):
+    user.drop(results)
+    before = user.desk.record
+    user.press("D")
+    for point in EMPTY_PLACE[:3]:
+        user.click(point)
+    user.press("Esc", "Ctrl+Y", "L")
+    user.drag(JOINT, release=False)
+    user.press("Esc")
+    user.release(JOINT[-1])
+    stored = user.hub.project.folder.read(before.source.name)
+    assert same_content(stored, before, results) and not stored.edited
+
+    user.press("D")
+    for point in EMPTY_PLACE[:2]:
+        user.click(point)
+    user.press("Right", "Left")
+    assert user.worms[-1].exclusion == "unfinished drawing" and user.worms[-1].width < 25
 
 
 def test_points_brush_and_threshold(user, results):

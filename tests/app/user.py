@@ -86,6 +86,9 @@ class User:
         if release:
             QTest.mouseRelease(self.handle, LEFT, PLAIN, places[-1])
 
+    def release(self, target):
+        QTest.mouseRelease(self.handle, LEFT, PLAIN, self.place(target))
+
     def choose(self, box, text):
         box.setCurrentIndex(box.findText(text, Qt.MatchFlag.MatchContains))
         box.activated.emit(box.currentIndex())

@@ -100,6 +100,17 @@ def test_merging_bridges_a_gap_between_ends_but_not_a_wide_one():
         masks.merge(pieces(100), 1, 2)
 
 
+def test_half_a_worm_that_was_split_lengthwise_is_offered_its_other_half_and_no_good_worm():
+    record = drawing.draw(BLANK, [(20, 50), (240, 50)], 16, (0.6, 1, 1, 1, 0.6))
+    record = drawing.draw(record, [(260, 50), (480, 50)], 15)  # beyond a gap, end to end
+    record = drawing.draw(record, [(20, 66), (240, 66)], 15)  # alongside
+    record = masks.cut(record, [(10, 50), (250, 50)])
+    one, beyond, beside, other = record.worms
+    assert (masks.partner_of(record, one), masks.partner_of(record, other)) == (other, one)
+    assert masks.partner_of(record, beyond) is masks.partner_of(record, beside) is None
+    assert masks.merge(record, 1, 4).worms[0].length == pytest.approx(220, rel=0.03)
+
+
 def test_a_line_that_parts_nothing_is_refused():
     with pytest.raises(WormsightError, match="parts no worm"):
         masks.cut(FOUND, [(140, 100), (140, 130)])

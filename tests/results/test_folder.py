@@ -85,7 +85,7 @@ def test_a_quick_save_is_durable_and_the_tables_follow(folder):
     folder.save(replace(record, worms=(first, replace(record.worms[1], rejected=True))))
     summary = ResultsFolder.open(folder.path).index()["A02.tif"]
     assert (summary.worms, summary.included, summary.edited, summary.reviewed) == (1, 0, True, False)
-    assert summary.doubt >= 0.8 and not folder.tables_are_current()
+    assert summary.doubt == 0 and not folder.tables_are_current()
     folder.write_tables()
     (row,) = [row for row in rows(folder.path / "worms.csv") if row["image"] == "A02.tif"]
     assert (row["included"], row["exclusion"]) == ("false", "'=dead")

@@ -114,7 +114,7 @@ class Hub(QObject):
         self.desk.open(name, number)
         self.queue.unreadable.discard(name)
         self.tool = self.tool or Select(self.desk)
-        self.tool.finish()
+        self.tool.let_go()
 
     def relist(self) -> None:
         self.queue.refresh()

@@ -7,7 +7,7 @@ import numpy as np
 
 from wormsight.editing.records import as_found, numbered, put, reshaped, typical_width
 from wormsight.errors import WormsightError
-from wormsight.geometry.curves import resample
+from wormsight.geometry.curves import curve_length, resample
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.geometry.tube import tube_mask
@@ -20,13 +20,20 @@ from wormsight.worm import Point, Worm
 _HANDLES = 11  # on a worm that was not drawn
 _LEAST_QUALITY = 0.3
 _SAME_WORM = 0.6  # IoU
+_STOUTEST = 3  # length over width: a wider reading has run across a raft or a shadow
+UNFINISHED = "unfinished drawing"  # why a worm is left out while its midline is being clicked
 
 
 def draw(
-    record: Record, clicks: Sequence[Point], width: float, taper: Sequence[float] = ADULT_TAPER
+    record: Record,
+    clicks: Sequence[Point],
+    width: float,
+    taper: Sequence[float] = ADULT_TAPER,
+    finished: bool = True,
 ) -> Record:
     """Add a worm through the clicks. Its head is the first, but only as a guess until `set_head`."""
-    return put(record, Worm.from_clicks(clicks, width, record.shape, taper))
+    worm = Worm.from_clicks(clicks, width, record.shape, taper)
+    return put(record, worm if finished else replace(worm, excluded=UNFINISHED))
 
 
 def redraw(
@@ -97,7 +104,9 @@ class WidthProposer:
             np.linalg.norm(found.midline - p, axis=1).min() > found.width / 2 for p in points
         ):
             found = self._found = _traced(record, self.field, self._tracer, clicks)
-        return found.width if found else width_along(self.field.image, points)
+        width = found.width if found else width_along(self.field.image, points)
+        widest = max(curve_length(points) / _STOUTEST, 1)
+        return width if width <= widest else min(width, typical_width(record) or widest)
 
 
 def add_at(record: Record, field: Field, tracer: TracingModel, point: Point) -> Record:
@@ -115,6 +124,6 @@ def _traced(record: Record, field: Field, tracer: TracingModel, points: Sequence
     """The whole worm under the points: at the width of the image's other worms, or else at any."""
     for width in dict.fromkeys([typical_width(record), None]):
         found = tracer.propose(field, points, width)
-        if found and found.confidence >= _LEAST_QUALITY and found.mask.area:
+        if found and found.confidence >= _LEAST_QUALITY and found.length > _STOUTEST * found.width:
             return found
     return None

@@ -1,6 +1,6 @@
 """One image at a time from a results folder, with every edit saved at once and undoable."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Concatenate, ParamSpec
 
@@ -22,8 +22,9 @@ class Editor:
 
     def __init__(self, folder: ResultsFolder, image: str | FieldSource) -> None:
         self.folder = folder
-        self._history = History(self._store)
-        self.undo, self.redo, self.forget = self._history.undo, self._history.redo, self._history.forget
+        self.history = History(self._store)
+        self.forget = self.history.forget
+        self._stored: list[str] = []  # the images that the last step changed
         self.open(image)
 
     @property
@@ -61,11 +62,36 @@ class Editor:
                     raise WormsightError("This image's worms were found anew just now. Look, and try again.")
             changed = operation(self.record, *arguments, **options)
             if changed is not self.record:
-                self._history.do(self.record, changed)
+                self.history.do((self.record,), (changed,))
 
-    def _store(self, record: Record) -> None:
-        # The folder's limits may have changed since this state went into the history.
-        record = record.within(self.folder.manifest.settings.limits)
-        field = self.field if record.source == self.record.source else record.read_field()
-        self.summary = self.folder.save(record)
-        self.record, self.field = record, field
+    def apply_across(self, operations: Mapping[str, Callable[[Record], Record]]) -> None:
+        """Change several images, by name, in one step of the history. The image in hand stays so."""
+        with self.folder.writing():
+            records = [self.folder.read(name) for name in operations]
+            pairs = [(record, operations[record.source.name](record)) for record in records]
+            if changes := [(before, after) for before, after in pairs if after is not before]:
+                self.history.do(*zip(*changes, strict=True))
+
+    def undo(self) -> bool:
+        """Goes to the image that it changes. False if there was nothing to undo."""
+        return self._shown(self.history.undo())
+
+    def redo(self) -> bool:
+        return self._shown(self.history.redo())
+
+    def _shown(self, is_done: bool) -> bool:
+        if is_done and self.name not in self._stored:
+            self.open(self._stored[0])
+        return is_done
+
+    def _store(self, records: tuple[Record, ...]) -> None:
+        for record in records:
+            # The folder's limits may have changed since this state went into the history.
+            record = record.within(self.folder.manifest.settings.limits)
+            if record.source.name == self.name:
+                field = self.field if record.source == self.record.source else record.read_field()
+                self.summary = self.folder.save(record)
+                self.record, self.field = record, field
+            else:
+                self.folder.save(record)
+        self._stored = [record.source.name for record in records]

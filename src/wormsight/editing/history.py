@@ -13,6 +13,7 @@ class History(Generic[State]):
 
     def __init__(self, store: Callable[[State], None]) -> None:
         self._store = store
+        self.position = 0  # steps done and not undone
         self._past: deque[tuple[State, State]] = deque(maxlen=MOST_STEPS)
         self._future: list[tuple[State, State]] = []
 
@@ -20,6 +21,7 @@ class History(Generic[State]):
         self._store(after)
         self._past.append((before, after))
         self._future.clear()
+        self.position += 1
 
     def forget(self) -> None:
         self._past.clear()
@@ -31,6 +33,7 @@ class History(Generic[State]):
             return False
         self._store(self._past[-1][0])
         self._future.append(self._past.pop())
+        self.position -= 1
         return True
 
     def redo(self) -> bool:
@@ -38,4 +41,10 @@ class History(Generic[State]):
             return False
         self._store(self._future[-1][1])
         self._past.append(self._future.pop())
+        self.position += 1
         return True
+
+    def take_back(self, position: int) -> None:
+        """As if nothing had been done since."""
+        while self.position > position and self.undo():
+            self._future.clear()

@@ -20,6 +20,8 @@ from wormsight.worm import Point, Worm
 _CRUMB = 0.02  # of a worm's area: a cut that takes off less has only grazed it
 _SCRAP, _SCRAP_REASON = 0.4, "cut-off piece"  # a smaller share of the largest piece is seldom a worm
 _WIDEST_GAP = 5  # widths between two ends that a merge bridges
+_USUAL_RATIO, _ENOUGH_WORMS = 15, 5  # length over width, unless the image has worms enough to tell
+_ORDINARY_MISFIT = 0.25  # whole worms differ this much in the logarithm of that ratio
 _INSET = 0.12  # of a piece's length: its tip tapers, though the body goes on
 
 
@@ -107,9 +109,32 @@ def merge(record: Record, first: int, second: int) -> Record:
 
 
 def partner_of(record: Record, worm: Worm) -> Worm | None:
-    """The likeliest other piece of this worm: the one with the nearest end that faces one of its own."""
-    gaps = {other: ends[0] for other in record.real_worms if (ends := _facing_ends(worm, other))}
-    return min(gaps, key=gaps.__getitem__, default=None)
+    """The likeliest other piece of this worm: the one with which it comes nearest to a worm's proportions.
+
+    A piece beside it or beyond a gap is offered only if that makes a better worm than either is alone.
+    """
+    if worm.midline is None:
+        return None
+    others = [other for other in record.real_worms if other is not worm and other.midline is not None]
+    ratios = [other.length / other.width for other in others if other.included]
+    usual = float(np.median(ratios)) if len(ratios) >= _ENOUGH_WORMS else _USUAL_RATIO
+    grown = cv2.dilate(np.pad(worm.mask.pixels, 2).view(np.uint8), np.ones((5, 5), np.uint8))
+    around = Mask(worm.mask.top - 2, worm.mask.left - 2, grown.view(bool))
+
+    def misfit(length: float, width: float) -> float:
+        return abs(float(np.log(length / width / usual)))
+
+    misfits = {}
+    for other in others:
+        ends, touches = _facing_ends(worm, other), around.shared_area(other.mask) > 0
+        if ends:
+            joined = misfit(worm.length + other.length + ends[0], max(worm.width, other.width))
+        else:
+            joined = misfit(max(worm.length, other.length), worm.width + other.width) if touches else np.inf
+        alone = min(misfit(piece.length, piece.width) for piece in (worm, other))
+        if (ends and touches) or joined < max(alone, _ORDINARY_MISFIT):
+            misfits[other] = joined + (0 if touches else _ORDINARY_MISFIT)
+    return min(misfits, key=misfits.__getitem__, default=None)
 
 
 def _facing_ends(one: Worm, other: Worm) -> tuple[float, Worm, Worm] | None:

@@ -1,5 +1,7 @@
 """The results folder: the one place that holds the state. docs/results.md describes its files."""
 
+import csv
+import io
 import threading
 from contextlib import suppress
 from dataclasses import replace
@@ -79,11 +81,19 @@ class ResultsFolder(RecordStore):
             self._write_derived(self._write(record, stamp), derived)
         return True
 
-    def refresh(self, name: str, field: Field | None = None) -> None:
+    def refresh(self, name: str, field: Field | None = None) -> Rows:
         """Measure one record again and redraw its overlay."""
         stored = self._read(name)
         derived = derive(stored.record, field or stored.record.read_field(), self.manifest.profile_bins)
         self._write_derived(stored.summary, derived)
+        return derived.rows
+
+    def worm_rows(self, name: str, field: Field | None = None) -> list[dict[str, str]]:
+        """One image's rows of worms.csv, as text. It is measured first if it was edited since."""
+        summary = self.summary(name)
+        rows = (summary and self._rows(summary, Rows)) or self.refresh(name, field)
+        lines = io.StringIO(rows.text["worms"], newline="")
+        return list(csv.DictReader(lines, ["image", *rows.columns["worms"]]))
 
     def remove(self, name: str) -> None:
         """Forget an image. Its own files are not touched."""

@@ -4,11 +4,11 @@ import uuid
 
 import msgspec
 
+from wormsight.results.doubt import doubt_of
 from wormsight.results.record import Record
 from wormsight.worm import Flag
 
 _HARMLESS_FLAGS = frozenset({Flag.EDGE, Flag.UNSURE_HEAD, Flag.LIMIT})  # no sign of a wrong outline
-_DOUBT_OF_A_FLAG = 0.5
 
 
 class Summary(msgspec.Struct, frozen=True, kw_only=True):
@@ -17,7 +17,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     worms: int
     included: int
     flagged: int  # worms with a flag that hints at a wrong outline
-    doubt: float  # 0 to 1: one less the lowest confidence, and at least a half if a worm is `flagged`
+    doubt: float  # 0 to 1: the greatest chance that one of its worms is wrongly included or left out
     reviewed: bool
     edited: bool
     model: str | None
@@ -30,16 +30,13 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
         # What the edge cuts always looks odd, and is left out whatever its outline.
         whole = [worm for worm in worms if worm.included or Flag.EDGE not in worm.flags]
         flagged = sum(bool(worm.flags - _HARMLESS_FLAGS) for worm in whole)
-        lowest_confidence = min((float(worm.confidence) for worm in whole), default=1.0)
         return cls(
             name=record.source.name,
             revision=uuid.uuid4().hex,
             worms=len(worms),
             included=sum(worm.included for worm in worms),
             flagged=flagged,
-            doubt=max(
-                1 - lowest_confidence, _DOUBT_OF_A_FLAG + (1 - lowest_confidence) / 2 if flagged else 0.0
-            ),
+            doubt=max(map(doubt_of, worms), default=0.0),
             reviewed=record.reviewed,
             edited=record.edited,
             model=record.model,

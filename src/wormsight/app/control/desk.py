@@ -6,11 +6,11 @@ from wormsight.editing.editor import Editor
 from wormsight.editing.records import typical_width
 from wormsight.editing.resegment import Resegmenter
 from wormsight.errors import WormsightError
+from wormsight.results.doubt import doubt_of, is_doubtful
 from wormsight.results.record import Record
 from wormsight.worm import Flag, Worm
 
 _NUDGE = 1.05
-_UNSURE = 0.7  # a confidence below this is worth a look, flag or no flag
 
 
 class Desk:
@@ -24,6 +24,7 @@ class Desk:
         self.reach = 4.0  # how near a click must be, in pixels of the image
         self.brush_share = 0.25  # the brush's diameter, in worm widths
         self._round: list[int] = []
+        self._offered: Worm | None = None  # opened from the gallery, so shown even if it is rejected
         self._resegmenter: Resegmenter | None = None
 
     @property
@@ -32,7 +33,7 @@ class Desk:
 
     @property
     def visible_worms(self) -> list[Worm]:
-        return [w for w in self.record.worms if not w.rejected or self.shows_deleted]
+        return [w for w in self.record.worms if not w.rejected or self.shows_deleted or w is self._offered]
 
     @property
     def worm(self) -> Worm | None:
@@ -59,6 +60,7 @@ class Desk:
         if name != self.editor.name or self.editor.is_stale:
             self.editor.open(self.project.sources.get(name, name))
         self.selected, self.wants_zoom, self._round = number, True, []
+        self._offered = next((worm for worm in self.record.worms if worm.number == number), None)
 
     def follow_run(self) -> None:
         """Show what the background run has made of this image."""
@@ -70,10 +72,9 @@ class Desk:
         self.selected = self.record.worms[-1].number if self.record.worms else None
 
     def next_doubt(self, step: int = 1) -> bool:
-        """The least confident come first, then worms with only an unsure head, then those at the edge."""
-        worms = [w for w in self.record.real_worms if w.flags or w.confidence < _UNSURE]
-        worms.sort(key=lambda w: (w.flags <= {Flag.UNSURE_HEAD} and w.confidence >= _UNSURE, w.confidence))
-        worms.sort(key=lambda worm: Flag.EDGE in worm.flags)
+        """Outlines first, the most doubtful ahead. Then the included worms whose head is a guess."""
+        worms = [w for w in self.record.real_worms if is_doubtful(w) or _has_guessed_head(w)]
+        worms.sort(key=doubt_of, reverse=True)
         # A round keeps its order, though each correction changes the confidences.
         if self.selected not in self._round:
             self._round = [worm.number for worm in worms]
@@ -107,3 +108,7 @@ class Desk:
         later = numbers[numbers.index(self.selected) + 1 :] if self.selected in numbers else numbers
         self.selected, self.wants_zoom = next(iter(later), None), True
         return self.selected is not None
+
+
+def _has_guessed_head(worm: Worm) -> bool:
+    return worm.included and Flag.UNSURE_HEAD in worm.flags

@@ -7,9 +7,8 @@ from itertools import takewhile
 
 from wormsight.app.control.project import Project
 from wormsight.images.names import GUID, without_suffix
+from wormsight.results.doubt import DOUBTFUL
 from wormsight.results.summary import Summary
-
-DOUBTFUL = 0.5
 
 
 class ReviewQueue:

@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 
 from wormsight.errors import Message, Option, WormsightError
-from wormsight.images.field import Field
-from wormsight.measure.field import measure_field
+from wormsight.results.doubt import is_open
 from wormsight.results.record import Record
 from wormsight.wording import number
 from wormsight.worm import Flag, Worm
@@ -71,33 +69,27 @@ def explained(error: BaseException) -> str:
 
 def standing(worm: Worm) -> str:
     """Whether the worm counts, and all that is doubtful about it."""
+    chance = [f"{worm.confidence:.0%} likely to be one whole worm"] if is_open(worm) else []
     if worm.rejected:
-        return "Not a worm. Include brings it back."
+        return " \u00b7 ".join(["Not a worm. Include brings it back", *chance])
+    if worm.is_unexplained:
+        return "Worm-like, but the model could not outline it. Draw the worms here, then delete this."
     verdict = f"Excluded: {worm.excluded}" if worm.excluded else "Included" if worm.included else "Left out"
-    return " \u00b7 ".join([verdict, *(words for flag, words in FLAGS.items() if flag in worm.flags)])
+    flags = [words for flag, words in FLAGS.items() if flag in worm.flags]
+    return " \u00b7 ".join([verdict, *chance, *flags])
 
 
-def measurements(record: Record, field: Field, worm: Worm) -> list[tuple[str, str]]:
-    """The worm's own row of worms.csv, in short."""
-    # Other worms matter only as no background, and where they share its pixels.
-    context = [
-        replace(w, rejected=w is not worm and (w.rejected or not w.mask.shared_area(worm.mask)))
-        for w in record.worms
-    ]
-    row = next(
-        row
-        for row in measure_field(field, context, complete=record.complete, ignored=record.ignored).worms
-        if row["worm"] == worm.number
-    )
-    length, area = ("um", "um2") if field.pixel_size else ("px", "px")
+def measurements(row: dict[str, str], channels: Iterable[str]) -> list[tuple[str, str]]:
+    """A worm's row of worms.csv, in short."""
+    length, area = ("um", "um2") if row.get("area_um2") else ("px", "px")
     unit = {"um": " \u00b5m", "um2": " \u00b5m\u00b2", "px": " px"}
     values = [
         ("Length", row[f"length_{length}"], unit[length]),
         ("Width", row[f"width_{length}"], unit[length]),
         ("Area", row[f"area_{area}"], unit[area]),
-        *((name, row[f"{name}_mean_corrected"], "") for name in field.channels),
+        *((name, row[f"{name}_mean_corrected"], "") for name in channels),
     ]
-    return [(name, "\u2013" if value is None else f"{number(value)}{unit}") for name, value, unit in values]
+    return [(name, f"{number(float(value))}{unit}" if value else "\u2013") for name, value, unit in values]
 
 
 def size_ranges(record: Record) -> str:

@@ -16,7 +16,7 @@ from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import Button, label, slider
 
 _TOOLS: dict[type[Tool], tuple[str, str]] = {
-    Select: ("Esc", "Select worms and move the image"),
+    Select: ("Esc", "Select worms and move the image. It cancels a drawing or a stroke in hand"),
     Add: ("A", "One click outlines a missed worm"),
     Draw: ("D", "Click a worm's midline; its width is read from the image"),
     Points: ("P", "Drag, add or remove the points of a midline"),
@@ -105,6 +105,10 @@ class Toolbox(Panel):
         elif tool and type(tool) is kind:
             tool.again()
         else:
+            if tool and kind is Select:
+                tool.cancel()
+            elif tool:
+                tool.finish()
             self.hub.tool, desk.erasing = kind(desk), False
 
     def _toggle_erasing(self) -> None:

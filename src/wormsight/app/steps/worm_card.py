@@ -17,7 +17,7 @@ from wormsight.worm import Worm
 
 REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")
 _LEGEND = "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
-_MEASURE_AFTER_MS = 50  # so that the outline is drawn first
+_MEASURE_AFTER_MS = 100  # so that the outline is drawn first
 
 
 class WormCard(Panel):
@@ -85,11 +85,24 @@ class WormCard(Panel):
         )
 
     def _measure(self) -> None:
+        """From the stored rows that worms.csv is made of, so that there is one number."""
         if (desk := self.hub.desk) and (worm := desk.worm) and not worm.rejected:
-            values = [f"{name} {value}" for name, value in measurements(desk.record, desk.editor.field, worm)]
-            self.values.setText(
-                "\n".join(["   ".join(values[:2]), values[2], "Above background: " + ", ".join(values[3:])])
+            folder, name, field = desk.project.folder, desk.editor.name, desk.editor.field
+            self.hub.tasks.start(
+                "rows", lambda _: folder.worm_rows(name, field), partial(self._show_values, worm)
             )
+
+    def _show_values(self, worm: Worm, rows: list[dict[str, str]]) -> None:
+        for cells in rows:
+            if worm is self.desk.worm and cells["worm"] == str(worm.number):
+                values = [
+                    f"{name} {value}" for name, value in measurements(cells, self.desk.editor.field.channels)
+                ]
+                self.values.setText(
+                    "\n".join(
+                        ["   ".join(values[:2]), values[2], "Above background: " + ", ".join(values[3:])]
+                    )
+                )
 
     def _exclude(self) -> None:
         self.desk.exclude(self.desk.chosen.excluded or REASONS[0])

@@ -11,6 +11,7 @@ from wormsight.app.hub import Hub
 from wormsight.app.view import painting, theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.painting import colour_of, faint, pen
+from wormsight.results.doubt import is_doubtful
 from wormsight.segment.strokes import layers
 from wormsight.worm import Worm
 
@@ -106,4 +107,4 @@ class Overlay(QWidget):
                 for centroid in worm.parts.values():
                     painting.paint_cross(painter, centroid, theme.BAD)
             if self.parts["Numbers"]:
-                painting.paint_number(painter, worm)
+                painting.paint_number(painter, worm, is_doubtful(worm) and not desk.record.reviewed)

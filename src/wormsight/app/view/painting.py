@@ -10,8 +10,9 @@ from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
 from wormsight.app.control.tools.base import Sketch
 from wormsight.app.view import theme
+from wormsight.editing.drawing import UNFINISHED
 from wormsight.geometry.mask import Mask
-from wormsight.worm import Flag, Worm
+from wormsight.worm import Worm
 
 _outlines: WeakKeyDictionary[Mask, list[QPolygonF]] = WeakKeyDictionary()
 _THREE_WAYS = (0.5, 0), (-0.25, 0.43), (-0.25, -0.43)
@@ -38,7 +39,9 @@ def faint(colour: str, alpha: int) -> QColor:
 def colour_of(worm: Worm) -> str:
     if worm.rejected:
         return theme.QUIET
-    return theme.DISTINCT[worm.number % len(theme.DISTINCT)] if worm.included else theme.BAD
+    if worm.included or worm.excluded == UNFINISHED:
+        return theme.DISTINCT[worm.number % len(theme.DISTINCT)]
+    return theme.BAD
 
 
 def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None = None) -> None:
@@ -86,13 +89,13 @@ def paint_cross(painter: QPainter, at: Sequence[float], colour: str) -> None:
         painter.drawLine(middle - arm, middle + arm)
 
 
-def paint_number(painter: QPainter, worm: Worm) -> None:
+def paint_number(painter: QPainter, worm: Worm, in_doubt: bool) -> None:
     """On the body, at a place that differs from one neighbour to the next. A doubt adds a mark."""
     mask = worm.mask
     at = (mask.left + mask.right) / 2, (mask.top + mask.bottom) / 2
     if worm.midline is not None:
         at = worm.midline[int(len(worm.midline) * (0.4 + 0.1 * (worm.number % 3)))]
-    text = f"{worm.number}{' ?' if worm.flags - {Flag.UNSURE_HEAD} else ''}"
+    text = f"{worm.number}{' ?' if in_doubt else ''}"
     box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, 16)
     box.moveCenter(painter.transform().map(QPointF(*at)))
     painter.setWorldMatrixEnabled(False)

@@ -56,6 +56,12 @@ class Tool:
         """End the work in hand, on Enter or a double click. False if there is none."""
         return False
 
+    def cancel(self) -> None:
+        """Take back the work in hand, on Esc."""
+
+    def let_go(self) -> None:
+        """Another image is shown, and the work in hand stays as it is."""
+
     def again(self) -> None:
         """The tool's key was pressed while it was in use."""
 
@@ -89,6 +95,9 @@ class LineTool(Tool):
         line, self.line = self.line, []
         if line:
             self.use(line)
+
+    def cancel(self) -> None:
+        self.line = []
 
     def use(self, line: list[Point]) -> None:
         raise NotImplementedError

@@ -2,10 +2,11 @@
 
 import math
 from contextlib import suppress
+from dataclasses import replace
 
 from wormsight.app.control.desk import Desk
 from wormsight.app.control.tools.base import Sketch, Tool
-from wormsight.editing import drawing
+from wormsight.editing import drawing, verdicts
 from wormsight.editing.records import typical_width
 from wormsight.errors import WormsightError
 from wormsight.worm import Point, Worm
@@ -36,6 +37,9 @@ class Points(Tool):
         moved, self._held, self._moved = self._moved, None, []
         if moved:
             self.change(moved)
+
+    def cancel(self) -> None:
+        self._held, self._moved = None, []
 
     def click(self, point: Point) -> None:
         worm = self.worm
@@ -69,19 +73,20 @@ class Points(Tool):
 
 
 class Draw(Points):
+    """Until it is finished the worm is left out, so that a drawing which is broken off counts nowhere."""
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._first: Point | None = None
         self._number: int | None = None  # of the worm being drawn
+        self._began_at = 0  # in the editor's history
         self._proposer: drawing.WidthProposer | None = None
         self._proposed: float | None = None  # once its width is another, a person has set it
 
     @property
     def hint(self) -> str:  # type: ignore[override]
         if self.is_unfinished:
-            return (
-                "Click on along the middle to the other tip, then press Enter. Backspace takes a point back."
-            )
+            return "Click on to the other tip, then press Enter. Backspace takes a point back; Esc cancels."
         return "Click the tip of a worm, the head if you can tell, then along its middle."
 
     @property
@@ -97,9 +102,11 @@ class Draw(Points):
             self.change([*self.worm.clicks, point])
         elif self._first is None:
             self._first, self.desk.selected = point, None
+            self._began_at = self.desk.editor.history.position
         else:
             clicks = [self._first, point]
-            self.desk.editor.apply(drawing.draw, clicks, self._width(clicks), self.desk.project.memo.taper)
+            taper = self.desk.project.memo.taper
+            self.desk.editor.apply(drawing.draw, clicks, self._width(clicks), taper, finished=False)
             self.desk.select_newest()
             self._first, self._number, self._proposed = None, self.desk.selected, self.desk.chosen.width
 
@@ -120,8 +127,20 @@ class Draw(Points):
 
     def finish(self) -> bool:
         was_drawing = self.is_unfinished
-        self._first = self._number = None
+        if self.worm and self.worm.excluded == drawing.UNFINISHED:
+            self.desk.editor.apply(verdicts.restore, self.worm.number)
+        self.let_go()
         return was_drawing
+
+    def cancel(self) -> None:
+        super().cancel()
+        if self.is_unfinished:
+            self.desk.editor.history.take_back(self._began_at)
+            self.desk.selected = None
+        self.let_go()
+
+    def let_go(self) -> None:
+        self._first = self._number = None
 
     def again(self) -> None:
         self.finish()
@@ -135,8 +154,10 @@ class Draw(Points):
         return sketch
 
     def _width(self, clicks: list[Point]) -> float:
+        record = self.desk.record
+        others = replace(record, worms=tuple(worm for worm in record.worms if worm is not self.worm))
         if len(set(clicks)) < 2:
-            return typical_width(self.desk.record) or 1
+            return typical_width(others) or 1
         if self._proposer is None or self._proposer.field is not self.desk.editor.field:
             self._proposer = drawing.WidthProposer(self.desk.editor.field, self.desk.project.tracer)
-        return self._proposer(self.desk.record, clicks)
+        return self._proposer(others, clicks)
