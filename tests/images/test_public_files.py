@@ -9,6 +9,8 @@ from wormsight.exchange.coco import read_coco
 from wormsight.geometry.mask import Mask, coverage
 from wormsight.images.appearance import is_bright_field
 from wormsight.images.discover import find_fields
+from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.formats import open_image
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 
@@ -119,3 +121,24 @@ def test_rafts_are_bright_field_and_their_glow_is_not_even_when_cropped(shared):
         assert is_bright_field(bright) and not is_bright_field(glow)
         box = Mask.of(glow > 100).box
         assert is_bright_field(bright[box]) and not is_bright_field(glow[box])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "settings"),
+    [
+        ("unlabelled/gfp-pairs/acs-2*d1.TIF", {"lamp": 0.053, "gain": 1, "binning": 1, "bit_depth": 8}),
+        ("unlabelled/gfp-pairs/pL*00d1.TIF", {"lamp": 0.1, "exposure_ms": 50}),
+        ("unlabelled/bbbc012/*M08_w2*", {"gain": 1, "binning": 2, "exposure_ms": 500}),
+        (f"formats/{MICRO_MANAGER}", {"gain": 100, "binning": 4}),
+        (f"formats/{LEICA}", {"gain": 200.34956}),
+        ("formats/cluster.nd2", {"lamp": 9, "gain": 75, "bit_depth": 12}),
+        ("formats/tiles.czi", {"gain": 325, "binning": 1}),
+        ("formats/RGB-multichannel.czi", {"lamp": 10}),
+    ],
+)
+def test_the_last_channels_acquisition_settings(pattern, settings, shared):
+    (path,) = (shared / "data").glob(pattern)
+    with open_image(path) as file:
+        last = len(file.scenes[0].channels) - 1
+    found = read_field(FieldSource("", (ChannelSource("last", path, last),))).acquisition["last"]
+    assert {key: found.get(key) for key in settings} == pytest.approx(settings)

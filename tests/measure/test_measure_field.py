@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
+from wormsight.measure.declaration import Setup
 from wormsight.measure.field import measure_field, profile_columns, worm_columns
 from wormsight.measure.saturation import saturation_level
-from wormsight.worm import Worm
+from wormsight.worm import Flag, Worm
 
 SHAPE = (300, 400)
 
@@ -41,7 +42,7 @@ def test_a_rod_has_the_sizes_of_a_cylinder():
         "gfp_mean_corrected": 50, "gfp_sum_corrected": 120_000, "gfp_saturated_share": 0, "head_x_px": 50.5,
     }  # fmt: skip
     assert {key: row[key] for key in expected} == pytest.approx(expected, abs=1e-6, rel=1e-6)
-    assert set(row) == set(worm_columns(["gfp"], calibrated=True))
+    assert set(row) == set(worm_columns(Setup(("gfp",), calibrated=True)))
 
 
 def test_a_half_circle_turns_by_pi():
@@ -83,7 +84,7 @@ def test_rejected_objects_get_no_row_and_round_ones_no_profile():
     measured = measure_field(Field({"gfp": painted(worms, [30, 30])}), worms)
     (row,) = measured.worms
     assert (row["length_px"], row["gfp_mean_corrected"], row["nucleolus_centroid_y_px"]) == (None, 30, 30)
-    assert set(row) == set(worm_columns(["gfp"], False, ["nucleolus"]))
+    assert set(row) == set(worm_columns(measured.setup))
     assert measured.profiles == []
 
 
@@ -100,7 +101,7 @@ def test_a_profile_follows_a_ramp_from_the_head_at_any_angle(angle, bins):
     assert [row["gfp_mean"] for row in forward] == pytest.approx(centres, abs=0.8)
     assert [row["gfp_mean"] for row in backward[::-1]] == pytest.approx(centres, abs=0.8)
     assert (forward[-1]["gfp_normalised"], forward[0]["width_px"]) == (1, 12)
-    assert set(forward[0]) == set(profile_columns(["gfp"], False))
+    assert set(forward[0]) == set(profile_columns(Setup(("gfp",))))
 
 
 def test_bins_are_limited():
@@ -140,3 +141,12 @@ def test_a_dim_image_with_worms_without_an_outline_has_a_background(signal):
     image = painted(worms, [signal] * 3) + np.random.default_rng(0).normal(0, 4, SHAPE)
     (row,) = measure_field(Field({"gfp": image}), worms[1:2], complete=False).worms
     assert row["gfp_mean_corrected"] == pytest.approx(signal, abs=0.6)
+
+
+def test_a_recorded_depth_tells_a_ceiling_from_a_round_number_and_unexplained_matter_leaves_no_count():
+    worm = rod((50, 100), (250, 100))
+    image = painted([worm], [1023 - 100])
+    assert rows_of(image, [worm])[0]["gfp_saturated_share"] == 1
+    heap = Worm(Mask.of(np.ones((30, 30)), 200, 200), flags=frozenset({Flag.TANGLE}))
+    row = rows_of(image, [worm, heap], acquisition={"gfp": {"bit_depth": 12}})[0]
+    assert (row["gfp_saturated_share"], row["worms_in_image"]) == (0, None)

@@ -94,7 +94,7 @@ def test_a_quick_save_is_durable_and_the_tables_follow(folder):
 def test_images_with_other_channels_share_one_table(folder):
     record = folder.read("A01.tif")
     image = record.read_field().image
-    field = Field({"intensity": image, "gfp": image // 2}, 2.0, exposures={"gfp": 50.0})
+    field = Field({"intensity": image, "gfp": image // 2}, 2.0, acquisition={"gfp": {"exposure_ms": 50.0}})
     folder.save(replace(record, source=replace(record.source, name="B01.tif")), field)
     folder.write_tables()
     first, *_, last = rows(folder.path / "worms.csv")

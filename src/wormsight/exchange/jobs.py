@@ -53,7 +53,8 @@ def plan_jobs(
     labels: list[Labels], discovery: Discovery, options: ReadOptions
 ) -> tuple[list[Job], list[str]]:
     """The jobs, and a problem for the labels that fit no field, several, or one that others have claimed."""
-    matcher, jobs, problems = Matcher(discovery), [], []
+    matcher, jobs = Matcher(discovery), []
+    problems: list[str] = []
     claims: dict[FieldSource, list[tuple[Match, Labels]]] = defaultdict(list)
     for one in labels:
         try:

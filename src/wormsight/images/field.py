@@ -14,14 +14,13 @@ from wormsight.geometry.mask import Shape
 class Field:
     """Named channels of equal size, each a two-dimensional array of raw pixels. The first is segmented.
 
-    Pixels are uint8, uint16 or float32. `exposures` and `bit_depths` list only the channels whose
-    file records them, and a recorded depth may be the container's (16) rather than the camera's (12).
+    Pixels are uint8, uint16 or float32. `acquisition` holds those of a channel's "exposure_ms", "lamp",
+    "gain", "binning" and "bit_depth" that are known. A depth of 16 may be only the container's.
     """
 
     channels: dict[str, np.ndarray]
     pixel_size: float | None = None  # micrometres
-    exposures: dict[str, float] = field(default_factory=dict)  # milliseconds
-    bit_depths: dict[str, int] = field(default_factory=dict)
+    acquisition: dict[str, dict[str, float]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         shapes = {np.shape(plane) for plane in self.channels.values()}
@@ -30,6 +29,11 @@ class Field:
                 f"A field's channels are two-dimensional arrays of one size, not {sorted(shapes)}."
                 " Give each colour or page as a channel of its own."
             )
+
+    @property
+    def exposures(self) -> dict[str, float]:
+        """In milliseconds, of the channels whose file records it."""
+        return {name: own["exposure_ms"] for name, own in self.acquisition.items() if "exposure_ms" in own}
 
     @property
     def image(self) -> np.ndarray:

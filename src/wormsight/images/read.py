@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from functools import reduce
-from math import isclose
+from math import isclose, isfinite
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from wormsight.images.calibration import PixelSize
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, Field, FieldSource
 from wormsight.images.formats import open_image
-from wormsight.images.formats.base import ImageFile
+from wormsight.images.formats.base import Channel, ImageFile
 from wormsight.images.options import STACK_AXES
 from wormsight.images.stacks import PAGES_ARE_CHANNELS
 
@@ -22,7 +22,7 @@ _COMBINE = {"max": np.maximum, "min": np.minimum}
 def read_field(source: FieldSource) -> Field:
     """Raises WormsightError("path: cause") where a file is missing, damaged or past a limit."""
     planes: dict[str, np.ndarray] = {}
-    exposures, bit_depths, sizes = {}, {}, []
+    acquisition, sizes = {}, []
     with ExitStack() as stack:
         files = {path: stack.enter_context(open_image(path)) for path in {c.path: 0 for c in source.channels}}
         for channel in source.channels:
@@ -38,13 +38,10 @@ def read_field(source: FieldSource) -> Field:
             planes[channel.name] = plane
             scene = file.scenes[source.scene]
             recorded = scene.channels[0 if source.page == PAGES_ARE_CHANNELS else channel.index]
-            if recorded.exposure:
-                exposures[channel.name] = recorded.exposure
-            if recorded.bit_depth:
-                bit_depths[channel.name] = recorded.bit_depth
+            acquisition[channel.name] = _acquisition(recorded, plane)
             sizes += [scene.pixel_size] if scene.pixel_size else []
     with blaming(source.path):
-        return Field(planes, source.pixel_size or _pixel_size(sizes), exposures, bit_depths)
+        return Field(planes, source.pixel_size or _pixel_size(sizes), acquisition)
 
 
 def read_pixels(file: ImageFile, source: FieldSource, channel: ChannelSource) -> np.ndarray:
@@ -100,6 +97,18 @@ def _one_plane(pixels: np.ndarray, channel: ChannelSource) -> np.ndarray:
                 pixels.dtype
             )
     return np.ascontiguousarray(pixels)
+
+
+def _acquisition(recorded: Channel, plane: np.ndarray) -> dict[str, float]:
+    stored_depth = 8 * plane.itemsize if plane.dtype.kind == "u" else None
+    settings = {
+        "exposure_ms": recorded.exposure,
+        "lamp": recorded.lamp,
+        "gain": recorded.gain,
+        "binning": recorded.binning,
+        "bit_depth": min(filter(None, [recorded.bit_depth, stored_depth]), default=None),
+    }
+    return {key: float(value) for key, value in settings.items() if value is not None and isfinite(value)}
 
 
 def _pixel_size(recorded: list[PixelSize]) -> float | None:

@@ -1,7 +1,7 @@
 """The rows of worms.csv and profiles.csv for one field."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,11 +10,11 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
-from wormsight.measure.background import Surroundings, level_and_noise
-from wormsight.measure.intensity import INTENSITIES, measure_intensity, unshared_pixels
+from wormsight.measure.catalogue import measures_of
+from wormsight.measure.declaration import Setup
 from wormsight.measure.profile import DEFAULT_BINS, PROFILES, cut_into_bins, intensity_profile, means_by_bin
-from wormsight.measure.saturation import saturation_level
-from wormsight.measure.shape import UNITLESS, measure_shape, size_columns
+from wormsight.measure.shape import shape_measures
+from wormsight.measure.specimen import OutlinedField, Specimen
 from wormsight.worm import Worm
 
 Row = dict[str, Any]  # text, whole numbers, floats and booleans; None where there is no value
@@ -24,26 +24,28 @@ _ENDS = ("head_x_px", "head_y_px", "tail_x_px", "tail_y_px")
 
 @dataclass(frozen=True)
 class Measurements:
+    setup: Setup
     worms: list[Row]
     profiles: list[Row]  # one row for each bin of each worm that has a midline
 
 
-def worm_columns(channel_names: Iterable[str], calibrated: bool, parts: Iterable[str] = ()) -> list[str]:
-    """The columns of worms.csv after `image`. `parts` are the body parts that the model marks."""
+def worm_columns(setup: Setup) -> list[str]:
+    """The columns of worms.csv after `image`."""
+    shapes = [measure.name for measure in shape_measures(setup)]
     return [
-        "worm", *size_columns(False), *(size_columns(True) if calibrated else ()), *UNITLESS,
-        "flags", "included", "exclusion",
-        *(f"{channel}_{value}" for channel in channel_names for value in INTENSITIES),
-        "shared_px", "worms_in_image", "confidence", "head_confidence", *_ENDS, "origin", "note",
-        *(f"{part}_centroid_{axis}_px" for part in parts for axis in "xy"),
+        "worm", *shapes, "flags", "included", "exclusion",
+        *(name for name in measures_of(setup) if name not in shapes),
+        "confidence", "head_confidence", *_ENDS, "origin", "note",
+        *(f"{part}_centroid_{axis}_px" for part in setup.parts for axis in "xy"),
     ]  # fmt: skip
 
 
-def profile_columns(channel_names: Iterable[str], calibrated: bool) -> list[str]:
+def profile_columns(setup: Setup) -> list[str]:
     """The columns of profiles.csv after `image`."""
     return [
-        "worm", "bin", "position", "included", "head_sure", "width_px", *(["width_um"] if calibrated else []),
-        *(f"{channel}_{value}" for channel in channel_names for value in PROFILES),
+        "worm", "bin", "position", "included", "head_sure", "width_px",
+        *(["width_um"] if setup.calibrated else []),
+        *(f"{channel}_{value}" for channel in setup.channels for value in PROFILES),
     ]  # fmt: skip
 
 
@@ -54,30 +56,18 @@ def measure_field(
     complete: bool = True,
     ignored: Sequence[Mask] = (),
 ) -> Measurements:
-    """Rejected objects get no row, but they are no more background than the worms are.
-
-    Unless `complete`, the image holds further worms, which have no outline. So may the `ignored` regions.
-    """
+    """Rejected objects get no row. `complete` and `ignored` are as in a record."""
     if not 2 <= bins <= MAX_BINS:
         raise WormsightError(f"A profile needs from 2 to {MAX_BINS} bins, not {bins}.")
-    measured = Measurements([], [])
-    real = [worm for worm in worms if not worm.rejected]
-    if not real:
-        return measured
-    surroundings = Surroundings(worms, field.image, complete, ignored)
-    count = len(real) if complete and not ignored else None
-    ceilings = {name: saturation_level(image) for name, image in field.channels.items()}
-    for worm, unshared in zip(real, unshared_pixels(real, field.shape), strict=True):
-        around = surroundings.of(worm)
-        pixels = {name: image[worm.mask.box][worm.mask.pixels] for name, image in field.channels.items()}
-        row = _description(worm) | measure_shape(worm, field.pixel_size)
-        row |= {"shared_px": len(unshared) - int(np.count_nonzero(unshared)), "worms_in_image": count}
-        for name, values in pixels.items():
-            background = level_and_noise(field.channels[name][around])
-            intensity = measure_intensity(values, unshared, background, ceilings[name])
-            row |= {f"{name}_{key}": value for key, value in intensity.items()}
-        measured.profiles.extend(_profile_rows(worm, pixels, unshared, row, field.pixel_size, bins))
+    image = OutlinedField(field, worms, complete, ignored)
+    parts = tuple(dict.fromkeys(part for worm in image.real_worms for part in worm.parts))
+    setup = Setup(tuple(field.channels), field.pixel_size is not None, parts)
+    measured, measures = Measurements(setup, [], []), measures_of(setup)
+    for specimen in image.specimens():
+        row = _description(specimen.worm)
+        row |= {name: measure.compute(specimen) for name, measure in measures.items() if measure.compute}
         measured.worms.append({key: _cell(value, 8) for key, value in row.items()})
+        measured.profiles.extend(_profile_rows(specimen, bins))
     return measured
 
 
@@ -101,17 +91,17 @@ def _description(worm: Worm) -> Row:
     }
 
 
-def _profile_rows(
-    worm: Worm, pixels: dict[str, np.ndarray], unshared: np.ndarray, row: Row, scale: float | None, bins: int
-) -> list[Row]:
+def _profile_rows(specimen: Specimen, bins: int) -> list[Row]:
+    worm, scale, channels = specimen.worm, specimen.field.pixel_size, specimen.field.channels
     if worm.midline is None or worm.widths is None:
         return []
     bin_of, widths = cut_into_bins(worm.mask, worm.midline, worm.widths, bins)
     curves = {"position": (np.arange(bins) + 0.5) / bins, "width_px": widths}
     if scale:
         curves["width_um"] = widths * scale
-    for name, mean in zip(pixels, means_by_bin(pixels.values(), bin_of * unshared, bins), strict=True):
-        profile = intensity_profile(mean, row[f"{name}_background"])
+    means = means_by_bin(map(specimen.pixels, channels), bin_of * specimen.unshared, bins)
+    for name, mean in zip(channels, means, strict=True):
+        profile = intensity_profile(mean, specimen.background(name)[0])
         curves |= {f"{name}_{key}": curve for key, curve in profile.items()}
     keys = ("worm", "included", "head_sure", "bin", *curves)
     common = worm.number, worm.included, bool(worm.head_is_sure)

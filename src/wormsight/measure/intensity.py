@@ -1,40 +1,99 @@
-"""A worm's brightness in one channel, on raw pixels."""
+"""A worm's brightness in each channel, on raw pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from wormsight.geometry.mask import Shape, coverage
+from wormsight.measure.declaration import LIGHT, Bias, Measure, Setup
+from wormsight.measure.specimen import Specimen, once
 from wormsight.worm import Worm
 
-INTENSITIES = (
-    "median", "mean", "sum", "background", "background_sd",
-    "median_corrected", "mean_corrected", "sum_corrected", "saturated_share",
-)  # fmt: skip
+
+class Brightness(NamedTuple):
+    median: float
+    mean: float
+    sum: float
+    background: float
+    background_sd: float
+    median_corrected: float
+    mean_corrected: float
+    sum_corrected: float
+    saturated_share: float
 
 
-def unshared_pixels(worms: Sequence[Worm], shape: Shape) -> list[np.ndarray]:
-    """For each worm, which of its mask's pixels, in row order, belong to no other worm."""
-    counts = coverage((worm.mask for worm in worms), shape)
-    return [counts[worm.mask.box][worm.mask.pixels] == 1 for worm in worms]
+_LABELS = {
+    "median": "median",
+    "mean": "mean",
+    "sum": "sum",
+    "background": "background",
+    "background_sd": "background sd",
+    "median_corrected": "median above background",
+    "mean_corrected": "mean above background",
+    "sum_corrected": "sum above background",
+    "saturated_share": "saturated share",
+}
+# Each value above background, and the one that is set against the noise of a single pixel.
+_SIGNALS = {
+    "median_corrected": "median_corrected",
+    "mean_corrected": "mean_corrected",
+    "sum_corrected": "mean_corrected",
+}
+_SUMS = ("sum", "sum_corrected")
 
 
-def measure_intensity(
-    values: np.ndarray, unshared: np.ndarray, background: tuple[float, float], ceiling: float
-) -> dict[str, float]:
-    """`values` are all of the mask's pixels. The median and the mean use only the unshared ones."""
-    own = values[unshared]
+def intensity_measures(setup: Setup) -> Iterator[Measure]:
+    for channel in setup.channels:
+        for value, label in _LABELS.items():
+            signal = _SIGNALS.get(value)
+            yield Measure(
+                f"{channel}_{value}",
+                f"{channel} {label}",
+                "" if value == "saturated_share" else "a.u.",
+                partial(_value, channel, value),
+                channel=channel,
+                biases=LIGHT | ({Bias.PIXEL_SIZE} if value in _SUMS else set()),
+                short_names=(channel,) if value == "mean_corrected" else (),
+                compared=bool(signal),
+                signal=signal and f"{channel}_{signal}",
+                noise=signal and f"{channel}_background_sd",
+            )
+
+
+def _value(channel: str, value: str, specimen: Specimen) -> float:
+    return getattr(_whole_worm(specimen, channel), value)
+
+
+@once
+def _whole_worm(specimen: Specimen, channel: str) -> Brightness:
+    return brightness(specimen, channel, slice(None))
+
+
+def brightness(specimen: Specimen, channel: str, chosen: np.ndarray | slice) -> Brightness:
+    """Of some of the mask's pixels. The median and the mean use only the unshared ones."""
+    values = specimen.pixels(channel)[chosen]
+    own = values[specimen.unshared[chosen]]
     if own.dtype.kind == "f":
         own = own[np.isfinite(own)]
     median, mean = (_median(own), float(own.mean(dtype=float))) if len(own) else (np.nan, np.nan)
     total = values.sum(dtype=float if values.dtype.kind == "f" else np.int64).item()
-    level, noise = background
+    (level, noise), ceiling = specimen.background(channel), specimen.image.ceiling(channel)
     corrected = median - level, mean - level, total - level * len(values)
     saturated = np.count_nonzero(values >= ceiling) / max(len(values), 1) if ceiling < np.inf else 0.0
-    return dict(zip(INTENSITIES, (median, mean, total, level, noise, *corrected, saturated), strict=True))
+    return Brightness(median, mean, total, level, noise, *corrected, saturated)
 
 
 def _median(values: np.ndarray) -> float:
     """Several times as fast as np.median, since NumPy's sort of 32-bit values is vectorised."""
     ordered = np.sort(values.astype(np.promote_types(values.dtype, np.float32)))
     return (float(ordered[(len(values) - 1) // 2]) + float(ordered[len(values) // 2])) / 2
+
+
+INTENSITIES = Brightness._fields
+
+
+def unshared_pixels(worms: Sequence[Worm], shape: Shape) -> list[np.ndarray]:
+    counts = coverage((worm.mask for worm in worms), shape)
+    return [counts[worm.mask.box][worm.mask.pixels] == 1 for worm in worms]

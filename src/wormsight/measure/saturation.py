@@ -3,14 +3,19 @@
 import numpy as np
 
 _DEPTHS = (8, 10, 11, 12, 14, 15, 16)
-# Each depth as it is, and shifted to the top of 16 bits; 1 is the full scale of a float image.
-_FULL_SCALES = {2**bits - 1 for bits in _DEPTHS} | {2**16 - 2 ** (16 - bits) for bits in _DEPTHS}
 
 
-def saturation_level(image: np.ndarray) -> float:
-    """The image's greatest value if the camera clipped there, else infinity."""
+def saturation_level(image: np.ndarray, bit_depth: float | None = None) -> float:
+    """The image's greatest value if the camera clipped there, else infinity.
+
+    A recorded `bit_depth` under 16 is the camera's, so a smaller round number is the greatest by chance.
+    """
     top = float(np.nanmax(image) if image.dtype.kind == "f" else image.max())
-    if top in _FULL_SCALES or (top == 1 and image.dtype.kind == "f"):
+    depths = [int(bit_depth)] if bit_depth and 8 < bit_depth < 16 else _DEPTHS
+    # Each depth as it is, and shifted to the top of 16 bits; 1 is the full scale of a float image.
+    if any(top in (2**bits - 1, 2**16 - 2 ** (16 - bits)) for bits in depths) or (
+        top == 1 and image.dtype.kind == "f"
+    ):
         return top
     return top if image.dtype.itemsize > 1 and _piles_up(image, top) else np.inf
 

@@ -1,43 +1,89 @@
-"""A worm's size and posture."""
+"""A worm's size and posture. What needs a midline is blank for a round object."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
 from wormsight.geometry.curves import resample
+from wormsight.measure.declaration import Bias, Measure, Setup
+from wormsight.measure.specimen import Specimen
 from wormsight.worm import Worm
 
-# The power of the pixel size that turns each size into micrometres.
-_SIZES = {"length": 1, "width": 1, "mean_width": 1, "area": 2, "volume": 3}
-UNITLESS = ("length_width_ratio", "straightness", "curvature")
 _BEND_SEGMENTS = 12  # long enough to ignore a ragged outline, short enough to follow a swimming wave
+_MICROMETRES = {1: ("um", "µm"), 2: ("um2", "µm²"), 3: ("um3", "µm³")}
+
+
+def _mean_of_widths(worm: Worm, power: int) -> float:
+    if worm.widths is None or not worm.length > 0:
+        return np.nan
+    return np.trapezoid(worm.widths**power, dx=1 / (len(worm.widths) - 1))
+
+
+def _straightness(worm: Worm) -> float:
+    if worm.midline is None or not worm.length > 0:
+        return np.nan
+    return np.hypot(*(worm.midline[-1] - worm.midline[0])) / worm.length
+
+
+def _curvature(worm: Worm) -> float:
+    """The mean absolute value in radians per body length: 0 for a rod, pi for a half circle."""
+    if worm.midline is None or not worm.length > 0:
+        return np.nan
+    steps = np.diff(resample(worm.midline, _BEND_SEGMENTS + 1) @ (1, 1j))
+    return float(np.abs(np.angle(steps[1:] * steps[:-1].conj())).mean() * _BEND_SEGMENTS)
+
+
+# Each with its label, and the power of the pixel size that turns it into micrometres.
+_SIZES: dict[str, tuple[str, int, Callable[[Worm], float]]] = {
+    "length": ("Length", 1, lambda worm: worm.length),
+    "width": ("Greatest width", 1, lambda worm: worm.width),
+    "mean_width": ("Mean width", 1, lambda worm: _mean_of_widths(worm, 1)),
+    "area": ("Area", 2, lambda worm: worm.mask.area),
+    "volume": ("Volume", 3, lambda worm: np.pi / 4 * worm.length * _mean_of_widths(worm, 2)),
+}
+_POSTURES: dict[str, tuple[str, str, Callable[[Worm], float]]] = {
+    "length_width_ratio": ("Length / width", "", lambda worm: worm.length / worm.width),
+    "straightness": ("Straightness", "chord / length", _straightness),
+    "curvature": ("Curvature", "rad per body length", _curvature),
+}
+
+
+def shape_measures(setup: Setup) -> Iterator[Measure]:
+    for name, (label, power, size) in _SIZES.items():
+        yield Measure(
+            f"{name}_px",
+            label,
+            "px",
+            partial(_value, size, 0),
+            biases=frozenset({Bias.PIXEL_SIZE}),
+            short_names=() if setup.calibrated else (name,),
+            compared=True,
+            twin=f"{name}_{_MICROMETRES[power][0]}" if setup.calibrated else None,
+        )
+    for name, (label, power, size) in _SIZES.items() if setup.calibrated else ():
+        ending, unit = _MICROMETRES[power]
+        yield Measure(
+            f"{name}_{ending}",
+            label,
+            unit,
+            partial(_value, size, power),
+            biases=frozenset({Bias.CALIBRATION}),
+            short_names=(name,),
+            compared=True,
+        )
+    for name, (label, unit, posture) in _POSTURES.items():
+        yield Measure(name, label, unit, partial(_value, posture, 0), compared=True)
+
+
+def _value(of: Callable[[Worm], float], power: int, specimen: Specimen) -> float:
+    return of(specimen.worm) * ((specimen.field.pixel_size or np.nan) ** power if power else 1)
+
+
+UNITLESS = tuple(_POSTURES)
 
 
 def size_columns(calibrated: bool) -> list[str]:
-    """`length_px` and so on, or `length_um` and so on."""
     return [
-        f"{size}_um{power if power > 1 else ''}" if calibrated else f"{size}_px"
-        for size, power in _SIZES.items()
+        f"{name}_{_MICROMETRES[power][0] if calibrated else 'px'}" for name, (_, power, _) in _SIZES.items()
     ]
-
-
-def measure_shape(worm: Worm, pixel_size: float | None) -> dict[str, float]:
-    """What needs a midline is NaN for a round object."""
-    length, width = worm.length, worm.width
-    mean_width = volume = straightness = curvature = np.nan
-    if worm.midline is not None and worm.widths is not None and length > 0:
-        step = 1 / (len(worm.widths) - 1)
-        mean_width = np.trapezoid(worm.widths, dx=step)
-        volume = np.pi / 4 * length * np.trapezoid(worm.widths**2, dx=step)
-        straightness = np.hypot(*(worm.midline[-1] - worm.midline[0])) / length
-        curvature = _turning(worm.midline)
-    sizes = [length, width, mean_width, worm.mask.area, volume]
-    row = dict(zip(size_columns(False), sizes, strict=True))
-    if pixel_size:
-        scaled = [size * pixel_size**power for size, power in zip(sizes, _SIZES.values(), strict=True)]
-        row |= zip(size_columns(True), scaled, strict=True)
-    return row | dict(zip(UNITLESS, [length / width, straightness, curvature], strict=True))
-
-
-def _turning(midline: np.ndarray) -> float:
-    """Mean absolute curvature in radians per body length: 0 for a rod, pi for a half circle."""
-    steps = np.diff(resample(midline, _BEND_SEGMENTS + 1) @ (1, 1j))
-    return float(np.abs(np.angle(steps[1:] * steps[:-1].conj())).mean() * _BEND_SEGMENTS)

@@ -1,11 +1,13 @@
 """What follows from a record and its pixels: its rows of the tables, and its overlay."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import msgspec
 
 from wormsight.images.field import Field
+from wormsight.measure.catalogue import version_of
+from wormsight.measure.declaration import Setup
 from wormsight.measure.field import measure_field, profile_columns, worm_columns
 from wormsight.results.cells import rows_text
 from wormsight.results.overlay import overlay_jpeg
@@ -18,11 +20,25 @@ class Heading(msgspec.Struct, kw_only=True):
     revision: str = ""  # of the record that was measured
     channels: tuple[str, ...]
     pixel_size: float | None
-    exposures: dict[str, float]
+    acquisition: dict[str, dict[str, float]] = {}
+    exposures: dict[str, float] = {}  # where release 0.1.0 kept them
+    version: str = ""  # of the measures
     parts: tuple[str, ...]
     profile_bins: int
     complete: bool
     partners: dict[str, str]  # by channel, the names of the files other than the segmented one
+
+    def __post_init__(self) -> None:
+        self.acquisition = self.acquisition or {c: {"exposure_ms": ms} for c, ms in self.exposures.items()}
+
+    @property
+    def setup(self) -> Setup:
+        return Setup(self.channels, self.pixel_size is not None, self.parts)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether this release would measure the same values."""
+        return self.version == version_of(self.setup)
 
 
 class Rows(Heading, kw_only=True):
@@ -39,13 +55,13 @@ class Derived:
 def derive(record: Record, field: Field, profile_bins: int) -> Derived:
     measured = measure_field(field, record.worms, profile_bins, record.complete, record.ignored)
     tables = {"worms": measured.worms, "profiles": measured.profiles}
-    parts = union(worm.parts for worm in record.real_worms)
-    columns = table_columns(tuple(field.channels), field.pixel_size is not None, parts)
+    columns = table_columns(measured.setup)
     rows = Rows(
         channels=tuple(field.channels),
         pixel_size=field.pixel_size and float(field.pixel_size),
-        exposures={channel: float(time) for channel, time in field.exposures.items()},
-        parts=parts,
+        acquisition=field.acquisition,
+        version=version_of(measured.setup),
+        parts=measured.setup.parts,
         profile_bins=profile_bins,
         complete=record.countable,
         partners=record.source.partner_names(),
@@ -55,13 +71,17 @@ def derive(record: Record, field: Field, profile_bins: int) -> Derived:
     return Derived(rows, overlay_jpeg(field.image, record.worms))
 
 
-def table_columns(
-    channels: tuple[str, ...], calibrated: bool, parts: tuple[str, ...]
-) -> dict[str, list[str]]:
-    return {
-        "worms": worm_columns(channels, calibrated, parts),
-        "profiles": profile_columns(channels, calibrated),
-    }
+def table_columns(setup: Setup) -> dict[str, list[str]]:
+    return {"worms": worm_columns(setup), "profiles": profile_columns(setup)}
+
+
+def common_setup(headings: Sequence[Heading]) -> Setup:
+    """With the measures of all these images."""
+    return Setup(
+        union(heading.channels for heading in headings),
+        any(heading.pixel_size is not None for heading in headings),
+        union(heading.parts for heading in headings),
+    )
 
 
 def union(lists: Iterable[Iterable[str]]) -> tuple[str, ...]:

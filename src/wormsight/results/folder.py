@@ -3,6 +3,7 @@
 import csv
 import io
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,8 @@ from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
+from wormsight.measure.catalogue import measures_of, version_of
+from wormsight.measure.declaration import Measure
 from wormsight.results import encoding, reports, tables
 from wormsight.results.derived import Derived, Heading, Rows, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
@@ -24,7 +27,7 @@ from wormsight.results.summary import Summary
 
 H = TypeVar("H", bound=Heading)
 _NOT_SEGMENTED = Notice("not segmented")
-_NOT_MEASURED = "not measured"
+_NOT_MEASURED, _MEASURED_EARLIER = "not measured", "measured by an earlier version"
 _OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
 
 
@@ -120,8 +123,15 @@ class ResultsFolder(RecordStore):
                     path.unlink()
 
     def is_derived(self, summary: Summary) -> bool:
-        """Whether the stored measurements and overlay show this revision."""
-        return self._rows(summary, Heading) is not None and self.overlay_path(summary.name).exists()
+        """Whether the stored measurements and overlay show this revision, by today's measures."""
+        heading = self._rows(summary, Heading)
+        return heading is not None and heading.is_current and self.overlay_path(summary.name).exists()
+
+    def measures(self) -> Mapping[str, Measure]:
+        """Those of worms.csv, by name. The tables are brought up to date if need be."""
+        if not self.tables_are_current():
+            self.write_tables()
+        return measures_of(tables.setup_of(self.path))
 
     def left_out(self) -> dict[str, str]:
         """The images whose worms are in no table, by name, with the reason."""
@@ -131,7 +141,7 @@ class ResultsFolder(RecordStore):
 
     def tables_are_current(self) -> bool:
         """False after any change to a record or to a table's file, and after a run that was killed."""
-        with suppress(FileNotFoundError):
+        with suppress(FileNotFoundError, msgspec.DecodeError):
             return self._seal_path.read_bytes() == self._seal()
         return False
 
@@ -149,6 +159,8 @@ class ResultsFolder(RecordStore):
                 notice = _notice(summary, manifest.notices)
                 heading = self._rows(summary, Heading) if notice.in_tables else None
                 status = _NOT_MEASURED if notice.in_tables and heading is None else notice.text
+                if heading and not heading.is_current:  # its image is out of reach
+                    status = _MEASURED_EARLIER
                 images[name] = tables.Image(name, summary, heading, status)
             listed = [images[name] for name in sorted(images)]
             try:
@@ -160,7 +172,9 @@ class ResultsFolder(RecordStore):
                 ) from error
             reports.retire_overtaken(self.path, manifest.profile_bins)
             with self._mutex:
-                if changes == self._changes and all(image.status != _NOT_MEASURED for image in listed):
+                if changes == self._changes and not {_NOT_MEASURED, _MEASURED_EARLIER} & {
+                    i.status for i in listed
+                }:
                     write_atomically(self._seal_path, self._seal())
         return problems
 
@@ -182,19 +196,19 @@ class ResultsFolder(RecordStore):
         return record if unchanged else replace(record, model_worms=original)
 
     def _measure_the_rest(self) -> list[str]:
-        problems = []
+        problems: list[str] = []
         for name, summary in self.index().items():
             if _notice(summary, self.manifest.notices).in_tables and not self.is_derived(summary):
                 try:
                     self.refresh(name)
                 except WormsightError as error:
-                    problems.append(str(error))
+                    problems.append(error.message)
         return problems
 
     def _seal(self) -> bytes:
         files = [(self.path / name).stat() for name in tables.FILES]
-        records = len(self._record_files())
-        return msgspec.json.encode([records, *((file.st_size, file.st_mtime_ns) for file in files)])
+        records, version = len(self._record_files()), version_of(tables.setup_of(self.path))
+        return msgspec.json.encode([records, version, *((file.st_size, file.st_mtime_ns) for file in files)])
 
     def _rows_path(self, name: str) -> Path:
         return self.path / "measurements" / f"{flat_name(name)}.json"

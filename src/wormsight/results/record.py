@@ -8,6 +8,7 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.images.field import Field, FieldSource
+from wormsight.measure.specimen import countable
 from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance
 from wormsight.segment.settings import Limits, SegmentSettings
@@ -41,7 +42,7 @@ class Record:
     @property
     def countable(self) -> bool:
         """Whether the number of its worms is the number in the image."""
-        return self.complete and not self.ignored
+        return countable(self.worms, self.complete, self.ignored)
 
     @property
     def edited(self) -> bool:

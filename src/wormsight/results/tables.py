@@ -6,12 +6,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
+
 from wormsight.atomic import write_atomically
+from wormsight.measure.acquisition import settings_of
+from wormsight.measure.declaration import Setup
 from wormsight.results.cells import csv_text, header_text, rows_text
-from wormsight.results.derived import Heading, Rows, table_columns, union
+from wormsight.results.derived import Heading, Rows, common_setup, table_columns, union
 from wormsight.results.summary import Summary
 
 FILES = ("worms.csv", "profiles.csv", "images.csv")
+SETUP = ".measures"
 
 
 class Image(NamedTuple):
@@ -23,8 +28,7 @@ class Image(NamedTuple):
 
 def write_tables(folder: Path, images: Sequence[Image], rows_of: Callable[[Summary], Rows | None]) -> None:
     headings = [image.heading for image in images if image.heading]
-    channels = union(heading.channels for heading in headings)
-    calibrated = any(heading.pixel_size is not None for heading in headings)
+    setup = common_setup(headings)
 
     def lines(table: str, columns: list[str]) -> Iterator[bytes]:
         yield header_text(columns).encode()
@@ -32,10 +36,15 @@ def write_tables(folder: Path, images: Sequence[Image], rows_of: Callable[[Summa
             if image.summary and image.heading and (rows := rows_of(image.summary)):
                 yield _widened(rows.text[table], rows.columns[table], columns).encode()
 
-    parts = union(heading.parts for heading in headings)
-    for table, columns in table_columns(channels, calibrated, parts).items():
+    write_atomically(folder / SETUP, msgspec.json.encode(setup))
+    for table, columns in table_columns(setup).items():
         write_atomically(folder / f"{table}.csv", lines(table, columns))
     write_atomically(folder / "images.csv", _images_table(images, headings).encode())
+
+
+def setup_of(folder: Path) -> Setup:
+    """Which measures the tables have."""
+    return msgspec.json.decode((folder / SETUP).read_bytes(), type=Setup)
 
 
 def _widened(text: str, own: list[str], columns: list[str]) -> str:
@@ -47,10 +56,14 @@ def _widened(text: str, own: list[str], columns: list[str]) -> str:
 
 
 def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
-    exposures = [f"{channel}_exposure_ms" for channel in union(heading.exposures for heading in headings)]
+    settings = [
+        setting
+        for setting in settings_of(union(heading.acquisition for heading in headings))
+        if any(setting.key in heading.acquisition.get(setting.channel, ()) for heading in headings)
+    ]
     partners = [f"{channel}_file" for channel in union(heading.partners for heading in headings)]
     columns = [
-        "worms", "included", "pixel_size_um", *exposures,
+        "worms", "included", "pixel_size_um", *(setting.column for setting in settings),
         "reviewed", "edited", "complete", "model", "segmented_channel", "status", *partners,
     ]  # fmt: skip
     lines = [header_text(columns)]
@@ -60,7 +73,7 @@ def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
             row |= {"reviewed": summary.reviewed, "edited": summary.edited, "model": summary.model}
         if summary and heading:
             row |= {"worms": summary.worms, "included": summary.included, "pixel_size_um": heading.pixel_size}
-            row |= {f"{channel}_exposure_ms": time for channel, time in heading.exposures.items()}
+            row |= {s.column: heading.acquisition.get(s.channel, {}).get(s.key) for s in settings}
             row |= {f"{channel}_file": file for channel, file in heading.partners.items()}
             row |= {"complete": heading.complete, "segmented_channel": heading.channels[0]}
         lines.append(rows_text(name, columns, [row]))

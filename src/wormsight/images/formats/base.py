@@ -1,5 +1,6 @@
 """What a reader of any format provides."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -14,6 +15,9 @@ class Channel:
     name: str = ""
     exposure: float | None = None  # milliseconds
     bit_depth: int | None = None
+    lamp: float | None = None  # its intensity, and the gain, in the instrument's own units
+    gain: float | None = None
+    binning: float | None = None  # sensor pixels along a pixel's side
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,12 @@ class ImageFile(Protocol):
         """(height, width), or (height, width, 3) in the order red, green, blue."""
 
     def close(self) -> None: ...
+
+
+def number_in(text: object) -> float | None:
+    """The first number of a setting as headers write it: "2x2", "10.00 %" or "Gain 1 (1x)"."""
+    found = re.search(r"\d+(\.\d*)?(e[+-]?\d+)?", str(text), re.IGNORECASE)
+    return float(found[0]) if found else None
 
 
 def unravel(index: int, sizes: dict[str, int]) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from pylibCZIrw.czi import CziReader
 
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, unravel
+from wormsight.images.formats.base import Channel, Scene, number_in, unravel
 
 
 class CziImage:
@@ -51,4 +51,13 @@ class CziImage:
 def _channel(element: ElementTree.Element) -> Channel:
     nanoseconds, bits = element.findtext("ExposureTime", ""), element.findtext("ComponentBitCount")
     exposure = int(nanoseconds) / 1e6 if nanoseconds.isdecimal() else None  # it may be a range
-    return Channel(element.get("Name", ""), exposure, int(bits) if bits else None)
+    return Channel(
+        element.get("Name", ""),
+        exposure,
+        int(bits) if bits else None,
+        lamp=number_in(element.findtext("LightSourcesSettings/LightSourceSettings/Intensity")),
+        gain=number_in(
+            element.findtext("DetectorSettings/Gain") or element.findtext("DetectorSettings/EMGain")
+        ),
+        binning=number_in(element.findtext("DetectorSettings/Binning")),
+    )

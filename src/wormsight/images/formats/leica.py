@@ -9,7 +9,7 @@ from liffile import LifImage as Series
 
 from wormsight.images import limits
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, unravel
+from wormsight.images.formats.base import Channel, Scene, number_in, unravel
 
 
 class LifImage:
@@ -42,13 +42,18 @@ def _scene(image: Series, tile: int) -> Scene:
     count = sizes.get("C", 1)
     described = xml.findall("Data/Image/ImageDescription/Channels/ChannelDescription")
     settings = xml.findall("Data/Image/Attachment/ATLCameraSettingDefinition//WideFieldChannelInfo")
+    detectors = xml.findall("Data/Image/Attachment/ATLConfocalSettingDefinition//Detector[@IsActive='1']")
     channels = []
     for index in range(count):
         channel = described[index].attrib if len(described) == count else {}
         camera = settings[index].attrib if len(settings) == count else {}
         name = camera.get("UserDefName") or channel.get("LUTName", "")
         exposure = 1000 * float(camera.get("ExposureTime", 0))
-        channels.append(Channel(name, exposure or None, int(channel.get("Resolution", 0)) or None))
+        bits = int(channel.get("Resolution", 0)) or None
+        gain = detectors[index].get("Gain") if len(detectors) == count else camera.get("Gain")
+        channels.append(
+            Channel(name, exposure or None, bits, number_in(camera.get("Intensity")), number_in(gain))
+        )
     # A dimension's length runs from the centre of its first pixel to that of its last.
     steps = {
         axis.get("DimID"): abs(float(axis.get("Length", 0)))

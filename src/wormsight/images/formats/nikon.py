@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from nd2 import ND2File
 from nd2.structures import XYPosLoop
 
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, unravel
+from wormsight.images.formats.base import Channel, Scene, number_in, unravel
 
 
 class Nd2Image:
@@ -28,13 +29,22 @@ class Nd2Image:
         count = file.sizes.get("C", 1)
         recorded = [] if file.is_legacy else file.metadata.channels or []
         names = [one.channel.name for one in recorded] if len(recorded) == count else [""] * count
-        times = re.findall(
-            r"^\s*Exposure: ([\d.,]+) (m?s)", file.text_info.get("description", ""), re.MULTILINE
+        description = file.text_info.get("description", "")
+        times = re.findall(r"^\s*Exposure: ([\d.,]+) (m?s)", description, re.MULTILINE)
+        lamps, gains, binnings = (
+            _by_channel(setting, description, count) for setting in ("Power", "Gain|PMT HV", "Binning")
         )
         exposures = [float(time.replace(",", ".")) * (1 if unit == "ms" else 1000) for time, unit in times]
         bits = file.attributes.bitsPerComponentSignificant
         channels = tuple(
-            Channel(name, exposures[index] if len(exposures) == count else None, bits if bits <= 16 else None)
+            Channel(
+                name,
+                exposures[index] if len(exposures) == count else None,
+                bits if bits <= 16 else None,
+                lamps[index],
+                gains[index],
+                binnings[index],
+            )
             for index, name in enumerate(names)
         )
         volume = recorded[0].volume if recorded else None
@@ -64,3 +74,10 @@ class Nd2Image:
 
     def close(self) -> None:
         self._file.close()
+
+
+def _by_channel(setting: str, description: str, count: int) -> Sequence[float | None]:
+    """A camera's settings stand under their channel; a confocal's are all listed under every channel."""
+    found = re.findall(rf"\b(?:{setting})}}?: *(.*)", description)
+    own = {count * count: found[:: count + 1], count: found}.get(len(found), [""] * count)
+    return [number_in(text.replace(",", ".")) for text in own]

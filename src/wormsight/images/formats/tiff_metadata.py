@@ -1,4 +1,4 @@
-"""Channel names, exposures and pixel size, as each kind of microscope TIFF records them."""
+"""Channel names, acquisition settings and pixel size, as each kind of microscope TIFF records them."""
 
 import re
 from dataclasses import replace
@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from tifffile import RESUNIT, TiffFile, TiffPage
 
 from wormsight.images.calibration import PixelSize, calibration
-from wormsight.images.formats.base import Channel, Scene
+from wormsight.images.formats.base import Channel, Scene, number_in
 
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "µs": 1e-3, "us": 1e-3, "ns": 1e-6}
 _COARSEST_PLAIN_TAG = 20  # micrometres; a coarser resolution tag, with nothing to back it, is for printing
@@ -42,10 +42,7 @@ class TiffMetadata:
         planes = [page.tags.valueof("MicroManagerMetadata") or {} for page in first_pages]
         if len(planes) != len(scene.channels):
             return scene
-        channels = tuple(
-            Channel("", float(plane.get("Exposure-ms", 0)) or None, int(plane.get("BitDepth", 0)) or None)
-            for plane in planes
-        )
+        channels = tuple(map(_from_micro_manager, planes))
         size = planes[0].get("PixelSizeUm", planes[0].get("PixelSize_um"))
         name = str(planes[0].get("PositionName", ""))
         scene = replace(scene, channels=channels, pixel_size=calibration(size, size, "um"), name=name)
@@ -69,8 +66,14 @@ class TiffMetadata:
             is_on, x, y, unit = (
                 plane.get(f"spatial-calibration-{key}") for key in ("state", "x", "y", "units")
             )
-        time = re.search(r"Exposure: ([\d.]+) (m?s)", self._file.pages.first.description)
-        channel = Channel(exposure=float(time[1]) * _MILLISECONDS[time[2]] if time else None)
+        description = self._file.pages.first.description
+        time = re.search(r"Exposure: ([\d.]+) (m?s)", description)
+        gain, binning = (re.search(rf"\b{name}: ([^&\r\n]*)", description) for name in ("Gain", "Binning"))
+        channel = Channel(
+            exposure=float(time[1]) * _MILLISECONDS[time[2]] if time else None,
+            gain=gain and number_in(gain[1]),
+            binning=binning and number_in(binning[1]),
+        )
         size = calibration(x, y, unit) if is_on else None
         return replace(scene, channels=(channel,) * len(scene.channels), pixel_size=size)
 
@@ -87,6 +90,21 @@ def _named(scene: Scene, names: list[str]) -> Scene:
     return replace(scene, channels=channels)
 
 
+def _from_micro_manager(plane: dict) -> Channel:
+    gain = plane.get(f"{plane.get('Camera')}-Gain")
+    return Channel(
+        exposure=float(plane.get("Exposure-ms", 0)) or None,
+        bit_depth=int(plane.get("BitDepth", 0)) or None,
+        gain=number_in(gain.get("PropVal") if isinstance(gain, dict) else gain),
+        binning=number_in(plane.get("Binning")),
+    )
+
+
+def _ome_setting(owners: list[ElementTree.Element], tag: str, attribute: str) -> float | None:
+    found = (element.get(attribute) for owner in owners for element in owner.findall(f"{{*}}{tag}"))
+    return number_in(next(found, None))
+
+
 def _from_ome(scene: Scene, image: ElementTree.Element) -> Scene:
     pixels = image.find("{*}Pixels")
     if pixels is None:
@@ -99,14 +117,23 @@ def _from_ome(scene: Scene, image: ElementTree.Element) -> Scene:
     if len(scene.channels) == len(exposures) == 1:  # EVOS numbers a lone channel by its filter cube
         exposures = {0: exposures.popitem()[1]}
     bits = int(pixels.get("SignificantBits", 0))
-    channels = tuple(
-        Channel("", exposures.get(index) or None, bits if 0 < bits <= 16 else None)
-        for index in range(len(scene.channels))
-    )
+    described, channels = pixels.findall("{*}Channel"), []
+    for index in range(len(scene.channels)):
+        owners = [*described[index : index + 1], image]  # EVOS gives its settings to the image
+        blocked = _ome_setting(owners, "LightSourceSettings", "Attenuation")
+        channels.append(
+            Channel(
+                exposure=exposures.get(index) or None,
+                bit_depth=bits if 0 < bits <= 16 else None,
+                lamp=_ome_setting(owners, "LightSource", "Intensity") if blocked is None else 1 - blocked,
+                gain=_ome_setting(owners, "DetectorSettings", "Gain"),
+                binning=_ome_setting(owners, "DetectorSettings", "Binning"),
+            )
+        )
     unit = pixels.get("PhysicalSizeXUnit", "µm")
     same_unit = pixels.get("PhysicalSizeYUnit", "µm") == unit
     size = calibration(pixels.get("PhysicalSizeX"), pixels.get("PhysicalSizeY") if same_unit else None, unit)
     label = image.find("{*}StageLabel")
     name = (image if label is None else label).get("Name", "")
-    scene = replace(scene, channels=channels, pixel_size=size, name=name)
-    return _named(scene, [channel.get("Name", "") for channel in pixels.findall("{*}Channel")])
+    scene = replace(scene, channels=tuple(channels), pixel_size=size, name=name)
+    return _named(scene, [channel.get("Name", "") for channel in described])
