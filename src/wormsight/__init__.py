@@ -1,7 +1,11 @@
 """From C. elegans micrographs to per-worm measurements and a figure."""
 
+import os
 from pkgutil import resolve_name
 from typing import Any
+
+# ONNX Runtime reads this as it loads. Otherwise it stores a device id and queues events for upload.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Imported on first use, so that `wormsight --help` loads nothing heavy.
 _PUBLIC = {

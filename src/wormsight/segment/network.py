@@ -7,6 +7,9 @@ import onnxruntime
 
 from wormsight.errors import WormsightError
 
+# For a program that loaded ONNX Runtime before wormsight, and for Windows builds that ignore the variable.
+onnxruntime.disable_telemetry_events()
+
 _TILE = 768
 _CONTEXT = 96  # pixels around a tile that the network sees and that are then cut off
 _PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
