@@ -16,6 +16,7 @@ from wormsight.geometry.taper import ADULT_TAPER, taper_at
 from wormsight.geometry.tube import tube_mask
 
 Origin = Literal["model", "drawn", "corrected", "imported"]
+HeadSource = Literal["model", "marker", "person"]  # imported labels are a person's
 Point = tuple[float, float]
 SURE_HEAD = 0.8
 
@@ -60,6 +61,7 @@ class Worm:
     clicks: tuple[Point, ...] = ()  # of a drawn worm, head first
     parts: dict[str, Point] = field(default_factory=dict)  # centroids of the body parts that a model marks
     cut: bool = False  # its label says that it is cut off, wherever it lies
+    head_set_by: HeadSource = "model"
 
     @classmethod
     def from_mask(cls, mask: Mask, origin: Origin = "model", head: Point | None = None) -> "Worm":
@@ -118,8 +120,10 @@ class Worm:
             return self
         return replace(self, midline=self.midline[::-1], widths=self.widths[::-1], clicks=self.clicks[::-1])
 
-    def with_head_near(self, point: Point, confidence: float = 1.0) -> "Worm":
+    def with_head_near(self, point: Point, confidence: float = 1.0, by: HeadSource = "person") -> "Worm":
         if self.midline is None:
             return self
         to_first, to_last = np.linalg.norm(self.midline[[0, -1]] - point, axis=1)
-        return replace(self if to_first <= to_last else self.flipped(), head_confidence=confidence)
+        return replace(
+            self if to_first <= to_last else self.flipped(), head_confidence=confidence, head_set_by=by
+        )

@@ -174,6 +174,6 @@ def test_ignored_regions_and_cut_worms_last_and_count_neither_way(bench):
     for truth in (path, bench.root / "again"):
         scores = evaluate(bench.root / "results", truth, pictures=False).images["a.tif"]
         assert (scores["tp"], scores["fp"], scores["fn"], scores["pixel_f1"]) == (1, 0, 0, 1)
-    image = np.where(record.ignored[0].full(record.shape), 200, 10).astype(np.uint8)
+    image = np.where(record.ignored[0].full(record.shape), 20, 10).astype(np.uint8)
     (row,) = measure_field(Field({"gfp": image}), bench.worms[2:], ignored=record.ignored).worms
     assert row["gfp_background"] == 10

@@ -212,7 +212,8 @@ def test_a_late_head_marker_decides_the_heads_that_nobody_set(run, images):
     folder = run(options=options).folder
     record = folder.read("A01.tif")
     backwards = [
-        worm.with_head_near((220, 75), sure) for worm, sure in zip(record.worms, (1, 0.9, 0.5), strict=True)
+        worm.with_head_near((220, 75), 1, by)
+        for worm, by in zip(record.worms, ("person", "model", "model"), strict=True)
     ]
     folder.save(replace(record, worms=tuple(backwards), reviewed=True))
     run(options=options, settings=SegmentSettings(head_marker="pharynx"))

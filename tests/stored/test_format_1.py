@@ -51,8 +51,8 @@ def test_the_folder_opens_whole(folder):
 
 def test_a_head_that_a_person_set_is_still_known_as_theirs(folder):
     edited, untouched = folder.read(NAMES[0]), folder.read(NAMES[3])
-    assert by_hand(replace(edited.worms[1], note=""), edited)
-    assert not any(by_hand(worm, untouched) for worm in untouched.worms)
+    assert by_hand(replace(edited.worms[1], note=""))
+    assert not any(by_hand(worm) for worm in untouched.worms)
 
 
 def test_its_tables_come_out_as_they_were(folder):

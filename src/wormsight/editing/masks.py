@@ -178,4 +178,5 @@ def _with_mask(worm: Worm, mask: Mask) -> Worm:
         or worm.midline is None
         or np.linalg.norm(shape.midline[0] - worm.midline[0]) > min(3 * worm.width, shape.length / 3)
     )
-    return replace(reshaped(worm, shape), head_confidence=0.5 if moved else worm.head_confidence)
+    worm = reshaped(worm, shape)
+    return replace(worm, head_confidence=0.5, head_set_by="model") if moved else worm

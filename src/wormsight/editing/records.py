@@ -8,11 +8,8 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.results.record import Record
-from wormsight.segment.flags import flagged
 from wormsight.segment.head_marker import headed_by_marker
 from wormsight.worm import Point, Worm
-
-_NEARLY_SURE = 0.9999  # a head's confidence of 1 is a person's word
 
 
 def numbered(record: Record, number: int) -> Worm:
@@ -46,8 +43,8 @@ def next_number(record: Record) -> int:
 def with_worms(record: Record, worms: Sequence[Worm]) -> Record:
     """Flags follow, and the model's own worms are put aside for `evaluate` at the first change."""
     originals = record.worms if record.model and record.model_worms is None else record.model_worms
-    worms = flagged(sorted(worms, key=lambda worm: worm.number), record.shape, record.settings.limits)
-    return replace(record, worms=tuple(worms), model_worms=originals)
+    worms = sorted(worms, key=lambda worm: worm.number)
+    return replace(record, worms=tuple(worms), model_worms=originals).flagged()
 
 
 def swapped(record: Record, old: Sequence[Worm], new: Sequence[Worm]) -> Record:
@@ -66,7 +63,7 @@ def as_found(worms: Sequence[Worm], record: Record, field: Field) -> list[Worm]:
     """A model's new worms, with their heads by the record's marker, if it has one."""
     if worms and record.settings.head_marker:
         worms = headed_by_marker(worms, field, record.settings.head_marker)
-    return [replace(worm, head_confidence=min(worm.head_confidence, _NEARLY_SURE)) for worm in worms]
+    return list(worms)
 
 
 def reshaped(worm: Worm, shape: Worm) -> Worm:

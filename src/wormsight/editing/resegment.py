@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-import numpy as np
-
 from wormsight.editing.masks import stroke_mask
 from wormsight.editing.records import as_found, swapped
 from wormsight.geometry.mask import Mask, coverage
@@ -41,7 +39,7 @@ class Resegmenter:
         released = [
             worm
             for worm in record.worms
-            if worm.mask.shared_area(reach) and ((revives and worm.rejected) or not by_hand(worm, record))
+            if worm.mask.shared_area(reach) and ((revives and worm.rejected) or not by_hand(worm))
         ]
         record = replace(
             record, guidance=replace(record.guidance, strokes=(*record.guidance.strokes, stroke))
@@ -66,7 +64,7 @@ class Resegmenter:
                 complete=record.complete or not record.reviewed,
             )
         record = replace(record, guidance=replace(record.guidance, foreground_threshold=threshold))
-        released = [worm for worm in record.worms if not by_hand(worm, record)]
+        released = [worm for worm in record.worms if not by_hand(worm)]
         return swapped(record, released, _numbered_like(self._decoded(record, released), released))
 
     def _maps_around(self, record: Record, reach: Mask, released: Sequence[Worm]) -> Maps:
@@ -84,15 +82,10 @@ class Resegmenter:
         return as_found(worms, record, self.field)
 
 
-def by_hand(worm: Worm, record: Record) -> bool:
+def by_hand(worm: Worm) -> bool:
     """Whether a person made this worm, or decided anything about it."""
-    if worm.origin != "model" or worm.excluded or worm.restored or worm.note:
-        return True
-    originals = record.worms if record.model_worms is None else record.model_worms
-    return worm.head_confidence == 1 and not any(
-        original.head_confidence == 1
-        and np.array_equal(np.asarray(original.midline), np.asarray(worm.midline))
-        for original in originals
+    return bool(
+        worm.origin != "model" or worm.excluded or worm.restored or worm.note or worm.head_set_by == "person"
     )
 
 

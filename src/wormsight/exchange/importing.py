@@ -14,12 +14,10 @@ from wormsight.images.options import ReadOptions
 from wormsight.progress import Progress, unwatched
 from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.record import Record, checksums_of
+from wormsight.results.record import Record
 from wormsight.results.reports import retirement_notes, standing
 from wormsight.results.workers import cores
 from wormsight.sampling import sample_of
-from wormsight.segment.flags import flagged
-from wormsight.segment.settings import Limits
 from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 
@@ -105,11 +103,10 @@ def _import_one(
     record = Record(
         job.source,
         field.shape,
-        tuple(flagged(worms, field.shape, Limits())),
+        tuple(worms),
         reviewed=True,
         complete=outlines.complete and not incomplete,
-        checksums=checksums_of(field),
         ignored=outlines.ignored,
-    )
+    ).on(field)
     folder.commit(record, derive(record, field, folder.manifest.profile_bins), _STAMP, earlier)
     return len(worms), outlines.notes

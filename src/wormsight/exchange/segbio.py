@@ -105,7 +105,7 @@ def _drawn(annotation: _Annotation, shape: Shape) -> Worm:
     if annotation.head_point:
         # Grown again once the head is known, since the taper differs between the ends.
         clicks = worm.with_head_near(annotation.head_point).clicks
-        worm = replace(Worm.from_clicks(clicks, width, shape), head_confidence=1.0)
+        worm = replace(Worm.from_clicks(clicks, width, shape), head_confidence=1.0, head_set_by="person")
     return replace(worm, origin="imported", number=annotation.worm_id, note=annotation.notes)
 
 

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from wormsight.images.marks import without_marks
+
 COLOURS = ("red", "green", "blue")
 _SIDE = 256
 _MOST_CHANGES = 0.25  # share of the labelled pixels that differ from a labelled neighbour
@@ -69,7 +71,11 @@ def signal_colour(rgb: np.ndarray, usual: str | None = None) -> str | None:
     The `usual` colour stands unless this picture is clearly of another, so that a faint control is
     measured on the same plane as the rest of its experiment.
     """
-    small = thumbnail(rgb)
+    step = max(1, max(rgb.shape[:2]) // (2 * _SIDE))
+    small = thumbnail(without_marks(rgb[::step, ::step]))
+    _, second, first = np.sort(small.std(axis=(0, 1)))
+    if first <= 1.5 * second and not usual:  # what looked like paint may be all the colour that it has
+        small = thumbnail(rgb)
     means = small.mean(axis=(0, 1))
     if not np.ptp(small, axis=2).any() or (
         3 * means.min() > means.max() and is_bright_field(small.mean(axis=2))

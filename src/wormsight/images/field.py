@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from wormsight.errors import WormsightError
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Mask, Shape
+from wormsight.images.place import Place
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Field:
     channels: dict[str, np.ndarray]
     pixel_size: float | None = None  # micrometres
     acquisition: dict[str, dict[str, float]] = field(default_factory=dict)
+    hidden: tuple[Mask, ...] = ()  # where the file holds no specimen: unscanned tiles, a scale bar
 
     def __post_init__(self) -> None:
         shapes = {np.shape(plane) for plane in self.channels.values()}
@@ -69,6 +71,7 @@ class FieldSource:
     z: int | str = 0
     time: int | str = 0
     page: int | str = 0
+    place: Place | None = None
 
     @property
     def path(self) -> Path:

@@ -7,12 +7,14 @@ from math import isclose, isfinite
 import numpy as np
 
 from wormsight.errors import Option, WormsightError
+from wormsight.geometry.mask import Mask
 from wormsight.images.appearance import COLOURS, signal_colour
 from wormsight.images.calibration import PixelSize
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, Field, FieldSource
 from wormsight.images.formats import open_image
-from wormsight.images.formats.base import Channel, ImageFile
+from wormsight.images.formats.base import Channel, ImageFile, Scene
+from wormsight.images.marks import scale_bars
 from wormsight.images.options import STACK_AXES
 from wormsight.images.stacks import PAGES_ARE_CHANNELS
 
@@ -22,13 +24,13 @@ _COMBINE = {"max": np.maximum, "min": np.minimum}
 def read_field(source: FieldSource) -> Field:
     """Raises WormsightError("path: cause") where a file is missing, damaged or past a limit."""
     planes: dict[str, np.ndarray] = {}
-    acquisition, sizes = {}, []
+    acquisition, sizes, hidden = {}, [], []
     with ExitStack() as stack:
         files = {path: stack.enter_context(open_image(path)) for path in {c.path: 0 for c in source.channels}}
         for channel in source.channels:
             file = files[channel.path]
             with blaming(channel.path):
-                plane = _one_plane(read_pixels(file, source, channel), channel)
+                plane, bars = _one_plane(read_pixels(file, source, channel), channel)
                 first = next(iter(planes.values()), plane)
                 if plane.shape != first.shape:
                     raise WormsightError(
@@ -39,9 +41,10 @@ def read_field(source: FieldSource) -> Field:
             scene = file.scenes[source.scene]
             recorded = scene.channels[0 if source.page == PAGES_ARE_CHANNELS else channel.index]
             acquisition[channel.name] = _acquisition(recorded, plane)
+            hidden += [*bars, *([] if len(planes) > 1 else _unscanned(scene))]
             sizes += [scene.pixel_size] if scene.pixel_size else []
     with blaming(source.path):
-        return Field(planes, source.pixel_size or _pixel_size(sizes), acquisition)
+        return Field(planes, source.pixel_size or _pixel_size(sizes), acquisition, tuple(hidden))
 
 
 def read_pixels(file: ImageFile, source: FieldSource, channel: ChannelSource) -> np.ndarray:
@@ -85,10 +88,13 @@ def _in_common_type(pixels: np.ndarray) -> np.ndarray:
     return pixels
 
 
-def _one_plane(pixels: np.ndarray, channel: ChannelSource) -> np.ndarray:
+def _one_plane(pixels: np.ndarray, channel: ChannelSource) -> tuple[np.ndarray, list[Mask]]:
+    """With the scale bars that hide parts of it."""
+    bars = []
     if pixels.ndim == 3:
         colour = channel.colour or signal_colour(pixels, channel.usual_colour)
         if colour:
+            bars = scale_bars(pixels, COLOURS.index(colour))
             pixels = pixels[..., COLOURS.index(colour)]
         elif pixels.dtype.kind == "f":
             pixels = pixels.mean(axis=2)
@@ -96,7 +102,16 @@ def _one_plane(pixels: np.ndarray, channel: ChannelSource) -> np.ndarray:
             pixels = ((pixels[..., 0] + np.uint32(1) + pixels[..., 1] + pixels[..., 2]) // 3).astype(
                 pixels.dtype
             )
-    return np.ascontiguousarray(pixels)
+    return np.ascontiguousarray(pixels), bars
+
+
+def _unscanned(scene: Scene) -> list[Mask]:
+    if len(scene.tiles) < 2:
+        return []
+    gaps = np.ones(scene.shape, bool)
+    for top, left, height, width in scene.tiles:
+        gaps[top : top + height, left : left + width] = False
+    return [Mask.of(gaps)] if gaps.any() else []
 
 
 def _acquisition(recorded: Channel, plane: np.ndarray) -> dict[str, float]:

@@ -17,7 +17,12 @@ class Surroundings:
     """Where an image's background can be read, on a grid a few points to a worm's width."""
 
     def __init__(
-        self, worms: Sequence[Worm], image: np.ndarray, complete: bool = True, ignored: Sequence[Mask] = ()
+        self,
+        worms: Sequence[Worm],
+        image: np.ndarray,
+        complete: bool = True,
+        ignored: Sequence[Mask] = (),
+        outside: Sequence[Mask] = (),
     ) -> None:
         """Unless `complete`, further worms without an outline are sought in the segmented `image`."""
         widths = [worm.width for worm in worms if not worm.rejected]
@@ -30,11 +35,15 @@ class Surroundings:
             steps = np.diff(image[:: max(len(image) // 100, 1)].astype(float))
             noise = level_and_noise(steps.ravel())[1] / np.sqrt(2)
             empty = surely_empty(image, outlined, float(np.median(widths)), noise)
-        if ignored:
-            empty = empty & (coverage(ignored, image.shape) == 0)
+        empty = empty[:: self._step, :: self._step].copy()
+        empty &= coverage(map(self._on_grid, ignored), empty.shape) == 0
+        if outside:  # with the half shadow along it
+            hidden = coverage(map(self._on_grid, outside), empty.shape)
+            side = 2 * int(np.median(widths) / 2 / self._step) + 3
+            empty &= cv2.dilate(hidden, np.ones((side, side), np.uint8)) == 0
         self._seen = {worm: self._on_grid(worm.mask) for worm in worms}
         for self._margin in _MARGINS:
-            self._free = empty[:: self._step, :: self._step].copy()
+            self._free = empty.copy()
             for worm in worms:
                 reach = self._margin * min(worm.width, widest) / self._step
                 box, distance = self._distance_to(worm, reach)

@@ -14,7 +14,7 @@ from wormsight.measure.intensity import intensity_measures
 from wormsight.measure.shape import shape_measures
 
 _FAMILIES = shape_measures, intensity_measures, count_measures
-_SHARED_VERSION = 1  # of what has no declaration: the background, the profiles and the other columns
+_SHARED_VERSION = 2  # of what has no declaration: the background, the profiles and the other columns
 
 
 @lru_cache(64)

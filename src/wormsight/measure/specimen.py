@@ -8,6 +8,7 @@ import numpy as np
 
 from wormsight.geometry.mask import Mask, coverage
 from wormsight.images.field import Field
+from wormsight.images.outside import outside_of
 from wormsight.measure.background import Surroundings, level_and_noise
 from wormsight.measure.saturation import saturation_level
 from wormsight.worm import Worm
@@ -51,7 +52,8 @@ class OutlinedField:
 
     @cached_property
     def surroundings(self) -> Surroundings:
-        return Surroundings(self.worms, self.field.image, self.complete, self.ignored)
+        outside = [part.mask for part in outside_of(self.field, self.worms, self.complete)]
+        return Surroundings(self.worms, self.field.image, self.complete, self.ignored, outside)
 
     @cached_property
     def coverage(self) -> np.ndarray:

@@ -3,6 +3,7 @@
 import base64
 import os
 import zlib
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,6 +15,7 @@ from wormsight.atomic import write_atomically
 from wormsight.errors import Message, WormsightError
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
+from wormsight.worm import Worm
 
 T = TypeVar("T")
 
@@ -26,6 +28,23 @@ class Head(msgspec.Struct):
 
 class Stored(Head):
     record: Record
+    names_who_set_heads: bool = False
+
+    def __post_init__(self) -> None:
+        if not self.names_who_set_heads:
+            self.record, self.names_who_set_heads = _with_head_sources(self.record), True
+
+
+def _with_head_sources(record: Record) -> Record:
+    """Release 0.1.0 told a person's head by a confidence of 1 that the model had not given it."""
+    originals = record.worms if record.model_worms is None else record.model_worms
+    certain = [np.asarray(w.midline) for w in originals if w.origin == "model" and w.head_confidence == 1]
+
+    def migrated(worm: Worm) -> Worm:
+        is_models = any(np.array_equal(line, np.asarray(worm.midline)) for line in certain)
+        return replace(worm, head_set_by="person") if worm.head_confidence == 1 and not is_models else worm
+
+    return replace(record, worms=tuple(map(migrated, record.worms)))
 
 
 def encode(stored: Stored, folder: Path) -> bytes:

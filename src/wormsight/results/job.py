@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, WormsightError
 from wormsight.images.field import Field, FieldSource
 from wormsight.images.read import read_field
 from wormsight.results.derived import Derived, derive
 from wormsight.results.record import Record, checksums_of
-from wormsight.segment.flags import flagged
 from wormsight.segment.head_marker import headed_by_marker
 from wormsight.segment.model import Model
 from wormsight.segment.pipeline import find_worms
@@ -53,7 +52,7 @@ def read(job: Job) -> Field | Failed:
     try:
         return read_field(job.source)
     except WormsightError as error:
-        return Failed(str(error), "unreadable")
+        return Failed(error.message, "unreadable")
     except MemoryError:
         return Failed(f"{job.source.path}: there is not enough memory to read this image.")
 
@@ -62,7 +61,7 @@ def process(job: Job, field: Field, model: Model) -> Done | Failed:
     try:
         return _process(job, field, model)
     except WormsightError as error:
-        return Failed(f"{job.source.path}: {error}")
+        return Failed(Message(f"{job.source.path}: ", error.message))
     except Exception as error:  # one odd image must not end a night's run
         return Failed(f"{job.source.path}: could not be segmented ({type(error).__name__}: {error}).")
 
@@ -78,7 +77,8 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
         )
     kept = earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums)))
     if earlier and kept:
-        record = replace(earlier, source=job.source, checksums=checksums).within(method.settings.limits)
+        settings = replace(earlier.settings, limits=method.settings.limits)
+        record = replace(earlier, source=job.source, settings=settings)
         record = _with_marked_heads(record, field, method.settings.head_marker)
     else:
         record = Record(
@@ -88,8 +88,8 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             model=method.model,
             settings=method.settings,
             software=method.software,
-            checksums=checksums,
         )
+    record = record.on(field, checksums)
     return Done(record, derive(record, field, method.profile_bins), segmented=not kept)
 
 
@@ -97,11 +97,9 @@ def _with_marked_heads(record: Record, field: Field, marker: str | None) -> Reco
     """A marker that is given after a review decides every head that no person has set."""
     if marker is None or marker == record.settings.head_marker:
         return record
-    marked = headed_by_marker(record.worms, field, marker)
-    worms = [old if old.head_confidence == 1 else new for old, new in zip(record.worms, marked, strict=True)]
     return replace(
         record,
-        worms=tuple(flagged(worms, record.shape, record.settings.limits)),
+        worms=tuple(headed_by_marker(record.worms, field, marker)),
         settings=replace(record.settings, head_marker=marker),
     )
 

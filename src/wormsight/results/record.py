@@ -8,6 +8,7 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.images.field import Field, FieldSource
+from wormsight.images.outside import Outside, outside_of
 from wormsight.measure.specimen import countable
 from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance
@@ -29,11 +30,27 @@ class Record:
     software: str | None = None  # the version of wormsight that ran the model
     checksums: tuple[str, ...] = ()  # of each channel's pixels; the results folder fills them in
     ignored: tuple[Mask, ...] = ()  # regions that the labels call neither worm nor background
+    # What the flags need of the image, so that an edit need not read it. `on` fills them in.
+    outside: tuple[Outside, ...] = ()
+    pixel_size: float | None = None
 
     @classmethod
     def blank(cls, source: FieldSource, field: Field) -> "Record":
         """For an image that no model has seen."""
-        return cls(source, field.shape, (), complete=False, checksums=checksums_of(field))
+        return cls(source, field.shape, (), complete=False).on(field)
+
+    def on(self, field: Field, checksums: tuple[str, ...] = ()) -> "Record":
+        """With all that it keeps of its image, and its worms flagged by that. That is no edit."""
+        return replace(
+            self,
+            checksums=checksums or checksums_of(field),
+            outside=outside_of(field, self.worms, self.complete),
+            pixel_size=field.pixel_size,
+        ).flagged()
+
+    def flagged(self) -> "Record":
+        limits = self.settings.limits.in_pixels(self.pixel_size)
+        return replace(self, worms=tuple(flagged(self.worms, self.shape, limits, self.outside)))
 
     @property
     def real_worms(self) -> list[Worm]:
@@ -43,6 +60,11 @@ class Record:
     def countable(self) -> bool:
         """Whether the number of its worms is the number in the image."""
         return countable(self.worms, self.complete, self.ignored)
+
+    @property
+    def unexplained(self) -> int:
+        """How many objects stand for worm-like matter that nobody has looked at."""
+        return 0 if self.reviewed else sum(worm.is_unexplained for worm in self.worms)
 
     @property
     def edited(self) -> bool:
@@ -62,8 +84,7 @@ class Record:
         """With these limits, and its worms flagged by them. That is no edit."""
         if self.settings.limits == limits:
             return self
-        worms = tuple(flagged(self.worms, self.shape, limits))
-        return replace(self, worms=worms, settings=replace(self.settings, limits=limits))
+        return replace(self, settings=replace(self.settings, limits=limits)).flagged()
 
     def lies_on(self, checksums: tuple[str, ...]) -> bool:
         """Whether a field with these checksums is the picture on which the worms were outlined."""

@@ -94,7 +94,7 @@ class RecordStore:
 
     def _write(self, record: Record, stamp: str = "") -> Summary:
         summary, path = Summary.of(record, stamp), self.record_path(record.source.name)
-        content = encoding.encode(encoding.Stored(summary, record), self.path)
+        content = encoding.encode(encoding.Stored(summary, record, names_who_set_heads=True), self.path)
         with self._changing():
             # The index is a cache, which exists only while it is true.
             self._index_path.unlink(missing_ok=True)

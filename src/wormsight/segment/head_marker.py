@@ -16,7 +16,10 @@ _NOISE_MARGIN = 3
 
 
 def headed_by_marker(worms: Sequence[Worm], field: Field, channel: str) -> list[Worm]:
-    """Each worm with its brighter end first. The head is sure if that end outshines the other fourfold."""
+    """Each worm with its brighter end first. The head is sure if that end outshines the other fourfold.
+
+    A head that a person set stays.
+    """
     if channel not in field.channels:
         raise WormsightError(
             f"There is no channel {channel!r} to mark heads, only {', '.join(field.channels)}."
@@ -27,7 +30,7 @@ def headed_by_marker(worms: Sequence[Worm], field: Field, channel: str) -> list[
 
 
 def _headed(worm: Worm, marker: np.ndarray, covered: np.ndarray) -> Worm:
-    if worm.midline is None or worm.widths is None:
+    if worm.midline is None or worm.widths is None or worm.head_set_by == "person":
         return worm
     at = body_pixels(worm.midline, worm.widths, covered.shape, margin=0)
     # A neighbour's pharynx may lie across this worm's tail.
@@ -35,10 +38,10 @@ def _headed(worm: Worm, marker: np.ndarray, covered: np.ndarray) -> Worm:
     values, along = marker[at.index[own]].astype(float), at.along[own]
     ends = values[along < _END_SHARE], values[along > 1 - _END_SHARE]
     if not all(len(end) for end in ends):
-        return worm.with_head_near(worm.midline[0], 0.5)
+        return worm.with_head_near(worm.midline[0], 0.5, "marker")
     floor = np.percentile(values, 25)
     noise = _NOISE_MARGIN * (np.median(values) - floor) + 1e-9
     first, last = (max(np.percentile(end, _BRIGHTEST) - floor, 0) + noise for end in ends)
     return worm.with_head_near(
-        worm.midline[0 if first >= last else -1], float(max(first, last) / (first + last))
+        worm.midline[0 if first >= last else -1], float(max(first, last) / (first + last)), "marker"
     )

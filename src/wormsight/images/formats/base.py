@@ -30,6 +30,8 @@ class Scene:
     pixel_size: PixelSize | None = None
     name: str = ""
     in_colour: bool = False
+    tiles: tuple[tuple[int, int, int, int], ...] = ()  # of a mosaic: top, left, height and width
+    well: str = ""  # where the file records it
 
 
 class ImageFile(Protocol):

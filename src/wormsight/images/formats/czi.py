@@ -1,7 +1,9 @@
 """Zeiss CZI, through pylibCZIrw, which also stitches a scene's tiles."""
 
 import math
+from collections import defaultdict
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -29,14 +31,39 @@ class CziImage:
         names = {
             scene.get("Index"): scene.get("Name", "") for scene in xml.findall(f"{dimensions}/S/Scenes/Scene")
         }
+        wells = {
+            scene.get("Index"): shape.get("Name", "")
+            for scene in xml.findall(f"{dimensions}/S/Scenes/Scene")
+            for shape in scene.findall("Shape")
+        }
         stack = {"z": sizes["Z"], "time": sizes["T"], "page": math.prod(self._other_axes.values())}
         in_colour = any(kind.startswith("Bgr") for kind in file.pixel_types.values())
+        tiles = self._tiles()
         self.scenes = [
             Scene(
-                (box.h, box.w), channels, stack, calibration(x, y, "m"), names.get(str(index), ""), in_colour
+                (box.h, box.w),
+                channels,
+                stack,
+                calibration(x, y, "m"),
+                names.get(str(index), ""),
+                in_colour,
+                tuple((y - box.y, x - box.x, h, w) for x, y, w, h in tiles.get(index, ())),
+                wells.get(str(index or 0), ""),
             )
             for index, box in self._boxes.items()
         ]
+
+    def _tiles(self) -> dict[int | None, set[tuple[int, int, int, int]]]:
+        """By scene, the rectangles that were scanned."""
+        tiles = defaultdict(set)
+
+        def note(_: int, block: Any) -> bool:
+            scene, box = block.coordinate.to_dict().get("S"), block.logicalRect
+            tiles[None if None in self._boxes else scene].add((box.x, box.y, box.w, box.h))
+            return True
+
+        self._file.enumerate_subblocks_subset(note, only_layer0=True)
+        return tiles
 
     def plane(self, scene: int, channel: int, z: int, time: int, page: int) -> np.ndarray:
         at = {"C": channel, "Z": z, "T": time} | unravel(page, self._other_axes)

@@ -77,8 +77,9 @@ class Survey:
     def _look(self, path: Path, index: int, scene: int) -> Look:
         source = FieldSource("", (), scene=scene, z=self.scenes[path][scene].sizes.get("z", 1) // 2)
         with open_image(path) as file:
-            small = thumbnail(read_pixels(file, source, ChannelSource("", path, index)))
-        colour = signal_colour(small) if small.ndim == 3 else None
+            pixels = read_pixels(file, source, ChannelSource("", path, index))
+        small = thumbnail(pixels)
+        colour = signal_colour(pixels) if small.ndim == 3 else None
         if small.ndim == 3:
             small = small[..., COLOURS.index(colour)].copy() if colour else small.mean(axis=2)
         return Look(small, darkness_of_objects(small), colour)

@@ -47,7 +47,7 @@ class Boundary(BrushTool):
         stroke = Stroke(self.layer, tuple(line), desk.brush_radius, desk.erasing)
         reach = masks.stroke_mask(line, stroke.radius, desk.record.shape)
         touched = [worm for worm in desk.record.real_worms if worm.mask.shared_area(reach)]
-        if self.layer == "boundary" and touched and all(by_hand(worm, desk.record) for worm in touched):
+        if self.layer == "boundary" and touched and all(by_hand(worm) for worm in touched):
             raise WormsightError(
                 f"Worm {touched[0].number} is your own work, which the model leaves alone. Use Cut or Brush."
             )
