@@ -22,7 +22,7 @@ _FEWEST_GREY_LEVELS = 5
 _BLACK = 0.25
 _LEAST_STEP = 0.28  # a vignette or a glow rises more slowly
 _GLOW = 0.006  # some light gets into a well's wall, and none behind a mask
-_SURROUNDED = 0.7  # of the rest of a worm's box
+_SURROUNDED = 0.8  # of the rest of a worm's box
 _MOST_WORM = 0.25  # of the field; more, and bright worms are the light themselves
 
 
@@ -36,25 +36,27 @@ class Outside:
 def outside_of(field: Field, worms: Sequence[Worm], complete: bool = True) -> tuple[Outside, ...]:
     """What the file says is hidden, and what the segmented channel shows to be."""
     found = [Outside(mask) for mask in field.hidden]
-    surround = _dark_surround(field.image)
-    if surround and not _is_their_background(surround.mask, field.image, worms, complete):
-        found.append(surround)
-    return tuple(found)
+    surround, level = _dark_surround(image := field.image) or (None, 0)
+    if surround is None:
+        return tuple(found)
+    # A lawn or a raft that glows on black looks like a lit field too.
+    holds_worms = any(_lies_in_the_dark(worm.mask, image, level) for worm in worms if not worm.rejected)
+    is_roomy = complete and sum(w.mask.area for w in worms) < _MOST_WORM * (image.size - surround.mask.area)
+    return (*found, surround) if not holds_worms and (is_roomy or is_bright_field(image)) else tuple(found)
 
 
-def _is_their_background(dark: Mask, image: np.ndarray, worms: Sequence[Worm], complete: bool) -> bool:
-    """A raft or a lawn that glows on black looks like a lit field too."""
-    is_roomy = complete and sum(worm.mask.area for worm in worms) < _MOST_WORM * (image.size - dark.area)
-    return (not is_roomy or any(_lies_in(dark, worm.mask) for worm in worms)) and not is_bright_field(image)
+def _lies_in_the_dark(mask: Mask, image: np.ndarray, level: float) -> bool:
+    top, left = max(mask.top - _RIM, 0), max(mask.left - _RIM, 0)
+    dark = image[top : mask.bottom + _RIM, left : mask.right + _RIM] <= image.dtype.type(level)
+    around = ~mask.window(top, left, top + dark.shape[0], left + dark.shape[1])
+    return np.count_nonzero(dark & around) > _SURROUNDED * np.count_nonzero(around)
 
 
-def _lies_in(dark: Mask, mask: Mask) -> bool:
-    box = mask.top - _RIM, mask.left - _RIM, mask.bottom + _RIM, mask.right + _RIM
-    return bool(dark.window(*box)[~mask.window(*box)].mean() > _SURROUNDED)
+def _dark_surround(image: np.ndarray) -> tuple[Outside, float] | None:
+    """What is black and empty, runs along the frame and ends in a step, around a broad lit field.
 
-
-def _dark_surround(image: np.ndarray) -> Outside | None:
-    """What is black and empty, runs along the frame and ends in a step, around a broad lit field."""
+    With it comes the level up to which a pixel is dark.
+    """
     spacing = max(round(max(image.shape) / _SIDE), 1)
     grid = image[spacing // 2 :: spacing, spacing // 2 :: spacing].astype(np.float32)
     if min(grid.shape) < 2 * len(_THICK) or not np.isfinite(grid).all():
@@ -76,11 +78,12 @@ def _dark_surround(image: np.ndarray) -> Outside | None:
         if abs(outer) > _BLACK * usual or inner - outer < least_step:
             continue
         dim = (inwards > 0) & (inwards <= _RIM) & (grid < (inner + outer) / 2)
-        return Outside(
+        outside = Outside(
             _at_full_size(inwards <= 1, spacing, image <= image.dtype.type(level)),
             is_wall=bool(outer - np.median(grid[surround]) > _GLOW * usual),
             blur=spacing * int(dim.sum()) / int((inwards == 1).sum()),
         )
+        return outside, level
     return None
 
 
