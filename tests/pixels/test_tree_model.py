@@ -7,6 +7,7 @@ from pixels.scenes import SHAPE, field_of, scribbles_on, worm_at
 
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
+from wormsight.pixels.bank import FilterBank
 from wormsight.pixels.filters import entropy
 from wormsight.pixels.regions import stands_out
 from wormsight.segment.maps import Guidance, Stroke
@@ -14,7 +15,7 @@ from wormsight.segment.model import load_model, model_of
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
 from wormsight.segment.tree_model import TreeModel, maps_of
-from wormsight.train.pixels.recipe import PRESETS
+from wormsight.train.pixels.recipe import PRESETS, TreeRecipe
 from wormsight.train.pixels.training import ScribbleTrainer
 from wormsight.worm import Flag, Worm
 
@@ -50,6 +51,23 @@ def test_an_empty_frame_has_no_worms_whatever_the_tree_says(model, field):
     maps = maps_of(WORMS[0].mask.full(SHAPE).astype(np.float32))
     assert [worm.rejected for worm in model.decode(field, maps, Guidance())] == [True]
     assert real_worms(field, model) == []
+
+
+def test_a_dim_well_does_not_become_one_worm():
+    def well(worms, brightness):
+        random, glow = np.random.default_rng(0), np.pad(np.full((170, 270), 12.0), 15)
+        bodies = np.any([worm.mask.full(SHAPE) for worm in worms], axis=0)
+        return Field({"red": (random.normal(100, 2, SHAPE) + glow + brightness * bodies).astype(np.uint16)})
+
+    recipe = TreeRecipe(FilterBank(("Gaussian_blur",), 1, 1))
+    marks = scribbles_on(WORMS)
+    marks[:190][marks[:190] == 2] = 0
+    marks[170:174] = 2
+    model, dim = ScribbleTrainer([well(WORMS, 400)], recipe).train([marks]), well(WORMS[:1], 60)
+    (found,) = real_worms(dim, model)
+    assert found.included and found.mask.iou(WORMS[0].mask) > 0.6
+    stored = replace(model.settings, preparation=replace(model.settings.preparation, noise=None))
+    assert [worm.is_unexplained for worm in real_worms(dim, TreeModel.of(model.tree, stored))] == [True]
 
 
 def test_another_magnification_is_met_by_pixel_size_or_worm_width():

@@ -1,6 +1,6 @@
 """A tree, with all that it needs to treat a new image as it treated the training images."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -13,10 +13,11 @@ from wormsight.images.field import Field
 from wormsight.pixels.attributes import Attributes
 from wormsight.pixels.bank import FilterBank
 from wormsight.pixels.j48.tree import Tree
-from wormsight.pixels.prepare import Levels, prepared
+from wormsight.pixels.prepare import Levels, background_offset, noise_share, prepared, resized
 
 MAX_VALUES = 2**29  # pixels times planes, in memory at once
 MAX_ENLARGEMENT = 8
+_FLOOD = 10  # times a typical worm's area
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Preparation:
     scale: float = 1.0
     pixel_size: float | None = None  # micrometres, of the images that `scale` was meant for
     longest_side: int | None = None  # if set, it replaces the two above
+    noise: float | None = None  # the greatest `noise_share` of the training images
+    background: float = 0.0  # their median `background_offset`
 
     def scale_of(self, field: Field) -> float:
         if self.longest_side:
@@ -44,6 +47,15 @@ class Preparation:
         check_size(shape, planes=8)  # preparing and filtering hold about as much as that
         return prepared(field.image, shape, self.levels)
 
+    def calmed(self, field: Field, shape: Shape) -> "Preparation | None":
+        """With the levels that give a noisier image the training images' background and noise."""
+        image = resized(field.image, shape)
+        if not (self.levels and self.noise and (noise := noise_share(image)) > self.noise):
+            return None
+        sd = self.levels.sd * self.noise / noise
+        mean = self.levels.mean + self.background * self.levels.sd - background_offset(image) * sd
+        return replace(self, levels=Levels(min(max(mean, 0), 255), sd))
+
 
 @dataclass(frozen=True)
 class Sizes:
@@ -52,6 +64,10 @@ class Sizes:
     min_area: float
     typical_area: float | None = None
     typical_width: float | None = None
+
+    def is_flood(self, area: float) -> bool:
+        """Whether a region is so large that it is more likely the background than worms that touch."""
+        return area > _FLOOD * (self.typical_area or np.inf)
 
 
 @dataclass(frozen=True)

@@ -77,6 +77,20 @@ def adjusted(image: np.ndarray, levels: Levels) -> np.ndarray:
     return _rounded(np.clip((values - values.mean()) * gain + levels.mean, 0, 255)).astype(np.uint8)
 
 
+def noise_share(image: np.ndarray) -> float:
+    """The pixels' noise as a share of the image's SD. Adjusting keeps it, so it is high in a dim image."""
+    values = image.astype(np.float32)
+    steps = np.abs(values[:, 2:] - values[:, :-2]).ravel()
+    if not (steps.size and (sd := float(values.std()))):
+        return 0.0
+    return float(steps[steps <= np.percentile(steps, 90)].mean()) / sd
+
+
+def background_offset(image: np.ndarray) -> float:
+    """How far the median lies from the mean, in SDs."""
+    return float((np.median(image) - image.mean()) / (image.std() or 1))
+
+
 def stretched(image: np.ndarray) -> np.ndarray:
     """The image's own range spread over 0 to 255."""
     low, high = float(image.min()), float(image.max())

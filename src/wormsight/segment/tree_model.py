@@ -10,17 +10,19 @@ from wormsight.errors import WormsightError
 from wormsight.geometry.scaling import resized
 from wormsight.images.field import Field
 from wormsight.pixels.attributes import Attributes
-from wormsight.pixels.classifier import TreeSettings, worm_probability
+from wormsight.pixels.classifier import Preparation, TreeSettings, regions_of, worm_probability
 from wormsight.pixels.j48.tree import Tree
+from wormsight.pixels.prepare import noise_share
 from wormsight.pixels.regions import flag_touching, stands_out
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.watershed.settings import SplitSettings
 from wormsight.segment.watershed.split import split_regions
-from wormsight.worm import Worm
+from wormsight.worm import Flag, Worm
 
 KIND = "tree"
 _TREE = "tree.json"
+_ONLY_NOISE = 0.8  # the `noise_share` of pure noise is 0.93
 _SPECK = 0.25  # of the size filter: a tree finds thousands of smaller regions, and they are not recorded
 
 
@@ -43,10 +45,19 @@ class TreeModel:
 
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
         settings, own_width = self.settings, self.settings.sizes.typical_width
-        image = settings.preparation.apply(
-            field, own_width / worm_width if own_width and worm_width else None
-        )
-        return maps_of(worm_probability(self.tree, Attributes(image), settings.bank, settings.smoothing))
+        scale = own_width / worm_width if own_width and worm_width else None
+
+        def probability_after(preparation: Preparation) -> np.ndarray:
+            attributes = Attributes(preparation.apply(field, scale))
+            return worm_probability(self.tree, attributes, settings.bank, settings.smoothing)
+
+        probability = probability_after(settings.preparation)
+        # Adjusting gives a dim well's glow and noise the contrast of worms.
+        if settings.sizes.is_flood(regions_of(probability)[1].max()) and (
+            calmer := settings.preparation.calmed(field, probability.shape)
+        ):
+            probability = probability_after(calmer)
+        return maps_of(probability)
 
     def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
         sizes, to_image = self.settings.sizes, field.image.size / maps.foreground.size
@@ -54,10 +65,17 @@ class TreeModel:
         split = SplitSettings(unseeded_pieces=True, min_foreground=max(_SPECK * sizes.min_area, 4))
         certainty, worms = resized(maps.foreground, field.shape), []
         for mask, basis in split_regions(maps, guidance, field.shape, split, keep):
+            if sizes.is_flood(mask.area / to_image) and basis != "stroke":
+                is_empty = noise_share(field.image) > _ONLY_NOISE or not np.ptp(field.image)
+                worms.append(Worm(mask, confidence=0.0, flags=frozenset({Flag.TANGLE}), rejected=is_empty))
+                continue
             real = basis == "stroke" or (
                 mask.area >= sizes.min_area * to_image and stands_out(mask, field.image)
             )
             confidence = float(certainty[mask.box][mask.pixels].mean())
+            if not real:  # only one that just misses the size filter may be a worm after all
+                share = mask.area / to_image / max(sizes.min_area, 1)
+                confidence *= share**3 / 2 if share < 1 else 0
             worm = replace(Worm.from_mask(mask), confidence=confidence, rejected=not real)
             worms.append(flag_touching(worm, typical_area, field.shape))
         return worms

@@ -12,7 +12,7 @@ from wormsight.images.field import Field
 from wormsight.pixels.bank import SUBSETS, FilterBank
 from wormsight.pixels.classifier import MAX_ENLARGEMENT, Preparation
 from wormsight.pixels.j48.learn import J48
-from wormsight.pixels.prepare import Levels, resized
+from wormsight.pixels.prepare import Levels, background_offset, noise_share, resized
 
 PAPER_SIDE = 694
 # Balancing repeats rows, and at Weka's confidence the tree learns the repeats by heart.
@@ -52,11 +52,18 @@ class TreeRecipe:
         scaling, found = None, []
         for item in fields:
             scaling = scaling or self._scaling(item, worm_width)
-            if self.adjust and not self.levels:
+            if self.adjust:
                 found.append(resized(item.image, scaled_shape(item.shape, min(1, scaling.scale_of(item)))))
         if scaling is None:
             raise WormsightError("There is no image to learn from.")
-        return replace(scaling, levels=Levels.suiting(found) if found else self.levels)
+        if not found:
+            return scaling
+        return replace(
+            scaling,
+            levels=self.levels or Levels.suiting(found),
+            noise=max(map(noise_share, found)),
+            background=float(np.median([background_offset(image) for image in found])),
+        )
 
     def _scaling(self, first: Field, worm_width: float | None) -> Preparation:
         if self.longest_side and not self.scale:
