@@ -16,9 +16,10 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def screen(request):
+def screen(request, tmp_path_factory):
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         pytest.skip("there is no screen; run pytest under xvfb-run")
+    os.environ["XDG_CONFIG_HOME"] = str(tmp_path_factory.mktemp("settings"))  # for the recent experiments
     return request.getfixturevalue("qapp")
 
 

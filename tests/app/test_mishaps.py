@@ -106,6 +106,7 @@ def test_results_whose_model_is_gone_are_not_redone_with_another(user, tmp_path)
 
 def test_outlines_of_another_program_are_imported(user, tmp_path):
     export_labels(scene.results(tmp_path), "coco", tmp_path / "truth.json")
+    shutil.rmtree(tmp_path / "results")
     user.drop(tmp_path / "images")
     user.pick_file("Import outlines", tmp_path / "truth.json")
     assert user.desk.record.reviewed and len(user.worms) == 2

@@ -1,13 +1,14 @@
 """A person at the real window: events enter where the window system's do."""
 
+import tempfile
 import time
 from unittest.mock import patch
 
 import numpy as np
-from qtpy.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from qtpy.QtCore import QMimeData, QPoint, QPointF, QSettings, Qt, QUrl
 from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from qtpy.QtTest import QTest
-from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog
+from qtpy.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLabel
 
 from wormsight.app.window import Window
 
@@ -16,6 +17,8 @@ LEFT, RIGHT, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.K
 
 class User:
     def __init__(self, size=(1366, 768), bench=None):
+        self._settings = tempfile.TemporaryDirectory()  # the recent experiments of whoever runs this stay
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
         self.window = bench.window() if bench else Window()
         self.bench = bench or self.window.bench
         self.hub = self.bench.hub
@@ -45,6 +48,10 @@ class User:
         self.window.close()
         self.window.deleteLater()
         QApplication.processEvents()
+        self._settings.cleanup()
+
+    def texts(self):
+        return "\n".join(label.text() for label in self.window.findChildren(QLabel) if label.isVisible())
 
     def wait(self, until=None, seconds=240):
         """By default until no background work is left."""
@@ -74,9 +81,12 @@ class User:
         for character in text:
             QTest.keyClick(self.handle, character)
 
-    def click(self, target, button=LEFT):
+    def click(self, target, button=LEFT, held=PLAIN):
         """A widget, the text of a button, or a point of the image."""
-        QTest.mouseClick(self.handle, button, PLAIN, self.place(target))
+        QTest.mouseClick(self.handle, button, held, self.place(target))
+
+    def move(self, target):
+        QTest.mouseMove(self.handle, self.place(target))
 
     def drag(self, targets, release=True):
         places = [self.place(target) for target in targets]
@@ -94,13 +104,16 @@ class User:
         box.activated.emit(box.currentIndex())
         self.wait()
 
-    def pick_file(self, button, path):
+    def answering(self, path):
         """The system's dialogs are not ours to test."""
         answer = lambda *_: (str(path), "")  # noqa: E731
         folder = lambda *_: str(path)  # noqa: E731
-        with patch.multiple(
+        return patch.multiple(
             QFileDialog, getOpenFileName=answer, getSaveFileName=answer, getExistingDirectory=folder
-        ):
+        )
+
+    def pick_file(self, button, path):
+        with self.answering(path):
             self.click(button)
         self.wait()
 

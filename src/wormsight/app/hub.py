@@ -32,6 +32,7 @@ class Hub(QObject):
     changed = Signal()  # the image, its worms, the selection or the tool
     listed = Signal()  # the order of the images
     said = Signal(str, bool)  # a message, and whether it tells of a problem
+    pointed = Signal(str)  # the values under the mouse
     step_wanted = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -44,6 +45,7 @@ class Hub(QObject):
         self.tasks = Tasks(self)
         self.tasks.ended.connect(self._on_task_end)
         self._shown: Record | None = None
+        self._noted: object = None
         self._tables = timer(self, _TABLES_AFTER_MS, lambda: self.attempt(self._write_tables))
         self._reports = timer(self, _TABLES_AFTER_MS, lambda: self.attempt(self.retire_reports))
         self._follow = timer(self, _FOLLOW_RUN_MS, lambda: self.do(self._follow_run), once=False)
@@ -110,8 +112,12 @@ class Hub(QObject):
 
     def show(self, name: str, number: int | None = None) -> None:
         self.queue.unreadable.add(name)
-        self.desk = self.desk or Desk(self.project, name)
-        self.desk.open(name, number)
+        try:
+            self.desk = self.desk or Desk(self.project, name)
+            self.desk.open(name, number)
+        except WormsightError:
+            self.project.require_in_place(name)
+            raise
         self.queue.unreadable.discard(name)
         self.tool = self.tool or Select(self.desk)
         self.tool.let_go()
@@ -147,6 +153,8 @@ class Hub(QObject):
         summaries = self.project.folder.index().values()
         worms = counted(sum(summary.worms for summary in summaries), "worm")
         outcome = f"{'Stopped' if run.cancelled else 'Done'}: {worms} in {counted(len(summaries), 'image')}."
+        if not run.cancelled and run.segmented:
+            outcome += " In step 2, V shows them worm by worm, the most doubtful first."
         failures = [f"{counted(len(run.problems), 'image')} could not be done."] if run.problems else []
         self.say("\n".join([" ".join([outcome, *failures]), *run.problems, *run.notes]), bool(run.problems))
 
@@ -171,6 +179,11 @@ class Hub(QObject):
         if self.desk and self.desk.record is not self._shown:
             self._shown = self.desk.record
             if summary := self.desk.editor.summary:
+                self.queue.note(summary)
+                self._tables.start()
+        if self.desk and self.desk.editor.saved is not self._noted:
+            self._noted = self.desk.editor.saved
+            for summary in self._noted:
                 self.queue.note(summary)
                 self._tables.start()
         if self.is_open:

@@ -1,6 +1,6 @@
 """The whole tool around a napari canvas: the steps, the image list, one panel, and the keys."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -13,6 +13,8 @@ from wormsight.app.control.models import CHECKPOINTS
 from wormsight.app.hub import Hub
 from wormsight.app.view import theme
 from wormsight.app.view.canvas import Canvas
+from wormsight.app.view.contrast_bar import ContrastBar
+from wormsight.app.view.help import HelpButton, show_manual
 from wormsight.app.view.image_list import ImageList
 from wormsight.app.view.keys import name_of
 from wormsight.app.view.overlay import Overlay
@@ -26,10 +28,11 @@ from wormsight.app.view.widgets import Button
 STEPS = {
     "Open": "start:Start",
     "Review": "review:Review",
+    "Gallery": "gallery:GalleryStep",
     "Conditions": "conditions:ConditionsStep",
     "Results": "results:Results",
-    "Export": "export:Export",
     "Lipids": "lipids:LipidsStep",
+    "Export": "export:Export",
     "Teach": "teach:Teach",
     "Scribble": "scribble:ScribbleStep",
     "Settings": "settings:Settings",
@@ -38,7 +41,7 @@ _TAKEN_BY = {  # dropped files that are no images
     **dict.fromkeys((".xlsx", ".csv", ".tsv", ".txt"), "Conditions"),
     **dict.fromkeys((".model", *CHECKPOINTS), "Settings"),
 }
-_NUMBERED = 5
+_NUMBERED = ("Open", "Review", "Conditions", "Results", "Export")
 _PANEL_WIDTH, _LIST_WIDTH = 356, 236
 
 
@@ -54,7 +57,14 @@ class Workbench(QWidget):
         self.view_bar, self.images, self.status = ViewBar(self.overlay), ImageList(hub), Status(hub)
         self.steps: dict[str, Step] = {}
         self.step: Step | None = None
-        self.tabs = {name: self._tab(place, name) for place, name in enumerate(STEPS, start=1)}
+        self.contrast, self.help = ContrastBar(self.overlay, self.canvas.own.get), HelpButton()
+        self.tabs = {name: self._tab(name) for name in STEPS if name != "Gallery"}
+        self.keys: dict[str, Callable[[], object]] = {  # these work in every step, and in a text field
+            **{f"Ctrl+{place}": self.tabs[name].click for place, name in enumerate(_NUMBERED, start=1)},
+            "Ctrl+T": self.tabs["Teach"].click,
+            "Ctrl+O": lambda: self.steps["Open"].keys["Ctrl+O"](),
+            "F1": lambda: show_manual(self),
+        }
         self._lay_out(picture)
         self.setStyleSheet(theme.STYLE)
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
@@ -62,6 +72,8 @@ class Workbench(QWidget):
         self.setAcceptDrops(True)
         hub.opened.connect(self._on_opened)
         hub.changed.connect(lambda: self.step and self.step.refresh())
+        hub.changed.connect(self.contrast.refresh)
+        self.contrast.channel.activated.connect(self._show_adjusted)
         hub.step_wanted.connect(self.go)
         self._on_opened()
 
@@ -82,15 +94,15 @@ class Workbench(QWidget):
         if self.step:
             self.step.leave()
         self.step = step = self.steps[name]
-        for other in self.steps.values():
-            for widget in filter(None, (other, other.stage)):
-                widget.setVisible(other is step)
+        shown = {w: other is step for other in self.steps.values() for w in (other, other.stage) if w}
+        shown |= {self._picture: step.shows_image, self.images: step.shows_list}
+        for widget in sorted(shown, key=shown.__getitem__):  # hiding first, or the window would grow
+            widget.setVisible(shown[widget])
         for other_name, tab in self.tabs.items():
-            tab.setChecked(other_name == name)
-        self._picture.setVisible(step.shows_image)
-        self.images.setVisible(step.shows_list)
+            tab.setChecked(other_name == (step.tab or name))
         self.view_bar.worm_parts.setVisible(name == "Review")
-        self.view_bar.hint.setVisible(step.shows_list)
+        for widget in (self.view_bar.hint, self.contrast):
+            widget.setVisible(step.shows_list)
         self.setFocus()
         self.hub.do(step.enter)
         return step
@@ -100,6 +112,11 @@ class Workbench(QWidget):
         if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
             return super().event(event)
         key, step = name_of(event), self.step
+        if key in self.keys:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.keys[key]()
+            return True
         if self.focusWidget() is not self or step is None:
             if key in ("Return", "Esc") and event.type() == QEvent.Type.KeyPress:
                 self.setFocus()  # a text field is done
@@ -139,11 +156,15 @@ class Workbench(QWidget):
         self._panels.addWidget(step)
         if step.stage:
             step.stage.setObjectName("stage")
+            step.stage.hide()
             self._middle.insertWidget(1, step.stage, 4)
         return step
 
-    def _tab(self, place: int, name: str) -> Button:
-        tab = Button(f"{place}  {name}" if place <= _NUMBERED else name)
+    def _show_adjusted(self) -> None:
+        self.hub.do(self.canvas.set_visible, self.contrast.channel.currentText(), True)
+
+    def _tab(self, name: str) -> Button:
+        tab = Button(f"{_NUMBERED.index(name) + 1}  {name}" if name in _NUMBERED else name)
         tab.setObjectName("step")
         tab.setCheckable(True)
         tab.clicked.connect(lambda: self.hub.act(self.go, name))
@@ -151,9 +172,9 @@ class Workbench(QWidget):
 
     def _lay_out(self, picture: QWidget | None) -> None:
         top, self._middle, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        for tab in self.tabs.values():
+        for tab in (*self.tabs.values(), self.help):
             top.addWidget(tab)
-        top.insertStretch(_NUMBERED)
+        top.insertStretch(list(self.tabs).index("Teach"))
         top.setContentsMargins(8, 5, 8, 0)
         top.setSpacing(2)
         self._picture, holder, scroller = QWidget(), QWidget(), QScrollArea()
@@ -163,6 +184,7 @@ class Workbench(QWidget):
             column.setSpacing(0)
             column.addWidget(self.view_bar)
             column.addWidget(picture, 1)
+            column.addWidget(self.contrast)
         self._panels = QVBoxLayout(holder)
         self._panels.setContentsMargins(4, 2, 10, 0)
         scroller.setWidget(holder)
@@ -179,5 +201,6 @@ class Workbench(QWidget):
         whole.addLayout(top)
         if not picture:
             whole.addWidget(self.view_bar)
+            whole.addWidget(self.contrast)
         whole.addLayout(self._middle, 1)
         whole.addWidget(self.status)

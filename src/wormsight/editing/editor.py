@@ -10,6 +10,7 @@ from wormsight.images.field import FieldSource
 from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
+from wormsight.results.summary import Summary
 
 Arguments = ParamSpec("Arguments")
 
@@ -24,7 +25,7 @@ class Editor:
         self.folder = folder
         self.history = History(self._store)
         self.forget = self.history.forget
-        self._stored: list[str] = []  # the images that the last step changed
+        self.saved: list[Summary] = []  # of the images that the last step changed
         self.open(image)
 
     @property
@@ -64,9 +65,16 @@ class Editor:
             if changed is not self.record:
                 self.history.do((self.record,), (changed,))
 
-    def apply_across(self, operations: Mapping[str, Callable[[Record], Record]]) -> None:
-        """Change several images, by name, in one step of the history. The image in hand stays so."""
+    def apply_across(
+        self, operations: Mapping[str, Callable[[Record], Record]], seen: Mapping[str, Summary] | None = None
+    ) -> None:
+        """Change several images, by name, in one step of the history. The image in hand stays so.
+
+        Nothing is changed if one of them is no longer as it was `seen`.
+        """
         with self.folder.writing():
+            if any(self.folder.summary(name) != summary for name, summary in (seen or {}).items()):
+                raise WormsightError("These worms were found anew just now. Look, and try again.")
             records = [self.folder.read(name) for name in operations]
             pairs = [(record, operations[record.source.name](record)) for record in records]
             if changes := [(before, after) for before, after in pairs if after is not before]:
@@ -80,18 +88,19 @@ class Editor:
         return self._shown(self.history.redo())
 
     def _shown(self, is_done: bool) -> bool:
-        if is_done and self.name not in self._stored:
-            self.open(self._stored[0])
+        if is_done and all(summary.name != self.name for summary in self.saved):
+            self.open(self.saved[0].name)
         return is_done
 
     def _store(self, records: tuple[Record, ...]) -> None:
+        saved = []
         for record in records:
             # The folder's limits may have changed since this state went into the history.
             record = record.within(self.folder.manifest.settings.limits)
             if record.source.name == self.name:
                 field = self.field if record.source == self.record.source else record.read_field()
-                self.summary = self.folder.save(record)
-                self.record, self.field = record, field
+                saved.append(self.folder.save(record))
+                self.record, self.field, self.summary = record, field, saved[-1]
             else:
-                self.folder.save(record)
-        self._stored = [record.source.name for record in records]
+                saved.append(self.folder.save(record))
+        self.saved = saved

@@ -9,6 +9,9 @@ from wormsight.errors import WormsightError
 from wormsight.results.record import Record
 from wormsight.worm import Point, Worm
 
+REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")  # the usual ones
+_SAME_BODY = 0.6  # of a rejected object's pixels
+
 
 def delete(record: Record, number: int) -> Record:
     """Say that it is no worm. Unless a person drew it, it stays in the record and can be restored."""
@@ -35,7 +38,14 @@ def exclude(record: Record, number: int, reason: str) -> Record:
 def restore(record: Record, number: int) -> Record:
     """Include it, whether it was flagged, excluded or deleted. A deleted one is judged by its flags first."""
     worm = numbered(record, number)
+    if worm.is_unexplained:
+        raise WormsightError(
+            f"Object {number} is no outline of one worm. Draw the worms in it, then delete it."
+        )
     if worm.rejected:
+        for other in record.worms if worm.origin == "model" else ():
+            if other.included and other.mask.shared_area(worm.mask) > _SAME_BODY * worm.mask.area:
+                raise WormsightError(f"Most of object {number} is worm {other.number}, which counts already.")
         return put(record, replace(worm, rejected=False, origin="corrected"))
     if worm.included:
         return record

@@ -73,7 +73,9 @@ class Desk:
 
     def next_doubt(self, step: int = 1) -> bool:
         """Outlines first, the most doubtful ahead. Then the included worms whose head is a guess."""
-        worms = [w for w in self.record.real_worms if is_doubtful(w) or _has_guessed_head(w)]
+        worms = [
+            w for w in self.record.real_worms if w.is_unexplained or is_doubtful(w) or _has_guessed_head(w)
+        ]
         worms.sort(key=doubt_of, reverse=True)
         # A round keeps its order, though each correction changes the confidences.
         if self.selected not in self._round:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import msgspec
 
+from wormsight.app.control.contrast import Adjustment
 from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.images.options import ReadOptions
 from wormsight.results import encoding
@@ -18,6 +19,7 @@ class Memo(msgspec.Struct, frozen=True):
     blind: bool = False
     choices: dict[str, str] = {}  # the text of the window's fields
     taper: tuple[float, ...] = ADULT_TAPER
+    contrasts: dict[str, Adjustment] = {}  # by channel
     previous_model: str | None = None  # its digest
 
     @classmethod

@@ -26,6 +26,11 @@ MISSING_MODEL = (
     "These worms were found by a model that is not in the results folder, so corrections use the built-in"
     " one. To segment again, first choose a model in Settings."
 )
+_EARLIER_MODEL = (
+    "An earlier version of the built-in model found these worms, and they stay as they are. If you add images"
+    " or change a setting, the present one redoes the images that you have not touched."
+)
+_LOCATE = "If it has moved, press \u201cLocate images\u201d in step 2."
 
 
 class Project:
@@ -41,6 +46,7 @@ class Project:
             file = find_model(folder.path, digest) if digest else None
             self.lacks_model = bool(digest and not file)
             self.notes = [MISSING_MODEL] if self.lacks_model else []  # to be shown on opening
+            self.notes += [_EARLIER_MODEL] if file and file.digest != digest else []
             self.model = model_of(file) if file else load_model()
             self.reports = Reports(folder)
             self.is_read_anew = False  # its records have other channels or pixel sizes than its sources
@@ -78,6 +84,11 @@ class Project:
     def names(self) -> list[str]:
         return sorted({*self.folder.names(), *self.sources})
 
+    def require_in_place(self, name: str) -> None:
+        source = self.sources.get(name) or self.folder.read(name).source
+        if missing := sorted(path for path in source.paths if not path.exists()):
+            raise WormsightError(f"This image is no longer where it was. {_LOCATE}\n{missing[0]}")
+
     def other_files(self) -> dict[str, str]:
         """The image to which each file of a further channel belongs."""
         from wormsight.experiment.tables_in import Tables
@@ -104,7 +115,7 @@ class Project:
         sources = list(self.sources.values()) or [self.folder.read(n).source for n in self.folder.names()]
         sources = [s for s in sources if s.path.exists() and (new_images or self.folder.summary(s.name))]
         if not sources:
-            raise WormsightError("The images are no longer where they were. Open their folder in step 1.")
+            raise WormsightError(f"The images are no longer where they were. {_LOCATE}")
         return segment(
             Discovery(sources, self._problems, ""),
             self.folder,

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable
 
+from wormsight.editing.verdicts import REASONS
 from wormsight.errors import Message, Option, WormsightError
+from wormsight.images.field import Field
 from wormsight.results.doubt import is_open
 from wormsight.results.record import Record
 from wormsight.wording import number
-from wormsight.worm import Flag, Worm
+from wormsight.worm import Flag, Point, Worm
 
+WHY_EXCLUDED = "Excluded. To say why, press   " + "   ".join(
+    f"{digit} {reason}" for digit, reason in enumerate(REASONS[1:], start=1)
+)
 FLAGS = {
     Flag.EDGE: "cut by the edge",
     Flag.OVERLAP: "overlaps another",
@@ -67,11 +72,31 @@ def explained(error: BaseException) -> str:
     return f"That did not work ({type(error).__name__}: {error}). Your earlier edits are saved."
 
 
+def verdict_on(worm: Worm) -> str:
+    """Whether it counts or why not, in two or three words."""
+    if worm.rejected:
+        return "not a worm" if worm.origin != "model" else "not taken for a worm"
+    if worm.is_unexplained:
+        return "no outline found"
+    if worm.excluded or worm.included:
+        return f"excluded: {worm.excluded}" if worm.excluded else "included"
+    return ", ".join(words for flag, words in FLAGS.items() if flag in worm.exclusion.split(";"))
+
+
+def values_at(field: Field, point: Point) -> str:
+    """The raw values of one pixel, in every channel."""
+    (x, y), (height, width) = map(round, point), field.shape
+    if not (0 <= x < width and 0 <= y < height):
+        return ""
+    values = (f"{name} {pixels[y, x]:g}" for name, pixels in field.channels.items())
+    return f"x {x}, y {y}:   " + "   ".join(values)
+
+
 def standing(worm: Worm) -> str:
     """Whether the worm counts, and all that is doubtful about it."""
     chance = [f"{worm.confidence:.0%} likely to be one whole worm"] if is_open(worm) else []
     if worm.rejected:
-        return " \u00b7 ".join(["Not a worm. Include brings it back", *chance])
+        return " \u00b7 ".join(["Not taken for a worm", *chance, "Include brings it back"])
     if worm.is_unexplained:
         return "Worm-like, but the model could not outline it. Draw the worms here, then delete this."
     verdict = f"Excluded: {worm.excluded}" if worm.excluded else "Included" if worm.included else "Left out"

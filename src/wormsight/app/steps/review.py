@@ -1,5 +1,6 @@
 """Step 2: review, correct and annotate, image by image."""
 
+from wormsight.app.steps.review_parts import TeachOffer, ViewSwitch
 from wormsight.app.steps.toolbox import Toolbox
 from wormsight.app.steps.worm_card import WormCard
 from wormsight.app.view.boxes import row
@@ -26,7 +27,8 @@ class Review(Step):
             self.button("Undo", lambda: self._go_back(self.desk.editor.undo(), "undo"), "Ctrl+Z"),
             self.button("Redo", lambda: self._go_back(self.desk.editor.redo(), "redo"), "Ctrl+Y"),
         )
-        self.add(self.accept, self.complete, moves, self.card, self.toolbox)
+        self.offer, switch = TeachOffer(self.hub), ViewSwitch(self.hub, "Review")
+        self.add(switch, self.accept, self.complete, moves, self.card, self.toolbox, self.offer)
         self.column.addStretch()
         self.key("Backtab", lambda: self._next_doubt(-1))
         self.key("Down", lambda: self.desk.next_worm(1))
@@ -53,6 +55,7 @@ class Review(Step):
             self.complete.setChecked(desk.record.complete)
             self.card.refresh()
             self.toolbox.refresh()
+            self.offer.refresh("The model has failed on part of this image." * bool(desk.record.unexplained))
 
     def _accept(self) -> None:
         hub, desk = self.hub, self.desk

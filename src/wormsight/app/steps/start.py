@@ -2,13 +2,17 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
+from wormsight.app.control.earlier import Earlier, earlier_results
 from wormsight.app.control.project import Project
+from wormsight.app.steps.coming_back import EarlierPage, Recent
 from wormsight.app.steps.confirm import Confirm
 from wormsight.app.steps.welcome import Welcome
+from wormsight.app.view.boxes import column
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import label
@@ -20,7 +24,10 @@ from wormsight.images.listing import RESULTS_MARKER
 class Start(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.stage = welcome = Welcome(self.primary("Choose a folder\u2026", self._choose_folder))
+        self.recent, self.earlier = Recent(self.hub, self._reopen), EarlierPage(self.hub)
+        choose = self.primary("Choose a folder\u2026", self._choose_folder)
+        self.stage = self._welcome = welcome = Welcome(column({choose: 0, self.recent: 0}))
+        welcome.addWidget(self.earlier)
         self.confirm = Confirm(self.hub, welcome)
         self.again = self.button("Change channels or pixel size, or add new images", self._confirm_again)
         self.add(
@@ -32,6 +39,9 @@ class Start(Step):
         )
         self.column.addStretch()
         self.hub.opened.connect(self.confirm.clear)
+        self.keys["Return"] = lambda: (self.earlier if self.earlier.isVisible() else self.confirm).keys[
+            "Return"
+        ]()
 
     def refresh(self) -> None:
         self.again.setVisible(
@@ -44,9 +54,23 @@ class Start(Step):
         if missing := [path for path in paths if not path.exists()]:
             raise WormsightError(f"{missing[0]}: no such file or folder.")
         if len(paths) == 1 and (paths[0] / RESULTS_MARKER).is_file():
-            self.hub.open(paths[0], lambda: Project.reopen(paths[0]))
+            self._reopen(paths[0])
         elif paths:
+            self.confirm.clear()
+            work = partial(earlier_results, paths, self.recent.paths)
+            self.hub.tasks.start(
+                "survey", lambda _: work(), partial(self._offer, paths), "Looking at the files"
+            )
+
+    def _offer(self, paths: Sequence[Path], found: Sequence[Earlier]) -> None:
+        if found:
+            self.earlier.show_results(found, self._reopen, partial(self.confirm.propose, paths))
+            self._welcome.setCurrentWidget(self.earlier)
+        else:
             self.confirm.propose(paths)
+
+    def _reopen(self, path: Path) -> None:
+        self.hub.open(path, lambda: Project.reopen(path))
 
     def _confirm_again(self) -> None:
         project = self.hub.project
@@ -54,6 +78,7 @@ class Start(Step):
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of images or results"):
+            self.hub.step_wanted.emit("Open")
             self.take([Path(folder)])
 
     def _choose_images(self) -> None:

@@ -5,17 +5,17 @@ from functools import partial
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLineEdit
 
-from wormsight.app.control.wording import measurements, standing
+from wormsight.app.control.wording import WHY_EXCLUDED, measurements, standing
 from wormsight.app.hub import Hub
 from wormsight.app.tasks import timer
 from wormsight.app.view.boxes import grid, row
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import label, text_field
 from wormsight.editing import verdicts
+from wormsight.editing.verdicts import REASONS
 from wormsight.wording import counted
 from wormsight.worm import Worm
 
-REASONS = ("unusable", "dead", "damaged", "out of focus", "wrong stage", "bad outline")
 _LEGEND = "? marks a doubt. Dashed red worms are left out. A dot is the head, and a ring a guess at it."
 _MEASURE_AFTER_MS = 100  # so that the outline is drawn first
 
@@ -72,6 +72,9 @@ class WormCard(Panel):
 
     def _about_image(self) -> tuple[str, str, str]:
         record = self.desk.record
+        if any(worm.is_unexplained for worm in record.worms):
+            advice = "Some worm-like matter has no outline. Tab leads there; draw its worms, then delete it."
+            return "No count for this image", advice, _LEGEND
         if record.model or record.protected:
             included = sum(worm.included for worm in record.worms)
             advice = f"{included} included. Click one, or press \u2193, to select it."
@@ -106,8 +109,7 @@ class WormCard(Panel):
 
     def _exclude(self) -> None:
         self.desk.exclude(self.desk.chosen.excluded or REASONS[0])
-        choices = "   ".join(f"{digit} {reason}" for digit, reason in enumerate(REASONS[1:], start=1))
-        self.hub.say(f"Excluded. To say why, press   {choices}   0 your own reason")
+        self.hub.say(f"{WHY_EXCLUDED}   0 your own reason")
 
     def _type_in(self, field: QLineEdit) -> None:
         if self.desk.chosen:

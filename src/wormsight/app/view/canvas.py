@@ -1,12 +1,12 @@
 """The image in a napari viewer: one layer for each channel, and the camera."""
 
-import numpy as np
 from napari.components import ViewerModel
 from napari.layers import Image
 from qtpy.QtCore import QPointF, QRect
 from qtpy.QtGui import QTransform
 from qtpy.QtWidgets import QWidget
 
+from wormsight.app.control.contrast import Adjustment, Contrast
 from wormsight.images.field import Field
 from wormsight.worm import Point, Worm
 
@@ -19,6 +19,8 @@ class Canvas:
         self.viewer, self.surface, self.camera = viewer, surface, viewer.scene.camera
         self.field: Field | None = None
         self.layers: dict[str, Image] = {}
+        self.own: dict[str, Contrast] = {}  # what suits each channel of this image
+        self.adjustments: dict[str, Adjustment] = {}
         self._fitted: tuple[float, float, float, float] | None = None
         viewer.canvas.events.size.connect(self.fit, position="last")
 
@@ -40,7 +42,8 @@ class Canvas:
                 )  # fmt: skip
             else:
                 self.layers[name].data = pixels
-            _stretch(self.layers[name], pixels, is_on_top=colour != "gray")
+            self.own[name] = Contrast.suiting(pixels, is_on_top=colour != "gray")
+            self._stretch(name)
         self.field = field
         self.camera.orientation2d = "down", "right"
 
@@ -48,6 +51,20 @@ class Canvas:
         self.layers[channel].visible = visible
         first, *others = self.layers.values()
         first.opacity = 0.5 if any(layer.visible for layer in others) else 1  # colours vanish on white
+
+    def adjustment(self, channel: str) -> Adjustment:
+        return self.adjustments.get(channel, Adjustment())
+
+    def adjust(self, channel: str, adjustment: Adjustment) -> None:
+        changed = self.adjustments | {channel: adjustment}
+        self.adjustments = {name: own for name, own in changed.items() if own != Adjustment()}
+        self._stretch(channel)
+
+    def _stretch(self, channel: str) -> None:
+        layer, contrast = self.layers[channel], self.adjustment(channel).over(self.own[channel])
+        layer.contrast_limits = contrast.black, contrast.white
+        if layer.gamma != contrast.gamma:
+            layer.gamma = contrast.gamma
 
     def look_at(self, worm: Worm | None) -> None:
         """Or at the whole image."""
@@ -91,16 +108,3 @@ class Canvas:
     def to_image(self, position: QPointF) -> Point:
         point = self.to_screen().inverted()[0].map(position)
         return point.x(), point.y()
-
-
-def _stretch(layer: Image, pixels: np.ndarray, is_on_top: bool) -> None:
-    step = max(round(np.sqrt(pixels.size) / 200), 1)
-    low, middle, high = np.percentile(pixels[::step, ::step], (0.1, 50, 99.9)).tolist()
-    high = high if high > low else low + 1
-    is_dark = middle - low < (high - low) / 4
-    low = middle if is_dark and is_on_top else low  # its background would tint the whole image
-    # Dim worms are lifted in a dark image, and a bright one is toned down so that outlines show on it.
-    layer.contrast_limits = low, high if is_dark else high + 0.25 * (high - low)
-    gamma = 0.6 if is_dark and not is_on_top else 1
-    if layer.gamma != gamma:
-        layer.gamma = gamma

@@ -10,11 +10,12 @@ from qtpy.QtWidgets import QHeaderView, QTableView
 from wormsight.app.hub import Hub
 from wormsight.app.view import theme
 from wormsight.app.view.boxes import grid
+from wormsight.app.view.locate import Locate
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import label
 from wormsight.wording import counted
 
-_COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT}
+_COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT, "no count": theme.BAD, "problem": theme.BAD}
 
 
 class _Rows(QAbstractTableModel):
@@ -69,8 +70,15 @@ class ImageList(Panel):
             self.button("Next", lambda: self._turn(1), "Right"),
         ]
         self.add(
-            self.count, label("Most doubtful first", "quiet"), table, self.go_on, grid(2, turning), self.blind
+            self.count,
+            label("Most doubtful first", "quiet"),
+            table,
+            Locate(hub),
+            self.go_on,
+            grid(2, turning),
+            self.blind,
         )
+        self.keys |= {"PgUp": self.keys["Left"], "PgDown": self.keys["Right"]}
         self.column.setContentsMargins(8, 0, 0, 4)
         self._current = self._tried = ""
         self._waiting = 0

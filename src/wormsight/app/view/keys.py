@@ -3,16 +3,16 @@
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QKeyEvent, QKeySequence
 
-_SAME_KEYS = {"Enter": "Return", "=": "+", "Ctrl+Shift+Z": "Ctrl+Y", "PgDown": "Right", "PgUp": "Left"}
+_SAME_KEYS = {"Enter": "Return", "=": "+", "Ctrl+Shift+Z": "Ctrl+Y"}
+_MOVES = {"Left", "Right", "Up", "Down", "PgUp", "PgDown", "Home", "End"}
 
 
 def name_of(event: QKeyEvent) -> str:
-    """Shift counts only with Ctrl or Tab, since some keyboards need it for + or a digit."""
-    key = QKeySequence(event.key()).toString()
-    if (
-        event.modifiers() & Qt.KeyboardModifier.ControlModifier
-        and not event.modifiers() & Qt.KeyboardModifier.AltModifier
-    ):
-        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        key = f"Ctrl+Shift+{key}" if shifted else f"Ctrl+{key}"
+    """Shift counts only with Ctrl, Tab or a key that moves, since some keyboards need it for + or a digit."""
+    key, held = QKeySequence(event.key()).toString(), event.modifiers()
+    shifted = held & Qt.KeyboardModifier.ShiftModifier
+    if held & Qt.KeyboardModifier.ControlModifier and not held & Qt.KeyboardModifier.AltModifier:
+        key = f"Ctrl+Shift+{key}" if shifted and not key.isdigit() else f"Ctrl+{key}"
+    elif shifted and key in _MOVES:
+        key = f"Shift+{key}"
     return _SAME_KEYS.get(key, key)

@@ -11,6 +11,7 @@ from wormsight.app.hub import Hub
 from wormsight.app.view import painting, theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.painting import colour_of, faint, pen
+from wormsight.app.view.scale_bar import paint_scale_bar
 from wormsight.results.doubt import is_doubtful
 from wormsight.segment.strokes import layers
 from wormsight.worm import Worm
@@ -43,6 +44,7 @@ class Overlay(QWidget):
         desk, canvas = self.hub.desk, self.canvas
         field, before = desk.editor.field if desk else None, canvas.field
         if field is not before:
+            canvas.adjustments = desk.project.memo.contrasts if desk else {}
             canvas.show(field)
         if desk and (desk.wants_zoom or before is None or before.shape != desk.record.shape):
             desk.wants_zoom = False
@@ -73,6 +75,10 @@ class Overlay(QWidget):
                 self._paint_worms(painter, desk)
             colour = "white" if desk.erasing else _LAYER_COLOURS.get(tool.layer, theme.DOUBT)
             painting.paint_sketch(painter, tool.sketch(), colour)
+            painter.resetTransform()
+            paint_scale_bar(
+                painter, QRectF(self.rect()), self.canvas.camera.zoom, desk.editor.field.pixel_size
+            )
 
     def _paint_layers(self, painter: QPainter, desk: Desk) -> None:
         maps, record = desk.resegmenter.known_maps, desk.record

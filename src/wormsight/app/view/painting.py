@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
-import cv2
 import numpy as np
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
+from wormsight.app.control.outlines import outlines_of
 from wormsight.app.control.tools.base import Sketch
 from wormsight.app.view import theme
 from wormsight.editing.drawing import UNFINISHED
@@ -45,28 +45,33 @@ def colour_of(worm: Worm) -> str:
 
 
 def paint_outline(painter: QPainter, mask: Mask, line: QPen, fill: QColor | None = None) -> None:
-    if mask not in _outlines:
-        pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
-        corner = mask.left, mask.top
-        found, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner)
-        smooth = (np.array([np.roll(c, by, axis=0) for by in range(-2, 3)], "f").mean(0) for c in found)
-        _outlines[mask] = [polygon(cv2.approxPolyDP(c, 0.35, True)[:, 0].tolist()) for c in smooth]
-    painter.setPen(line)
     painter.setBrush(Qt.BrushStyle.NoBrush if fill is None else fill)
-    for outline in _outlines[mask]:
-        painter.drawPolygon(outline)
+    paint_lines(painter, _outlines_of(mask), line, bold=False)
 
 
 def paint_worm(painter: QPainter, worm: Worm, bold: bool) -> None:
-    """Qt draws a line of one pixel ten times as fast as a wider one, so a bold line is three of them."""
-    line, place = pen(colour_of(worm), 1), painter.transform()
+    line = pen(colour_of(worm), 1)
     if not worm.included:
         line.setDashPattern([6, 5])
-    step = 1 / painter.device().devicePixelRatioF()
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    paint_lines(painter, _outlines_of(worm.mask), line, bold)
+
+
+def paint_lines(painter: QPainter, outlines: Sequence[QPolygonF], line: QPen, bold: bool) -> None:
+    """Qt draws a line of one pixel ten times as fast as a wider one, so a bold line is three of them."""
+    place, step = painter.transform(), 1 / painter.device().devicePixelRatioF()
+    painter.setPen(line)
     for x, y in _THREE_WAYS if bold else [(0, 0)]:
         painter.setTransform(place * QTransform.fromTranslate(x * step, y * step))
-        paint_outline(painter, worm.mask, line)
+        for outline in outlines:
+            painter.drawPolygon(outline)
     painter.setTransform(place)
+
+
+def _outlines_of(mask: Mask) -> list[QPolygonF]:
+    if mask not in _outlines:
+        _outlines[mask] = [polygon(outline.tolist()) for outline in outlines_of(mask)]
+    return _outlines[mask]
 
 
 def paint_midline(painter: QPainter, worm: Worm, colour: str) -> None:

@@ -63,6 +63,7 @@ class Step(Panel):
     """The panel at the right, and what fills the middle of the window while it is chosen."""
 
     stage: QWidget | None = None
+    tab = ""  # where it is a second view of another step
     shows_image = False
     shows_list = False
 

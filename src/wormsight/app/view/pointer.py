@@ -6,6 +6,7 @@ from qtpy.QtWidgets import QWidget
 
 from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.clicks import Select
+from wormsight.app.control.wording import values_at
 from wormsight.app.view.overlay import Overlay
 
 _REACH = 8  # screen pixels: a press that moves less is a click
@@ -39,6 +40,7 @@ class Pointer(QObject):
             self._canvas.let_go()
         elif kind == QEvent.Type.Leave:
             tool.cursor = None
+            self._hub.pointed.emit("")
             self._overlay.update()
         elif kind == QEvent.Type.FocusIn:
             self._owner.setFocus()
@@ -61,6 +63,7 @@ class Pointer(QObject):
     def _move(self, tool: Tool, event: QMouseEvent) -> None:
         tool.cursor = point = self._canvas.to_image(event.position())
         tool.desk.reach = _REACH / self._canvas.camera.zoom
+        self._hub.pointed.emit(values_at(tool.desk.editor.field, point))
         if self._dragging:
             self._dragging.drag(point)
         elif self._pressed_at is not None:

@@ -24,6 +24,9 @@ class Status(Panel):
         self.stop = self.button("Stop", self._stop)
         line = QHBoxLayout()
         line.addWidget(self.message, 1)
+        self.pixel = label(style="quiet", wrap=False)
+        line.addWidget(self.pixel)
+        hub.pointed.connect(self.pixel.setText)
         for widget in (self.details, self.bar, self.stop):
             line.addWidget(widget)
             widget.hide()

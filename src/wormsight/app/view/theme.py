@@ -10,20 +10,25 @@ BOUNDARY, SEED = "#ff4fd8", "#3dff6e"
 STYLE = f"""
 QWidget {{ background: {PANEL}; color: {TEXT}; font-size: 13px; }}
 QWidget:disabled {{ color: #737c89; }}
-QLabel, QCheckBox, QRadioButton, QSlider {{ background: transparent; }}
+QLabel, QCheckBox, QRadioButton, QSlider, #clear {{ background: transparent; }}
 #stage, #stage .QWidget, QTextBrowser {{ background: {BACKGROUND}; }}
+#stage #bare {{ background: transparent; }}
 #title {{ font-size: 22px; }}
 #heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
 #quiet {{ color: {QUIET}; }}
 #warning {{ color: {DOUBT}; }}
 QPushButton {{ background: {CONTROL}; border: none; border-radius: 4px; padding: 5px 8px; }}
 QPushButton:hover {{ background: {LINE}; }}
-QPushButton:checked, #primary {{ background: {ACCENT}; }}
+QPushButton:checked, #primary, #chosen {{ background: {ACCENT}; }}
 #primary {{ font-weight: bold; padding: 8px; }}
 QPushButton:disabled, #primary:disabled {{ background: #2b3038; }}
 QPushButton[keyed="true"] {{ text-align: left; }}
 #step {{ background: transparent; padding: 8px 13px; font-size: 14px; }}
 #step:checked {{ background: {ACCENT}; }}
+#step::menu-indicator {{ image: none; }}
+QMenu {{ border: 1px solid {LINE}; padding: 4px; }}
+QMenu::item {{ padding: 6px 16px; }}
+QMenu::item:selected {{ background: {ACCENT}; }}
 QLineEdit, QComboBox, QPlainTextEdit {{
     background: {BACKGROUND}; border: 1px solid {LINE}; border-radius: 3px; padding: 3px 5px;
     selection-background-color: {ACCENT};
@@ -45,6 +50,13 @@ QCheckBox {{ padding-right: 8px; }}
 QSlider {{ min-height: 18px; }}
 QSlider::groove {{ height: 4px; background: {LINE}; border-radius: 2px; }}
 QSlider::handle {{ width: 14px; margin: -5px 0; background: {TEXT}; border-radius: 7px; }}
+QScrollBar {{ background: {BACKGROUND}; }}
+QScrollBar:vertical {{ width: 12px; }}
+QScrollBar:horizontal {{ height: 12px; }}
+QScrollBar::handle {{ background: {LINE}; border-radius: 4px; margin: 2px; min-width: 8px; min-height: 8px; }}
+QScrollBar::handle:vertical {{ min-height: 28px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
 QScrollArea {{ border: none; }}
 QProgressBar {{ background: {BACKGROUND}; border: none; border-radius: 3px; text-align: center; }}
 QProgressBar::chunk {{ background: {ACCENT}; border-radius: 3px; }}

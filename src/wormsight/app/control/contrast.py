@@ -1,0 +1,47 @@
+"""How a channel's values become the greys of the screen. No measurement depends on it."""
+
+import math
+
+import msgspec
+import numpy as np
+
+_SHADOWS = 0.3  # the grey to which the inside of dark worms is lifted
+_LEAST_GAMMA = 0.45
+
+
+class Contrast(msgspec.Struct, frozen=True):
+    black: float
+    white: float
+    gamma: float = 1.0
+
+    @classmethod
+    def suiting(cls, pixels: np.ndarray, is_on_top: bool = False) -> "Contrast":
+        """`is_on_top` is for a channel that is laid over another, which its background would tint."""
+        step = max(round(math.sqrt(pixels.size) / 200), 1)
+        sample = pixels[::step, ::step]
+        sample = sample[np.isfinite(sample)]
+        low, middle, high = np.percentile(sample, (0.1, 50, 99.9)).tolist() if sample.size else (0, 0, 1)
+        high = high if high > low else low + 1
+        if middle - low < (high - low) / 4:  # mostly dark: fluorescence, or the inside of a raft
+            return cls(middle, high) if is_on_top else cls(low, high, 0.6)
+        white = high + 0.25 * (high - low)  # toned down, so that outlines show on it
+        dark = sample[sample <= (low + middle) / 2]
+        shadows = np.clip((np.median(dark) - low) / (white - low), 0.01, _SHADOWS) if dark.size else _SHADOWS
+        return cls(low, white, max(math.log(_SHADOWS) / math.log(shadows), _LEAST_GAMMA))
+
+    def greys(self, pixels: np.ndarray) -> np.ndarray:
+        shares = (np.nan_to_num(pixels.astype(np.float32)) - self.black) / (self.white - self.black)
+        return (255 * np.clip(shares, 0, 1) ** self.gamma + 0.5).astype(np.uint8)
+
+
+class Adjustment(msgspec.Struct, frozen=True):
+    """What a person has set, for all images. What is None follows each picture."""
+
+    black: float | None = None
+    white: float | None = None
+    gamma: float | None = None
+
+    def over(self, own: Contrast) -> Contrast:
+        black = own.black if self.black is None else self.black
+        white = own.white if self.white is None else self.white
+        return Contrast(black, max(white, black + (own.white - own.black) / 100), self.gamma or own.gamma)

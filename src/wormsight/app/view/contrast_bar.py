@@ -1,0 +1,86 @@
+"""Black, white and brightness of one channel. They hold for all images, and the folder remembers them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+from qtpy.QtWidgets import QSizePolicy
+
+from wormsight.app.control.contrast import Adjustment, Contrast
+from wormsight.app.view.boxes import row
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Panel
+from wormsight.app.view.widgets import choice, label, set_choices, slider
+
+_STEPS = 100  # to either side of the middle, which is the picture's own contrast
+_WIDEST, _BRIGHTEST = 8, 4  # factors at a slider's end
+_TIPS = {
+    "black": "The value that is shown as black",
+    "white": "The value that is shown as white",
+    "gamma": "Lifts or darkens the greys between. No measurement changes.",
+}
+
+
+class ContrastBar(Panel):
+    def __init__(self, overlay: Overlay, own: Callable[[str], Contrast | None]) -> None:
+        """`own` gives the contrast that a channel would have by itself."""
+        super().__init__(overlay.hub)
+        self._canvas, self._own = overlay.canvas, own
+        self.channel, self.sliders = choice(), {part: slider(-_STEPS, _STEPS, 0) for part in _TIPS}
+        self.channel.setMinimumWidth(96)
+        self.channel.activated.connect(lambda: self.hub.do(lambda: None))
+        self.auto = self.button("Auto", self._reset, tip="Let the app choose this channel's contrast")
+        parts = [self.channel]
+        for (part, bar), name in zip(self.sliders.items(), ("Black", "White", "Brightness"), strict=True):
+            bar.setToolTip(_TIPS[part])
+            bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            bar.setMinimumWidth(24)
+            bar.valueChanged.connect(partial(self.hub.do, self._move, part))
+            bar.sliderReleased.connect(lambda: self.hub.attempt(self._save))
+            parts += [label(f"  {name}", "quiet", wrap=False), bar]  # type: ignore[list-item]
+        self.add(line := row(*parts, self.auto))
+        line.setObjectName("bare")
+        for bar in self.sliders.values():
+            line.layout().setStretchFactor(bar, 1)  # type: ignore[union-attr]
+        self.column.setContentsMargins(8, 4, 8, 2)
+
+    def refresh(self) -> None:
+        names = list(self._canvas.layers)
+        if names != [self.channel.itemText(place) for place in range(self.channel.count())]:
+            set_choices(self.channel, [(name, name) for name in names])
+        name = self.channel.currentText()
+        own = self._own(name)
+        self.auto.setEnabled(name in self._canvas.adjustments)
+        if own is None or any(bar.isSliderDown() for bar in self.sliders.values()):
+            return
+        shown, span = self._canvas.adjustment(name).over(own), own.white - own.black
+        places = {
+            "black": (shown.black - own.black) / span,
+            "white": math.log(max(shown.white - own.black, span / _WIDEST) / span, _WIDEST),
+            "gamma": -math.log(shown.gamma / own.gamma, _BRIGHTEST),
+        }
+        for part, bar in self.sliders.items():
+            bar.blockSignals(True)
+            bar.setValue(round(_STEPS * min(max(places[part], -1), 1)))
+            bar.blockSignals(False)
+
+    def _move(self, part: str, position: int) -> None:
+        name, place = self.channel.currentText(), position / _STEPS
+        if own := self._own(name):
+            span = own.white - own.black
+            values = {
+                "black": own.black + place * span,
+                "white": own.black + span * _WIDEST**place,
+                "gamma": own.gamma * _BRIGHTEST**-place,
+            }
+            self._canvas.adjust(name, replace(self._canvas.adjustment(name), **{part: values[part]}))
+            if not self.sliders[part].isSliderDown():
+                self._save()
+
+    def _reset(self) -> None:
+        self._canvas.adjust(self.channel.currentText(), Adjustment())
+        self._save()
+
+    def _save(self) -> None:
+        self.hub.project.remember(contrasts=self._canvas.adjustments)

@@ -1,0 +1,60 @@
+"""The Help menu, and the manual in a window of its own. It needs no network."""
+
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+from qtpy.QtCore import Qt, QUrl
+from qtpy.QtGui import QColor, QPalette
+from qtpy.QtWidgets import QDialog, QMenu, QTextBrowser, QVBoxLayout, QWidget
+
+import wormsight
+from wormsight.app.view.pages import show_text
+from wormsight.app.view.widgets import Button
+
+_PACKAGE = Path(wormsight.__file__).parent
+# An installed package holds a copy of the repository's pages.
+MANUAL = _PACKAGE / "manual" if (_PACKAGE / "manual").is_dir() else _PACKAGE.parents[1] / "docs"
+_PAGES = {
+    "Guide to the app\tF1": ("app.md", ""),
+    "Keys for reviewing": ("app.md", "Keys in the gallery"),
+    "What is measured": ("measurements.md", ""),
+    "Conditions and statistics": ("analysis.md", ""),
+    "If something goes wrong": ("app.md", "If something goes wrong"),
+}
+
+
+class HelpButton(Button):
+    def __init__(self) -> None:
+        super().__init__("Help")
+        self.setObjectName("step")
+        self.setMenu(menu := QMenu(self))
+        for text, place in _PAGES.items():
+            menu.addAction(text, partial(show_manual, self, *place))
+        menu.addSeparator()
+        about = "It is free software under the MIT licence, and sends nothing anywhere."
+        menu.addAction(
+            "About", lambda: show_text(self, "About", f"wormsight {version('wormsight')}\n\n{about}")
+        )
+
+
+def show_manual(parent: QWidget, page: str = "app.md", heading: str = "") -> None:
+    dialog, browser = QDialog(parent), QTextBrowser()
+    browser.setOpenExternalLinks(True)
+    browser.setStyleSheet("background: white; color: #1b1f24; font-size: 14px")
+    colours = browser.palette()
+    colours.setColor(QPalette.ColorRole.Link, QColor("#1a5fb4"))
+    browser.setPalette(colours)
+    browser.document().setDocumentMargin(16)
+    browser.setSource(QUrl.fromLocalFile(str(MANUAL / page)))
+    back, column = Button("Back"), QVBoxLayout(dialog)
+    back.clicked.connect(browser.backward)
+    column.addWidget(back, alignment=Qt.AlignmentFlag.AlignLeft)
+    column.addWidget(browser)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle("Help")
+    dialog.resize(1110, 680)
+    dialog.show()
+    if heading:
+        browser.verticalScrollBar().setValue(browser.verticalScrollBar().maximum())  # so it comes to the top
+        browser.find(heading)

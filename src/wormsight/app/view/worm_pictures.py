@@ -1,0 +1,95 @@
+"""Painting the gallery's thumbnails, and having them made in the background."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from qtpy.QtCore import QRect, QRectF, Qt
+from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF, QTransform
+from qtpy.QtWidgets import QWidget
+
+from wormsight.app.control.contrast import Contrast
+from wormsight.app.control.gallery import Gallery, Key
+from wormsight.app.control.thumbnails import HEIGHT, WIDTH, Order, Thumbnail, Thumbnails
+from wormsight.app.view import theme
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.painting import faint, paint_dot, paint_lines, pen, polygon
+from wormsight.app.view.scale_bar import paint_scale_bar
+
+_LANE = "thumbnails"
+
+
+class WormPictures:
+    def __init__(self, overlay: Overlay, gallery: Gallery) -> None:
+        self._hub, self._canvas, self._gallery = overlay.hub, overlay.canvas, gallery
+        self.thumbnails = Thumbnails(gallery.project.folder)
+        self.channel = ""  # empty for the segmented one
+        self.shows_outlines = True
+        self._drawn = lru_cache(maxsize=300)(_drawn)
+
+    def of(self, key: Key) -> Thumbnail | str | None:
+        return self.thumbnails.get(Order(*key, self.channel))
+
+    def want(self, keys: Iterable[Key]) -> None:
+        sheets, tasks = self._gallery.sheets, self._hub.tasks
+        revisions = {Order(*key, self.channel): sheets[key[0]].summary.revision for key in keys}
+        if self.thumbnails.want(revisions) and not tasks.busy(_LANE):
+            tasks.start(_LANE, lambda task: self.thumbnails.make(task.cancel.is_set))
+
+    def paint(self, painter: QPainter, box: QRect, key: Key) -> None:
+        made, worm = self.of(key), self._gallery.worm(key)
+        if not isinstance(made, Thumbnail):
+            painter.fillRect(box, QColor(theme.PANEL))
+            painter.setPen(QColor(theme.QUIET))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, made or "")
+            return
+        contrast = self._canvas.adjustment(made.channel).over(made.contrast)
+        image, outline, neighbours = self._drawn(
+            made, contrast, round(box.width() * painter.device().devicePixelRatioF())
+        )
+        painter.drawImage(box, image)
+        if not self.shows_outlines:
+            return
+        painter.save()
+        painter.setClipRect(box)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        scale = box.width() / WIDTH
+        painter.setTransform(QTransform(scale, 0, 0, scale, box.left() + scale / 2, box.top() + scale / 2))
+        colour = theme.DISTINCT[2] if worm.included else theme.BAD
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(pen(faint(theme.DISTINCT[0], 90), 1))
+        for line in neighbours:
+            painter.drawPolygon(line)
+        paint_lines(painter, outline, pen(colour, 1), bold=True)
+        if made.head is not None:
+            paint_dot(painter, made.head.tolist(), colour, worm.head_is_sure, 3.5)
+        painter.restore()
+
+
+def _drawn(
+    made: Thumbnail, contrast: Contrast, width: int
+) -> tuple[QImage, list[QPolygonF], list[QPolygonF]]:
+    greys = contrast.greys(made.pixels)
+    image = QImage(greys.data, WIDTH, HEIGHT, WIDTH, QImage.Format.Format_Grayscale8)
+    image = image.convertToFormat(QImage.Format.Format_RGB32)
+    outline, neighbours = (
+        [polygon(line.tolist()) for line in lines] for lines in (made.outline, made.neighbours)
+    )
+    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation), outline, neighbours
+
+
+class Closeup(QWidget):
+    """The worm under the cursor, as wide as the panel."""
+
+    def __init__(self, pictures: WormPictures, gallery: Gallery) -> None:
+        super().__init__()
+        self._pictures, self._gallery = pictures, gallery
+        self.setFixedHeight(166)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if key := self._gallery.selection.current:
+            width = min(self.width(), self.height() * WIDTH // HEIGHT)
+            box = QRect(0, 0, width, width * HEIGHT // WIDTH)
+            with QPainter(self) as painter:
+                self._pictures.paint(painter, box, key)
+                if isinstance(made := self._pictures.of(key), Thumbnail):
+                    paint_scale_bar(painter, QRectF(box), made.zoom * width / WIDTH, made.pixel_size)
