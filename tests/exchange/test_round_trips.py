@@ -50,7 +50,7 @@ def test_masks_survive_every_format(format, bench):
     pieces[:, 40] = pieces[50, 80] = False
     bench.worms[1] = replace(bench.worms[1], mask=Mask.of(pieces), flags=frozenset({Flag.EDGE}))
     out, outcome = exported(bench, format)
-    assert (outcome.images, outcome.worms, outcome.notes) == (4, 12, [])
+    assert (outcome.images, outcome.worms, len(outcome.notes)) == (4, 12, format not in ("coco", "rois"))
     records = bench.imported(out)
     assert list(records) == names
     for record in records.values():
@@ -177,3 +177,30 @@ def test_ignored_regions_and_cut_worms_last_and_count_neither_way(bench):
     image = np.where(record.ignored[0].full(record.shape), 20, 10).astype(np.uint8)
     (row,) = measure_field(Field({"gfp": image}), bench.worms[2:], ignored=record.ignored).worms
     assert row["gfp_background"] == 10
+
+
+@pytest.mark.parametrize("format", ["coco", "rois"])
+def test_a_worm_comes_back_as_it_was(format, bench):
+    hairpin = Worm.from_clicks([(20, 20), (70, 20), (78, 24), (70, 27), (35, 27)], 10, bench.pixels.shape)
+    assert Worm.from_mask(hairpin.mask).length < 0.85 * hairpin.length
+    bench.worms[0] = replace(hairpin, number=2, excluded="burst \\ µ", note="two\nlines", head_confidence=0.7)
+    bench.worms[1] = replace(bench.worms[1], flags=frozenset({Flag.LIMIT}), head_set_by="marker")
+    bench.worms[2] = replace(bench.worms[2], flags=frozenset({Flag.EDGE}), restored=True)
+    out = bench.root / ("labels.json" if format == "coco" else "labels")
+    export_labels(results(bench, complete=False), format, out)
+    record = bench.imported(out)["a.tif"]
+    assert not record.complete
+    for old, new in zip(bench.worms, record.worms, strict=True):
+        kept = "exclusion", "note", "head_confidence", "head_set_by"
+        assert [getattr(new, name) for name in kept] == [getattr(old, name) for name in kept]
+        assert (new.length, new.width) == pytest.approx((old.length, old.width), abs=0.01)
+
+
+def test_an_outline_changed_in_imagej_is_measured_anew_and_stays_excluded(bench):
+    bench.worms[:] = [replace(bench.worms[1], excluded="burst")]
+    export_labels(results(bench), "rois", bench.root / "set.zip")
+    (roi,) = roiread(bench.root / "set.zip")
+    roi.integer_coordinates[:, 0] //= 2
+    roi.tofile(bench.path("a.roi"))
+    (worm,) = bench.imported()["a.tif"].worms
+    assert worm.exclusion == "burst" and worm.length < 0.6 * bench.worms[0].length

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -11,11 +11,12 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.exchange import polygons, rle
 from wormsight.exchange.labels import Labels, Outlines, check_same_size, decode_json
+from wormsight.exchange.state import State, worm_of
 from wormsight.geometry.mask import Mask, Shape, union
 from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field
-from wormsight.worm import MODEL_DOUBTS, Point, Worm
+from wormsight.worm import Point, Worm
 
 Ends = tuple[Point | None, Point | None]  # head and tail
 _WORM_CATEGORY = re.compile("worm|elegans|nematod|adult|larva|dauer|^l[1-4]$", re.IGNORECASE)
@@ -29,20 +30,13 @@ class _RunLengths(msgspec.Struct):
     counts: list[int] | str
 
 
-class _Annotation(msgspec.Struct):
+class _Annotation(State):
     image_id: int | str
     category_id: int | str = ""
     segmentation: msgspec.Raw = msgspec.Raw(b"null")  # decoded when its image's turn comes
     bbox: list[float] | None = None
     keypoints: list[float] | None = None
     iscrowd: bool = False
-    cut: bool = False
-    worm: int = 0
-    head_confidence: float = 1.0
-    flags: list[str] | dict[str, object] | None = None  # LabelMe's are a mapping
-    included: bool = True
-    excluded: str = ""
-    note: str = ""
 
 
 class _Image(msgspec.Struct):
@@ -91,7 +85,7 @@ class CocoImage:
 
     def worms(self) -> list[Worm]:
         """A worm with a head keypoint is sure of its head. Masks without a pixel are left out."""
-        return [_worm(mask, annotation, head) for mask, annotation, (head, _) in self._outlines()]
+        return [worm_of(mask, annotation, head) for mask, annotation, (head, _) in self._outlines()]
 
     def worms_to_score(self) -> list[Worm]:
         """Quick. The only midline is from the file's head to its tail, which a rough mask may not reach."""
@@ -100,7 +94,7 @@ class CocoImage:
             if head and tail:
                 worms.append(Worm(mask, np.array([head, tail]), head_confidence=1.0))
             else:
-                worms.append(_worm(mask, annotation, head) if head else Worm(mask))
+                worms.append(worm_of(mask, annotation, head) if head else Worm(mask))
         return worms
 
     def _outlines(self) -> list[tuple[Mask, _Annotation, Ends]]:
@@ -196,19 +190,3 @@ def _ends(annotation: _Annotation, category: _Category) -> Ends:
     named = dict(zip(map(str.lower, category.keypoints or ()), points, strict=False))
     first, last = (points[0] if points else None), (points[-1] if points[1:] else None)
     return named.get("head", first), named.get("tail", last)
-
-
-def _worm(mask: Mask, annotation: _Annotation, head: Point | None) -> Worm:
-    worm = Worm.from_mask(mask, "imported")
-    if head:
-        worm = worm.with_head_near(head, annotation.head_confidence)
-    # Flags that only a model can set would be lost, and a tangle would then count as a worm.
-    flags = () if annotation.included else annotation.flags or ()
-    doubts = ";".join(sorted(MODEL_DOUBTS.intersection(flags)))
-    return replace(
-        worm,
-        number=annotation.worm,
-        excluded=annotation.excluded or doubts,
-        note=annotation.note,
-        cut=annotation.cut,
-    )

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 from msgspec.json import encode
+from msgspec.structs import asdict
 
 from wormsight.exchange import rle
+from wormsight.exchange.state import state_of
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.results.record import Record
 from wormsight.worm import Worm
@@ -26,7 +28,7 @@ def coco_content(records: Iterable[Record]) -> Iterator[bytes]:
                 "file_name": record.source.name,
                 "height": height,
                 "width": width,
-                "complete": record.complete,
+                "complete": record.complete and not any(worm.is_unexplained for worm in record.worms),
             }
         )
         annotations = [_annotation(worm, record.shape) for worm in record.real_worms]
@@ -49,23 +51,11 @@ def _region(mask: Mask, shape: Shape) -> dict:
 
 
 def _annotation(worm: Worm, shape: Shape) -> dict:
-    annotation = _region(worm.mask, shape) | {
-        "score": float(worm.confidence),
-        "worm": worm.number,
-        "flags": sorted(worm.flags),
-        "included": worm.included,
-        "excluded": worm.excluded,
-        "note": worm.note,
-        "cut": worm.cut,
-    }
+    annotation = _region(worm.mask, shape) | {"score": float(worm.confidence)} | asdict(state_of(worm))
     if worm.midline is None:
         return annotation
     head, tail = (
         np.clip(worm.midline[[0, -1]].astype(float), 0, (shape[1] - 1, shape[0] - 1)).round(1).tolist()
     )
     keypoints = [*head, _VISIBLE, *tail, _VISIBLE]
-    return annotation | {
-        "keypoints": keypoints,
-        "num_keypoints": 2,
-        "head_confidence": float(worm.head_confidence),
-    }
+    return annotation | {"keypoints": keypoints, "num_keypoints": 2}

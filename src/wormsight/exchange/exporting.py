@@ -77,7 +77,7 @@ def _write_files(
     if out.is_file() and not is_one_file:
         raise WormsightError(f"{out} is a file, and the format {format} needs a folder.")
     stems = Counter(map(_rough_stem, names))
-    overlapping = incomplete = 0
+    overlapping = incomplete = excluded = 0
     for record in records:
         source = record.source
         stem = source.name if stems[_rough_stem(source.name)] > 1 else stem_of(source)
@@ -96,14 +96,20 @@ def _write_files(
         masks = [worm.mask for worm in _counted(record, outcome).real_worms]
         overlapping += any(masks[i].shared_area(masks[j]) for i, j in neighbour_pairs(masks))
         incomplete += not record.countable
+        excluded += sum(not worm.included for worm in record.real_worms)
     if overlapping and format != "rois":
         outcome.notes.append(
             f"This format cannot hold overlaps: in {overlapping} of the images, shared pixels went to the "
             "smaller worm. The formats coco and rois keep them."
         )
-    if incomplete:
+    if excluded and format != "rois":
         outcome.notes.append(
-            f"In {incomplete} of the images some worms have no label; only coco records that."
+            f"This format cannot say which worms are left out of the statistics ({excluded:,} here)."
+            " The formats coco and rois do."
+        )
+    if incomplete and format != "rois":
+        outcome.notes.append(
+            f"In {incomplete} of the images some worms have no label; only coco and rois record that."
         )
 
 
@@ -119,7 +125,7 @@ def _writer(format: str, model: Model | Path | str | None, folder: Path) -> _Wri
     if format == "rois":
         from wormsight.exchange.rois_export import roi_set
 
-        return lambda record: {"_rois.zip": roi_set(record.real_worms)}
+        return lambda record: {"_rois.zip": roi_set(record.real_worms, record.countable)}
 
     from wormsight.exchange.segbio_export import editor_files, training_files
 

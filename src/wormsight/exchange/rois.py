@@ -1,17 +1,20 @@
 """Reading ImageJ ROIs: outlines as masks, and lines as midlines."""
 
+import base64
 import re
 import zipfile
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-import numpy as np
+import msgspec
 from roifile import ROI_TYPE, ImagejRoi
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.exchange import polygons
 from wormsight.exchange.labels import Outlines
 from wormsight.exchange.lines import width_of_line
+from wormsight.exchange.roi_shapes import points_of_roi, rings_of_roi
+from wormsight.exchange.state import State, worm_of
 from wormsight.geometry.curves import spline_through
 from wormsight.geometry.midline import STATIONS
 from wormsight.images import limits
@@ -22,18 +25,21 @@ from wormsight.worm import Worm
 _LINES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 _BACKGROUND = re.compile(r"(background|bg|bkg|bkgd|blank)(?![a-z])", re.IGNORECASE)
 _OWN_NAME = re.compile(r"worm (\d{1,9})")
+_STATE = re.compile(r"^wormsight: (\S+)$", re.MULTILINE)
 _HEAD = re.compile(r"^head: (\S+) (\S+) (\S+)$", re.MULTILINE)
 
 
 def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outlines:
     """A ROI's name becomes its worm's note."""
-    worms, notes, has_lines = [], set(), False
+    worms, exported, notes, complete = [], set(), set(), True
     for name, roi in _named_rois(path):
         if roi.roitype in (ROI_TYPE.POINT, ROI_TYPE.ANGLE) or roi.text:
             notes.add("Points, angles and text among the ROIs were left out.")
             continue
+        stored = _STATE.search(roi.props or "")
         if roi.roitype in _LINES:
-            has_lines, points = True, np.asarray(roi.coordinates(), float)
+            # People trace midlines on the worms that suit them, so the others must not pass for background.
+            complete, points = False, points_of_roi(roi, closed=False)
             drawn = roi.float_stroke_width or roi.stroke_width
             width = worm_width or (drawn if drawn > 3 else None)
             if width is None:
@@ -47,13 +53,20 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
                 width = width_of_line(field, spline_through(points, STATIONS))
             worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
         else:
-            worm = _outlined(name, roi, field)
+            is_complete, state = _decoded(stored[1]) if stored else (True, State())
+            worm, complete = _outlined(name, roi, field, state), complete and is_complete
         own = _OWN_NAME.fullmatch(name)
         worms.append(replace(worm, number=int(own[1])) if own else replace(worm, note=name))
+        if stored:
+            exported.add(worms[-1])
     if not are_round(worms):
-        worms = [_unless_background(worm) for worm in worms]
-    # People trace midlines on the worms that suit them, so the others must not be taught as background.
-    return Outlines(worms, not has_lines, tuple(notes))
+        worms = [worm if worm in exported else _unless_background(worm) for worm in worms]
+    return Outlines(worms, complete, tuple(notes))
+
+
+def _decoded(text: str) -> tuple[bool, State]:
+    """Whether all of the image's worms had an outline, and this one's state."""
+    return msgspec.json.decode(base64.b64decode(text), type=tuple[bool, State])
 
 
 def _unless_background(worm: Worm) -> Worm:
@@ -82,12 +95,14 @@ def _named_rois(path: Path) -> list[tuple[str, ImagejRoi]]:
     return [(roi.name or name, roi) for name, roi in rois]
 
 
-def _outlined(name: str, roi: ImagejRoi, field: Field) -> Worm:
-    mask = polygons.filled([np.asarray(ring, float) for ring in roi.coordinates(multi=True)], field.shape)
+def _outlined(name: str, roi: ImagejRoi, field: Field, state: State) -> Worm:
+    mask = polygons.filled(rings_of_roi(roi), field.shape)
     if not mask.area:
         raise WormsightError(f"the ROI {name!r} covers no pixel of the image")
     if roi.right > 1.1 * field.shape[1] + 2 or roi.bottom > 1.1 * field.shape[0] + 2:
         raise WormsightError(f"the ROI {name!r} runs far past the image's edge, so it is of another image")
-    worm = Worm.from_mask(mask, "imported")
-    head = _HEAD.search(roi.props or "")
-    return worm.with_head_near((float(head[1]), float(head[2])), float(head[3])) if head else worm
+    if not (head := _HEAD.search(roi.props or "")):
+        return worm_of(mask, state, None)
+    if state.head_set_by is None:  # only this property was stored
+        state.head_confidence = float(head[3])
+    return worm_of(mask, state, (float(head[1]), float(head[2])))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
 from wormsight.pixels.attributes import Attributes
@@ -70,6 +70,13 @@ def sizes_of(sheets: Sequence[Sheet], tree: Tree, recipe: TreeRecipe) -> Sizes:
         return Sizes(recipe.min_area or 0)
     areas, widths = np.transpose(found)
     learned = round(_MIN_SHARE * np.percentile(areas, _SMALL_PERCENTILE))
+    if recipe.min_area and recipe.min_area > np.median(areas):
+        raise WormsightError(
+            f"The size filter of {recipe.min_area:,.0f} pixels would reject most of these worms, which"
+            f" typically have {np.median(areas):,.0f} in the scaled image. Give ",
+            Option("min-area", str(learned)),
+            ", or less.",
+        )
     min_area = learned if recipe.min_area is None else recipe.min_area
     return Sizes(min_area, float(np.median(areas)), float(np.median(widths)))
 
