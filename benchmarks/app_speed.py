@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -33,21 +34,31 @@ OTHER_EDITS = 0.05
 
 
 class Stopwatch:
-    def __init__(self, user: User) -> None:
-        self.user, self.times = user, defaultdict(list)
+    def __init__(self, user: User, state: Callable[[], object]) -> None:
+        """An action is timed only if it changes `state`."""
+        self.user, self.times, self._state = user, defaultdict(list), state
         self._changes: list[float] = []
         user.hub.changed.connect(lambda: self._changes.append(time.perf_counter()))
 
     def time(self, name: str, action) -> None:
         self.user.wait()
-        before, start, processor = self.user.desk.record, time.perf_counter(), time.process_time()
+        before, start, processor = self._state(), time.perf_counter(), time.process_time()
         self._changes.clear()
         action()
         QApplication.processEvents()
-        if self.user.desk.record is not before:
+        if self._state() is not before:
             self.times[name].append(
                 (self._changes[0] - start, time.perf_counter() - start, time.process_time() - processor)
             )
+
+    def rows(self) -> list[dict]:
+        rows = []
+        for name, times in self.times.items():
+            done, drawn, processor = map(statistics.median, zip(*times, strict=True))
+            goal = GOALS.get(name, OTHER_EDITS)
+            rows.append({"name": f"{name}, done", "seconds": done, "goal": goal})
+            rows.append({"name": f"{name}, drawn", "seconds": drawn, "goal": goal, "cpu": processor})
+        return rows
 
     def key(self, name: str, key: str) -> None:
         self.time(name, lambda: self.user.press(key))
@@ -138,7 +149,7 @@ def measured(scratch: Path, rafts: int, images: int) -> list[dict]:
     (scratch / "rafts").mkdir()
     for path in sorted((DATA / "rafts" / "images").iterdir())[:rafts]:
         (scratch / "rafts" / path.name).symlink_to(path)
-    watch = Stopwatch(user := User())
+    watch = Stopwatch(user := User(), lambda: user.desk.record)
     user.drop(scratch / "rafts")
     start = time.perf_counter()
     user.press("Return")
@@ -147,11 +158,7 @@ def measured(scratch: Path, rafts: int, images: int) -> list[dict]:
     folder = user.hub.project.folder
     for _ in folder.names():
         edit(watch)
-    for name, times in watch.times.items():
-        done, drawn, processor = map(statistics.median, zip(*times, strict=True))
-        goal = GOALS.get(name, OTHER_EDITS)
-        rows.append({"name": f"{name}, done", "seconds": done, "goal": goal})
-        rows.append({"name": f"{name}, drawn", "seconds": drawn, "goal": goal, "cpu": processor})
+    rows += watch.rows()
     user.hub.close()
     for count in (50, images) if images else ():
         path = opening(scratch, folder, count)

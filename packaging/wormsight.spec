@@ -1,4 +1,5 @@
 # The standalone build: `pyinstaller packaging/wormsight.spec` makes dist/wormsight/.
+import re
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -12,8 +13,16 @@ def is_no_test(name):
     return not {"tests", "_tests", "conftest", "testing", "benchmarks"} & set(name.split("."))
 
 
+def is_needed(file):
+    """Not the GPL readline, nor PyTorch's test programs and headers."""
+    return not re.search(r"libreadline|^torch/(test/|include/|bin/(?!torch_shm_manager))", Path(file).as_posix())
+
+
 datas = collect_data_files("wormsight")
 datas += copy_metadata("wormsight", recursive=True)  # reports state the libraries' versions
+datas += [(str(Path(SPECPATH).parent / "docs"), "wormsight/manual")]
+for package in ("torch", "onnx", "onnxscript", "safetensors"):
+    datas += copy_metadata(package, recursive=True)
 binaries = []
 hidden = [
     *collect_submodules("wormsight"),
@@ -24,6 +33,8 @@ hidden = [
 for package in ("napari", "napari_builtins", "napari_resources", "napari_svg", "vispy", "magicgui", "app_model"):
     files, libraries, modules = collect_all(package, filter_submodules=is_no_test, exclude_datas=["**/_tests"])
     datas, binaries, hidden = datas + files, binaries + libraries, hidden + modules
+for package in ("onnx", "onnxscript", "onnx_ir", "onnxruntime.quantization", "onnxruntime.tools"):  # for Teach
+    hidden += collect_submodules(package, lambda name: is_no_test(name) and ".backend" not in name)
 
 analysis = Analysis(
     ["launcher.py"],
@@ -32,20 +43,20 @@ analysis = Analysis(
     binaries=binaries,
     hiddenimports=hidden,
     excludes=[
-        *("torch", "onnx", "onnxscript", "huggingface_hub", "safetensors", "sympy", "distributed"),
+        *("huggingface_hub", "distributed"),
         *("IPython", "ipykernel", "napari_console", "qtconsole", "jedi", "tkinter"),
         *("pytest", "_pytest", "hypothesis", "mypy", "statsmodels"),
         "readline",  # GPL
     ],
-    module_collection_mode={"wormsight": "pyz+py"},  # Numba's cache needs the sources
+    # Numba's cache needs the sources, and so does the export of a taught network.
+    module_collection_mode=dict.fromkeys(("wormsight", "onnxscript", "onnxruntime"), "pyz+py"),
 )
 program = EXE(
     PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="wormsight", console=sys.platform == "linux"
 )
 folder = COLLECT(
     program,
-    [binary for binary in analysis.binaries if "libreadline" not in binary[0]],
-    analysis.datas,
+    [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])],
     name="wormsight",
 )
 if sys.platform == "darwin":

@@ -30,7 +30,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: python -m pip install ".[app]" pyinstaller
+      - run: python -m pip install ".[app,train]" pyinstaller
       - run: python -m PyInstaller --noconfirm packaging/wormsight.spec
       - name: Run the whole job with the built program
         run: ${{ matrix.program }} demo --out demo-results && test -s demo-results/report.html

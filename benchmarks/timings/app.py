@@ -1,4 +1,4 @@
-"""The app's response times, which app_speed.py takes in a real window."""
+"""The app's response times, which app_speed.py and gallery_speed.py take in a real window."""
 
 import json
 from pathlib import Path
@@ -14,6 +14,11 @@ def app(bench: Bench) -> None:
     if not bench.is_first_size and bench.size != "huge":
         return
     rafts, images = (10, 5000) if bench.size == "huge" else (2, 500)
-    script = Path(__file__).parents[1] / "app_speed.py"
-    for row in json.loads(python(script, "--json", "--rafts", rafts, "--images", images)):
-        bench.add(row["name"], "app", Cost(row["seconds"], row.get("cpu")), goal=Goal(yardsticks=row["goal"]))
+    scripts, worms = Path(__file__).parents[1], 20_000 if bench.size == "huge" else 2000
+    for script, *sizes in (
+        ("app_speed.py", "--rafts", rafts, "--images", images),
+        ("gallery_speed.py", "--worms", worms),
+    ):
+        for row in json.loads(python(scripts / script, "--json", *sizes)):
+            cost = Cost(row["seconds"], row.get("cpu"))
+            bench.add(row["name"], "app", cost, goal=Goal(yardsticks=row["goal"]))

@@ -84,8 +84,11 @@ def test_correct_close_reopen_and_train(user, results):
     models = {summary.reviewed: summary.model for summary in later.hub.queue.summaries.values()}
     assert models == {True: scene.tree().file.digest, False: lesson.model.digest}
     later.click("Export")
-    later.pick_file("Labels, boundary", results.parent)  # each image's layers come from its own model
+    later.pick_file("As from SegBio", results.parent)  # each image's layers come from its own model
     assert len(list((results.parent / "wormsight editor").glob("*_seed.png"))) == 3
+    later.click("Score it")
+    later.wait()
+    assert "Of your worms, it had found" in later.texts()
     later.click("Settings")
     later.click("Back to the previous")
     later.wait()

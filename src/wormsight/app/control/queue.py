@@ -76,8 +76,9 @@ class ReviewQueue:
         return self.names[place % len(self.names)]
 
     def next_to_review(self) -> str | None:
-        """An image that could not be opened is offered only once, or it would block the rest."""
-        return next((n for n in self.names if self.state(n) != "reviewed" and n not in self.unreadable), None)
+        """Half-done images first. One that cannot be opened is offered once, or it would block the rest."""
+        left = [n for n in self.names if self.state(n) != "reviewed" and n not in self.unreadable]
+        return next((name for name in left if self.state(name) == "edited"), next(iter(left), None))
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:

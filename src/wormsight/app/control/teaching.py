@@ -20,12 +20,9 @@ from wormsight.train.settings import TrainSettings
 from wormsight.wording import counted
 
 HOW_TO_INSTALL = (
-    "This copy of wormsight cannot train, because it leaves out the large library that does (PyTorch).\n\n"
-    "To get the version that trains, install Python from python.org and download wormsight's source code.\n"
-    "In a terminal in its folder, type:\n\n"
-    'pip install ".[app,train]"\nwormsight app\n\n'
-    "Then open the same results folder there. A colleague can do this for you: the model that they train"
-    " works here too, through Settings."
+    "This copy of wormsight was installed without the large library that trains (PyTorch).\n\n"
+    "The standalone build has it. Or, in a terminal in the folder of wormsight's source code, type:\n\n"
+    'pip install ".[app,train]"'
 )
 _MOST_PICTURES = 6
 

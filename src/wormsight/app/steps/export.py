@@ -7,67 +7,90 @@ from pathlib import Path
 from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.tasks import Task
+from wormsight.app.view.cards import Card, CardPage
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import page, table_text
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import label
 from wormsight.errors import WormsightError
 from wormsight.evaluation.evaluate import Evaluation, evaluate
-from wormsight.evaluation.summary import TITLES
 from wormsight.exchange.exporting import export_labels
 from wormsight.exchange.labels import Outcome
 from wormsight.wording import counted
 
-_FORMATS = {
-    "rois": "ImageJ / Fiji ROI sets",
-    "labels": "Label images (TIFF)",
-    "editor": "Labels, boundary and seed layers, and sizes",
-    "coco": "COCO (one JSON file)",
-    "segbio": "SegBio training folders",
+_FORMATS = {  # the button, and what it is for
+    "rois": ("For ImageJ or Fiji", "A set for the ROI Manager beside each image's name"),
+    "labels": ("As label images", "A TIFF for each image, in which a pixel holds its worm's number"),
+    "coco": ("As a COCO file", "One JSON file, for training other programs"),
+    "editor": ("As from SegBio's editor", "Labels, boundary and seed layers, and sizes"),
+    "segbio": ("For training SegBio", "Folders of MATLAB files"),
 }
-_CAVEAT = "<p>An outline that you left as it was counts as perfect, so the overlaps are flattering.</p>"
-_FILES = {
-    "worms.csv": "One row for each worm: its sizes and intensities. It follows your edits.",
-    "profiles.csv": "Intensity and width from head to tail.",
-    "overlays": "A picture of each image with its outlines.",
-    "report.html": "The report of step 4.",
-    "figures": "Its figures, as SVG and PDF.",
-    "tables.xlsx": "Its tables for Excel, with a sheet for Prism.",
-    "lipids.html": "The report of Lipids. Its figures and tables begin with \u201clipids\u201d too.",
+_FILES = {  # what it is, what it holds, and the step that makes it
+    "worms.csv": ("Every worm", "Its size, posture and intensities, and whether it counts.", ""),
+    "profiles.csv": ("From head to tail", "Intensity and width along each worm.", ""),
+    "overlays": ("Pictures with outlines", "One for each image, to check or to show.", ""),
+    "report.html": ("The report", "Plots, statistics and a text for your methods.", "Results"),
+    "figures": ("Its figures", "As SVG and PDF, for a paper.", "Results"),
+    "tables.xlsx": ("Its tables", "For Excel, with a sheet for Prism.", "Results"),
+    "lipids.html": ("The lipid count", "Its report, with figures and tables.", "Lipids"),
+}
+_SCORES = {
+    "recall": "Of your worms, it had found",
+    "precision": "Of its outlines, you kept",
+    "heads": "Its heads were right in",
+    "sq": "Its outlines overlap yours by",
 }
 
 
 class Export(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.stage = self.page = page()
-        self.formats = {
-            name: self.button(f"{text}\u2026", partial(self._export, name)) for name, text in _FORMATS.items()
-        }
-        self.add(
-            label("Tables and figures", "heading"),
-            self.primary("Show the results folder", self._show_folder),
-            label("Outlines, for other programs", "heading"), *self.formats.values(),
-            label("How good was the model?", "heading"),
-            self.button("Score it against my corrections", self._score),
+        self.summary, self.scores = label(style="quiet"), label()
+        self.files = {name: self.button("", partial(self._open, name)) for name in _FILES}
+        cards = [
+            Card(title, f"{text}  ({name})", self.files[name]) for name, (title, text, _) in _FILES.items()
+        ]
+        self.stage = CardPage(
+            label("Everything is saved in the results folder", "title"), self.summary,
+            label("These follow your edits", "heading"), *cards[:3],
+            label("These are made when you ask, and set aside when you edit", "heading"), *cards[3:],
         )  # fmt: skip
+        self.add(
+            self.primary("Show the results folder", partial(self._open, ""), "Return"),
+            label("Outlines, for other programs", "heading"),
+            *(
+                self.button(f"{t}\u2026", partial(self._export, n), tip=tip)
+                for n, (t, tip) in _FORMATS.items()
+            ),
+            label("How good was the model?", "heading"),
+            label("Its own outlines are set against those of the images that you accepted.", "quiet"),
+            self.button("Score it against my corrections", self._score),
+            self.scores,
+        )
         self.column.addStretch()
 
     def enter(self) -> None:
-        project = self.hub.project
         self.hub.retire_reports()
-        rows = [
-            [name, text, "" if (project.folder.path / name).exists() else "Not made yet, or out of date"]
-            for name, text in _FILES.items()
-        ]
-        self.page.setHtml("<h2>Everything is saved in the results folder</h2>" + table_text([""] * 3, rows))
 
-    def _show_folder(self) -> None:
-        folder = self.hub.project.folder
+    def refresh(self) -> None:
+        folder, summaries = self.hub.project.folder, self.hub.queue.summaries.values()
+        worms, included = sum(s.worms for s in summaries), sum(s.included for s in summaries)
+        self.summary.setText(
+            f"{included:,} of {counted(worms, 'worm')} count, in {counted(len(summaries), 'image')}."
+            f" You have accepted {self.hub.queue.reviewed:,} of the images."
+        )
+        for name, (*_, step) in _FILES.items():
+            is_there = not step or (folder.path / name).exists()
+            self.files[name].setText("Open" if is_there else f"Make it in {step}\u2026")
+
+    def _open(self, name: str) -> None:
+        folder, step = self.hub.project.folder, _FILES[name][2] if name else ""
+        if step and not (folder.path / name).exists():
+            self.hub.step_wanted.emit(step)
+            return
         self.hub.tasks.start(
             "folder",
             lambda _: folder.tables_are_current() or folder.write_tables(),
-            lambda _: show_outside(folder.path),
+            lambda _: show_outside(folder.path / name),
             "Updating the tables",
         )
 
@@ -107,11 +130,12 @@ class Export(Step):
         self.hub.tasks.start("scores", score, self._show_scores, "Scoring")
 
     def _show_scores(self, evaluation: Evaluation) -> None:
-        rows = [
-            [TITLES[key], f"{figure.mean:.3f}", "" if figure.sd is None else f"{figure.sd:.3f}"]
-            for key, figure in evaluation.summary.items()
-            if not key.startswith("s") or key == "sq"
-        ]
-        title = f"<h2>The model against your corrections, in {counted(len(evaluation.images), 'image')}</h2>"
-        self.page.setHtml(title + _CAVEAT + table_text(["", "Mean", "SD"], rows))
-        self.hub.say(" ".join([*evaluation.notes, f"The scores are in {evaluation.path}"]))
+        summary = evaluation.summary
+        self.scores.setText(
+            "\n".join([
+                f"In {counted(len(evaluation.images), 'image')}, on average:",
+                *(f"{words} {summary[key].mean:.0%}." for key, words in _SCORES.items() if key in summary),
+                "\nAn outline that you left as it was counts as perfect, which flatters the overlap.",
+            ])
+        )  # fmt: skip
+        self.hub.say(" ".join([*evaluation.notes, f"All scores are in {evaluation.path}"]))

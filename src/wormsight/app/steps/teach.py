@@ -13,6 +13,7 @@ from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import Picture, choice, label, number_in, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.train.settings import read_settings
+from wormsight.wording import counted
 
 _SCORES = {
     "pq": "Overall (PQ, 0 to 1)",
@@ -23,6 +24,12 @@ _SCORES = {
 }
 _RECIPES = [("The model in use", None), ("Nothing: SegBio's U-Net (hours)", "paper")]
 _MINUTES = 10
+_HOW = (
+    "If the model misses your worms, or outlines them badly:\n\n"
+    "1.  In step 2, correct every worm in about five images, and accept each with Enter.\n"
+    "2.  Start teaching. It runs on this computer, and you can go on working.\n"
+    "3.  Compare the old and the new model here. Keep the new one, and it redoes the other images."
+)
 _NO_FILE = "The usual. Choose a file\u2026"
 
 
@@ -32,18 +39,20 @@ class Teach(Step):
         self.lesson: Lesson | None = None
         self.minutes, self.recipe, self.image = text_field(str(_MINUTES)), choice(_RECIPES), choice()
         self.image.activated.connect(lambda: self.hub.act(self._show_pictures))
-        self.start, self.ready = self.primary("Start teaching", self._start), label()
+        self.start, self.ready = self.primary("Start teaching", self._start, "Return"), label()
+        self.finish = self.button("", self._finish_reviewing)
+        self.key("M", self.minutes.setFocus)
         self.scores, self.verdict = label(), label()
         self.scores.setTextFormat(Qt.TextFormat.RichText)
         self.keep, self.revert = (
-            self.primary("Keep the new model", self._keep),
-            self.button("Revert to the old", self._revert),
+            self.primary("Keep the new model", self._keep, "K"),
+            self.button("Stay with the old", self._revert),
         )
         self._settings: Path | None = None
         self.more = self.button(
             _NO_FILE, self._choose_settings, tip="A TOML file: the network's size, body parts, augmentation"
         )
-        self._choices = form({"Minutes": self.minutes, "Start from": self.recipe, "Settings": self.more})
+        self._choices = form({"Minutes (M)": self.minutes, "Start from": self.recipe, "Settings": self.more})
         self._outcome = [
             label("Before and after", "heading"),
             self.scores,
@@ -54,6 +63,7 @@ class Teach(Step):
         self.add(
             label("Teach the model your worms", "heading"),
             self.ready,
+            self.finish,
             self._choices,
             self.start,
             *self._outcome,
@@ -69,16 +79,22 @@ class Teach(Step):
             self._outcome += [title := label(caption, "heading"), picture]
             places.addWidget(title, 2 * (place // 2), place % 2)
             places.addWidget(picture, 2 * (place // 2) + 1, place % 2)
-        places.addWidget(self.notice, 0, 0, 4, 2)
-        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notice.setWordWrap(False)
+        self.notice.setStyleSheet("font-size: 15px")
+        self.notice.setMinimumWidth(1)
+        places.addWidget(self.notice, 0, 0, 4, 2, Qt.AlignmentFlag.AlignCenter)
         self._can_train = can_train()
 
     def refresh(self) -> None:
+        self.keep.setEnabled(self.lesson is not None)
         is_teaching = self.hub.tasks.busy("teach")
         self.ready.setText(
             f"It learns from the images that you accepted: {self.hub.queue.reviewed:,} so far."
             " Five or more work best. Some are set aside, to compare the models fairly."
         )
+        waiting = self._unaccepted()
+        self.finish.setText(f"Check and accept {counted(len(waiting), 'image')} that you corrected\u2026")
+        self.finish.setVisible(bool(waiting))
         for widget in (self.start, self._choices):
             widget.setEnabled(self._can_train and not is_teaching)
         for widget in self._outcome:
@@ -87,8 +103,16 @@ class Teach(Step):
         self.notice.setText(
             HOW_TO_INSTALL if not self._can_train
             else "Teaching. You can go on reviewing meanwhile." if is_teaching
-            else "The worms that the old and the new model find will be shown here."
+            else _HOW
         )  # fmt: skip
+
+    def _unaccepted(self) -> list[str]:
+        return [name for name, s in self.hub.queue.summaries.items() if s.edited and not s.reviewed]
+
+    def _finish_reviewing(self) -> None:
+        self.hub.show(self._unaccepted()[0])
+        self.hub.step_wanted.emit("Review")
+        self.hub.say("Mend every outline in this image, then press Enter. Edited images come next.")
 
     def _choose_settings(self) -> None:
         file = QFileDialog.getOpenFileName(self, "Choose training settings", "", "Settings (*.toml)")[0]

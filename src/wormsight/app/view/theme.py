@@ -15,6 +15,8 @@ QLabel, QCheckBox, QRadioButton, QSlider, #clear {{ background: transparent; }}
 #stage #bare {{ background: transparent; }}
 #title {{ font-size: 22px; }}
 #heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
+#strong {{ font-weight: bold; }}
+#card {{ background: {PANEL}; border-radius: 6px; }}
 #quiet {{ color: {QUIET}; }}
 #warning {{ color: {DOUBT}; }}
 QPushButton {{ background: {CONTROL}; border: none; border-radius: 4px; padding: 5px 8px; }}

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from qtpy.QtCore import QRect, QRectF, Qt
-from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QPolygonF, QTransform
+from qtpy.QtCore import QRect, QRectF, QSize, Qt
+from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from qtpy.QtWidgets import QWidget
 
 from wormsight.app.control.contrast import Contrast
@@ -43,38 +43,36 @@ class WormPictures:
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter, made or "")
             return
         contrast = self._canvas.adjustment(made.channel).over(made.contrast)
-        image, outline, neighbours = self._drawn(
-            made, contrast, round(box.width() * painter.device().devicePixelRatioF())
-        )
-        painter.drawImage(box, image)
-        if not self.shows_outlines:
-            return
-        painter.save()
-        painter.setClipRect(box)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        scale = box.width() / WIDTH
-        painter.setTransform(QTransform(scale, 0, 0, scale, box.left() + scale / 2, box.top() + scale / 2))
-        colour = theme.DISTINCT[2] if worm.included else theme.BAD
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(pen(faint(theme.DISTINCT[0], 90), 1))
-        for line in neighbours:
-            painter.drawPolygon(line)
-        paint_lines(painter, outline, pen(colour, 1), bold=True)
-        if made.head is not None:
-            paint_dot(painter, made.head.tolist(), colour, worm.head_is_sure, 3.5)
-        painter.restore()
+        marks = (worm.included, worm.head_is_sure) if self.shows_outlines else None
+        size, ratio = (box.width(), box.height()), painter.device().devicePixelRatioF()
+        painter.drawImage(box.topLeft(), self._drawn(made, contrast, marks, size, ratio))
 
 
 def _drawn(
-    made: Thumbnail, contrast: Contrast, width: int
-) -> tuple[QImage, list[QPolygonF], list[QPolygonF]]:
+    made: Thumbnail, contrast: Contrast, marks: tuple[bool, bool] | None, size: tuple[int, int], ratio: float
+) -> QImage:
+    """`marks` says whether the worm is included, and whether its head is sure."""
     greys = contrast.greys(made.pixels)
     image = QImage(greys.data, WIDTH, HEIGHT, WIDTH, QImage.Format.Format_Grayscale8)
-    image = image.convertToFormat(QImage.Format.Format_RGB32)
-    outline, neighbours = (
-        [polygon(line.tolist()) for line in lines] for lines in (made.outline, made.neighbours)
+    image = image.convertToFormat(QImage.Format.Format_RGB32).scaled(
+        QSize(*size) * ratio, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
     )
-    return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation), outline, neighbours
+    image.setDevicePixelRatio(ratio)
+    if marks is None:
+        return image
+    (is_included, head_is_sure), scale = marks, size[0] / WIDTH
+    colour = theme.DISTINCT[2] if is_included else theme.BAD
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setTransform(QTransform(scale, 0, 0, scale, scale / 2, scale / 2))
+        for lines, line_pen, bold in (
+            (made.neighbours, pen(faint(theme.DISTINCT[0], 90), 1), False),
+            (made.outline, pen(colour, 1), True),
+        ):
+            paint_lines(painter, [polygon(line.tolist()) for line in lines], line_pen, bold)
+        if made.head is not None:
+            paint_dot(painter, made.head.tolist(), colour, head_is_sure, 3.5)
+    return image
 
 
 class Closeup(QWidget):
