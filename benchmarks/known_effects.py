@@ -1,6 +1,7 @@
 """Simulated experiments with a known truth: a halved signal, no effect at all, and fewer lipid granules."""
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 
@@ -10,10 +11,11 @@ import pandas as pd
 import tifffile
 from common import wormsight
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from experiment.studies import study_of
+
 from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.layout.layout import Entry, Layout
-from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables
 from wormsight.simulate.field import simulate_field
 
 GAIN_OF_DAY = {"1": 1.0, "2": 1.6, "3": 0.6}
@@ -56,15 +58,17 @@ def nile_red(seed: int, gain: float, level: float) -> dict[str, np.ndarray]:
 def false_positives(experiments: int, days: int, wells: int, unit: str | None) -> float:
     """Days differ by 30 %, a group on a day by 8 %, wells by 10 % and worms by 20 %; groups do not."""
     rng, found = np.random.default_rng(0), 0
-    day, group, well, worm = np.indices((days, 2, wells, 10)).reshape(4, -1)
+    day, group, well, _ = np.indices((days, 2, wells, 10)).reshape(4, -1)
     names = [f"{d}-{g}-{w}" for d, g, w in zip(day, group, well, strict=True)]
-    images = pd.DataFrame({"image": list(dict.fromkeys(names)), "worms": 10, "status": ""})
-    entries = [Entry(name[2], name, replicate=name[0] if days > 1 else "") for name in images["image"]]
+    design = {
+        "image": names,
+        "condition": group.astype(str),
+        "replicate": day.astype(str) if days > 1 else "",
+    }
     for _ in range(experiments):
         noise = rng.normal(0, 0.3, days)[day] + rng.normal(0, 0.1, (days, 2, wells))[day, group, well]
         noise += rng.normal(0, 0.2, len(day)) + (days > 1) * rng.normal(0, 0.08, (days, 2))[day, group]
-        worms = pd.DataFrame({"image": names, "worm": worm, "included": True, "area_px": np.exp(noise)})
-        study = Study.of(Tables(worms, images), Layout(tuple(entries)), "0", unit=unit)
+        study = study_of(design | {"area_px": np.exp(noise)}, "0", unit=unit)
         found += compare_groups(study, ["area_px"])["p_adjusted"][1] < 0.05
     return 100 * found / experiments
 

@@ -15,8 +15,8 @@ from timings import clock
 from timings.bench import Bench
 from timings.table import Goal, Peer
 from wormsight import ReadOptions, ResultsFolder, Worm
-from wormsight.experiment.layout.wells import well_name
 from wormsight.images.discover import find_fields
+from wormsight.images.place import well_name
 from wormsight.images.read import read_field
 from wormsight.results.record import Record
 

@@ -137,5 +137,5 @@ def test_a_layout_file_is_laid_over_the_images(tmp_path):
     (tmp_path / "mine.csv").write_text("well;condition;dose (mM)\nb2;drug;1,5\n", encoding="utf-8")
     conditions = Conditions(tmp_path, ["B02_s1.tif", "B02_s2.tif", "B03_s1.tif"])
     conditions.load(tmp_path / "mine.csv")
-    again = Conditions(tmp_path, conditions.names)
+    again = Conditions(tmp_path, list(conditions.places))
     assert ([group.label for group in again.groups], again.unassigned) == (["drug, 1.5 mM"], 1)

@@ -1,13 +1,10 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 import tifffile
+from experiment.studies import study_of
 
-from wormsight.experiment.layout.layout import Entry, Layout
-from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
@@ -49,23 +46,4 @@ def make_folder(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def make_study():
-    """A study without pixels, from worms' rows: `image`, `condition`, any measures, and perhaps more."""
-
-    def make(rows, control="control", **options):
-        worms = pd.DataFrame(rows)
-        defaults = {"included": True, "exclusion": "", "replicate": "", "pixel_size_um": np.nan}
-        defaults |= {"gfp_median_corrected": 50.0, "gfp_mean_corrected": 50.0, "gfp_background_sd": 3.0}
-        defaults |= {"gfp_saturated_share": 0.0, "head_confidence": 1.0, "gfp_exposure_ms": np.nan}
-        defaults |= {"gfp_background": 100.0}
-        worms = worms.assign(worm=worms.index, **{k: v for k, v in defaults.items() if k not in worms})
-        of_image = ["condition", "replicate", "pixel_size_um", "gfp_exposure_ms"]
-        by_image = worms.groupby("image", sort=False)
-        counts = {"worms": by_image.size(), "included": by_image["included"].sum()}
-        images = by_image[of_image].first().assign(**counts, status="").reset_index()
-        layout = Layout(
-            tuple(Entry(i.condition, i.image, replicate=i.replicate) for i in images.itertuples())
-        )
-        tables = Tables(worms.drop(columns=of_image), images.drop(columns=of_image[:2]))
-        return Study.of(tables, layout, control, **options)
-
-    return make
+    return study_of

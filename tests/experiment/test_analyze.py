@@ -113,7 +113,7 @@ def test_subfolders_edits_and_reruns(make_folder):
     assert np.isnan(row.p_adjusted)
     for sentence in ("too few images", "burst (3)", "3 of 6 included worms have an unsure head", "Not shown"):
         assert sentence in page
-    assert set(mean_profiles(done.study, folder.path / "profiles.csv").table["group"]) == {0}
+    assert set(mean_profiles(done.study).table["group"]) == {0}
     assert [(folder.path / "figures" / name).exists() for name in ("area_px.svg", "mine.svg")] == [
         False,
         True,
@@ -124,8 +124,8 @@ def test_subfolders_taken_as_replicates_are_named(make_folder):
     folder = make_folder(
         {f"{strain}/{heat}/a.tif": 100 for strain in ("N2", "daf") for heat in ("20C", "35C")}
     )
-    (guess,) = Study.of(Tables.of(folder), None, "N2").gaps
-    assert "\u201c20C\u201d and \u201c35C\u201d were taken as replicates" in guess
+    (guess,) = Study.of(Tables.of(folder), None, "N2").checks
+    assert "\u201c20C\u201d and \u201c35C\u201d were taken as replicates" in guess.what
 
 
 def test_round_objects(make_folder):

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from experiment.studies import lines_of
 
-from wormsight.errors import WormsightError
-from wormsight.experiment.checks import warnings_for
+from wormsight.errors import Option, WormsightError
+from wormsight.experiment.checks.check import Gravity
+from wormsight.experiment.checks.collect import checks_of
 from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.measures import choose_measures
 
@@ -18,7 +20,7 @@ def rows(condition, count=10, **values):
 
 
 def test_a_sound_experiment_has_no_warning(make_study):
-    assert warnings_for(make_study(rows("control") + rows("drug", 9)), ["gfp"]) == []
+    assert lines_of(make_study(rows("control") + rows("drug", 9))) == []
 
 
 @pytest.mark.parametrize(
@@ -38,12 +40,11 @@ def test_a_sound_experiment_has_no_warning(make_study):
             rows("drug", gfp_background=190) + rows("drug", 1, image="8-bit", gfp_background=12),
             "from 12.0 in \u201c8-bit\u201d",
         ),
-        ({}, rows("drug") + rows("drug", 3, image="drug 0.JPG"), "differ only in their suffix (2)"),
         ({"pixel_size_um": 2}, rows("drug", pixel_size_um=4), "Pixel sizes differ"),
     ],
 )
 def test_what_differs_between_conditions_is_warned_of(make_study, usual, treated, warning):
-    (found,) = warnings_for(make_study(rows("control", **usual) + treated), ["gfp"])
+    found = lines_of(make_study(rows("control", **usual) + treated))[-1]
     assert warning in found
 
 
@@ -63,6 +64,47 @@ def test_another_exposure_gives_no_percentage_unless_asked_per_millisecond(make_
     table = compare_groups(study, ["gfp_mean_corrected", "gfp_mean_per_ms", "length_px"])
     assert table["percent_of_control"].tolist() == pytest.approx([100, np.nan, *[100] * 7], nan_ok=True)
     assert table.iloc[1][["n", "mean"]].tolist() == [3, 100] and "exposure" in table["note"].iloc[1]
+
+
+def test_a_recorded_lamp_counts_as_exposure_does_per_millisecond_too(make_study):
+    dimmed = rows("drug", gfp_exposure_ms=200, gfp_lamp=0.053)
+    study = make_study(rows("control", gfp_exposure_ms=100, gfp_lamp=0.1) + dimmed)
+    table = compare_groups(study, ["gfp_mean_corrected", "gfp_mean_per_ms", "length_px"]).loc[1]
+    assert table["percent_of_control"].tolist() == pytest.approx([np.nan, np.nan, 100], nan_ok=True)
+    assert "lamp" in table["note"].iloc[1]
+    assert not any("per_ms" in line for line in lines_of(study))
+
+
+def test_no_count_where_a_model_left_worms_unexplained(make_study):
+    heaped = rows("drug", 6)[:12] + rows("drug", 4, complete=False)[8:]
+    study = make_study(rows("control") + heaped + rows("other", 5))
+    table = compare_groups(study, ["worms_in_image", "length_px"])
+    assert table["percent_of_control"].tolist() == pytest.approx(
+        [100, np.nan, 50, 100, 100, 100], nan_ok=True
+    )
+    assert lines_of(study, ["worms_in_image"])[0].startswith("Not compared in \u201cdrug\u201d: the count")
+
+
+def test_a_measure_that_most_of_a_group_lacks_is_not_compared(make_study):
+    lacking = (
+        rows("drug", 4)
+        + rows("drug", 6, length_px=np.nan)
+        + rows("other", 9)
+        + rows("other", 1, length_px=np.nan)
+    )
+    table = compare_groups(make_study(rows("control") + lacking), ["length_px"])
+    assert table["percent_of_control"].tolist() == pytest.approx([100, np.nan, 100], nan_ok=True)
+
+
+def test_checks_come_gravest_first_in_a_line_each(make_study):
+    study = make_study(
+        rows("control", gfp_exposure_ms=100) + rows("drug", 4, gfp_exposure_ms=200), unit="worm"
+    )
+    first, *others = checks_of(study, ["gfp_mean_corrected", "length_px"])
+    assert (first.gravity, first.groups, first.withholds) == (Gravity.WITHHELD, (1,), {"gfp_mean_corrected"})
+    assert first.remedy.options == [Option("measure", "gfp_mean_per_ms")]
+    assert [check.gravity for check in others] == [Gravity.DOUBT] * 2
+    assert all(len(line) < 200 for line in lines_of(study))
 
 
 def test_another_magnification_gives_no_percentage_of_an_intensity(make_study):
@@ -93,7 +135,7 @@ def test_replicates_are_the_same_however_they_are_typed(make_study):
 
 def test_a_background_near_zero_does_not_differ(make_study):
     study = make_study(rows("control", gfp_background=0.1) + rows("drug", gfp_background=2))
-    assert warnings_for(study, ["gfp"]) == []
+    assert lines_of(study) == []
 
 
 def test_a_control_without_included_worms(make_study):

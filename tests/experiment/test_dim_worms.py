@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 from wormsight.cli import build_cli
+from wormsight.experiment.checks.worms import dim_worms
 from wormsight.experiment.comparisons import compare_groups
-from wormsight.experiment.dim_worms import biased_groups, dim_worms_warning
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.lipids import lipids
@@ -41,20 +41,23 @@ def found_in(study, channel="gfp", reviewed=False):
 )
 def test_faint_worms_and_a_loss_together_show_the_bias(make_study, control, drug, biased):
     study = found_in(make_study(wells("control", **control) + wells("drug", **drug) + wells("other", 12)))
-    assert biased_groups(study, "gfp") == biased
-    assert ("bright-field" in dim_worms_warning(study, "gfp")) == bool(biased)
-    table = compare_groups(study, ["gfp_mean_corrected", "length_px"])
-    withheld = table[table["note"].str.contains("dim worms")]
-    assert list(withheld.index) == biased and (withheld["measure"] == "gfp_mean_corrected").all()
-    assert withheld[["percent_of_control", "difference", "p"]].isna().all(axis=None)
-    assert table["percent_of_control"].isna().sum() == len(biased) and (table["n"] == 3).all()
+    for measure in ("gfp_mean_corrected", "length_px"):  # a half-seen worm is outlined too thin and short
+        table = compare_groups(study, [measure])
+        withheld = table[table["note"].str.contains("dim worms")]
+        assert list(withheld.index) == biased
+        assert withheld[["percent_of_control", "difference", "p"]].isna().all(axis=None)
+        assert table["percent_of_control"].isna().sum() == len(biased) and (table["n"] == 3).all()
+
+
+def biased_groups(study):
+    return [group for check in dim_worms(study, []) for group in check.groups]
 
 
 def test_outlines_from_another_channel_or_a_person_are_trusted(make_study):
     study = make_study(wells("control", 12) + wells("drug", 4, 2, 4))
-    assert biased_groups(found_in(study, "bright"), "gfp") == []
-    assert biased_groups(found_in(study, reviewed=study.images["group"] == 1), "gfp") == []
-    assert biased_groups(found_in(study, reviewed=study.images["image"] != "drug 0"), "gfp") == [1]
+    assert biased_groups(found_in(study, "bright")) == []
+    assert biased_groups(found_in(study, reviewed=study.images["group"] == 1)) == []
+    assert biased_groups(found_in(study, reviewed=study.images["image"] != "drug 0")) == [1]
 
 
 def test_lipids_withholds_the_percentage_until_the_images_are_reviewed(make_folder, tmp_path):

@@ -5,17 +5,21 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from scipy import stats
 from statsmodels.formula.api import ols
 from typer.testing import CliRunner
 
 from wormsight.cli import build_cli
 from wormsight.errors import WormsightError
+from wormsight.experiment.analysis import analyze
+from wormsight.experiment.checks.lipids import lipid_checks, require_one_setting
+from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, Layout
-from wormsight.experiment.lipid_checks import check_exposures, lipid_warnings
 from wormsight.experiment.lipid_counts import LipidSettings
 from wormsight.experiment.lipids import lipids
+from wormsight.experiment.report.lipids import as_bars
 from wormsight.measure.lipids import Histogram
 from wormsight.worm import Worm
 
@@ -89,6 +93,55 @@ def test_the_command_with_a_fixed_threshold(plates, tmp_path):
     assert "fixed at 350" in (plates.path / "lipids.html").read_text(encoding="utf-8")
 
 
+def test_each_plate_of_a_replicate_has_its_own_threshold_and_vehicle(make_folder):
+    gains = {"A": 1, "B": 1.6}
+    entries = [
+        Entry(name, f"{day}{plate}-{name}.tif", plate=plate, replicate=day)
+        for day in "123"
+        for plate in gains
+        for name in ("DMSO", plate)
+    ]
+    folder = make_folder({entry.image: stained(gains[entry.plate], 120) for entry in entries})
+    done = lipids(folder, Layout(tuple(entries)), "DMSO", settings=LipidSettings(share=8))
+    assert done.results["percent_of_control"].tolist() == pytest.approx([100] * 3, abs=10)
+    assert (len(done.thresholds), done.results["n"].tolist()) == (6, [3] * 3)
+
+
+def test_the_bars_are_the_tables_numbers_however_many_worms_a_well_has(make_folder):
+    granules = {"DMSO/a.tif": 200, "DMSO/b.tif": 20, "DMSO/c.tif": 20, "drug/a.tif": 40}
+    folder = make_folder({name: stained(1, count) for name, count in granules.items()})
+    record = folder.read("DMSO/a.tif")
+    folder.save(replace(record, worms=record.worms[:1]))
+    done = lipids(folder, None, "DMSO", settings=LipidSettings(threshold=350))
+    assert done.results[["percent_of_control", "px_per_worm"]].to_numpy().tolist() == [[100, 80], [50, 40]]
+    draw_dots(axes := Figure().subplots(), done.study, "lipid_percent", as_bars(done.results))
+    assert [bar[0, 1] for bar in axes.collections[0].get_segments()] == [100, 50]
+    assert done.study.unit_means("lipid_percent").groupby("group")["mean"].mean().tolist() == [100, 50]
+
+
+def test_halving_and_doubling_cancel_and_the_papers_mean_stays(make_folder):
+    granules = {"1": 39, "2": 159, "3": 79}
+    folder = make_folder(
+        {
+            f"{day}/{name}/a.tif": stained(1, count if name == "drug" else 79)
+            for day, count in granules.items()
+            for name in ("DMSO", "drug")
+        }
+    )
+    row = lipids(folder, None, "DMSO", settings=LipidSettings(threshold=350)).results.loc[1]
+    assert (row["percent_of_control"], row["percent_mean"]) == pytest.approx((100, 100 * 277 / 237))
+
+
+def test_the_count_is_a_measure_of_analyze_too(plates):
+    layout = layout_by("replicate")
+    table = analyze(
+        plates, layout, "DMSO", measures=["lipid_px"], define=["density=lipid_px/area"]
+    ).comparisons
+    expected = lipids(plates, layout, "DMSO").results["percent_of_control"]
+    assert table["percent_of_control"][:3].tolist() == pytest.approx(expected.tolist())
+    assert table["measure"].unique().tolist() == ["lipid_px", "density"]
+
+
 def test_the_summed_light_of_a_crossing_is_no_lipid(make_folder):
     cross = [replace(Worm.from_clicks([(20, y), (140, 120 - y)], 10, (120, 160)), number=y) for y in (40, 80)]
     folder = make_folder({"DMSO/a.tif": 100}, tuple(cross))
@@ -107,19 +160,20 @@ def test_the_review_is_scored_on_the_passing_pixels(make_folder):
 
 def test_a_few_bright_worms_and_stunted_ones_are_warned_of(make_study):
     worms = [
-        {"image": name, "condition": name, "area_px": area, "lipid_px": 5 + 500 * (n == 7), "experiment": ""}
+        {"image": name, "condition": name, "area_px": area, "lipid_px": 5 + 500 * (n == 7)}
         for name, area in (("control", 1000), ("drug", 600)) for n in range(20)
     ]  # fmt: skip
     row = {"share_reached": 0.35, "at_saturation": False, "vehicle_px_per_worm": 30}
-    few, stunted = lipid_warnings(make_study(worms), pd.DataFrame(row, [""]), 0.35)
+    study = make_study(worms)
+    few, stunted = (check.line(study.groups) for check in lipid_checks(study, pd.DataFrame(row, [""]), 0.35))
     assert "84% of the vehicle's passing pixels lie in 1 of its 20 worms, most in worm 7" in few
-    assert "\u201cdrug\u201d (60%)" in stunted
+    assert "60% of the vehicle's (\u201cdrug\u201d)" in stunted
 
 
 def test_one_threshold_needs_one_exposure(make_study):
     study = make_study([{"image": str(ms), "condition": "control", "gfp_exposure_ms": ms} for ms in (10, 20)])
-    with pytest.raises(WormsightError, match="mixes exposures"):
-        check_exposures(replace(study, images=study.images.assign(experiment="")), "gfp")
+    with pytest.raises(WormsightError, match="mixes exposure"):
+        require_one_setting(study, "gfp")
 
 
 @pytest.mark.parametrize(

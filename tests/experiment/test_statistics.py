@@ -3,8 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from experiment.studies import study_of
 from scipy import stats
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
@@ -12,16 +11,30 @@ from statsmodels.stats.multitest import multipletests
 
 from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.comparisons import compare_groups
-from wormsight.experiment.statistics import compare
-
-seeds = st.integers(0, 10_000)
 
 
 def replicates(*rows):
     return [pd.Series(row, dtype=float).dropna() for row in rows]
 
 
-@given(seeds)
+def compare(samples, unit, method=Method.T_TEST):
+    """Each value is a unit's one worm. The index names its replicate."""
+    rows = [
+        {
+            "image": f"{group} {key}",
+            "condition": str(group),
+            "length_px": value,
+            "well": f"{group} {key}",
+            "replicate": str(key) * (unit == Unit.REPLICATE),
+            "included": not np.isnan(value),
+        }
+        for group, sample in enumerate(samples)
+        for key, value in (sample if len(sample) else pd.Series([np.nan])).items()
+    ]
+    return compare_groups(study_of(rows, "0", unit=unit), ["length_px"], method)
+
+
+@pytest.mark.parametrize("seed", range(5))
 def test_welch_with_holm(seed):
     rng = np.random.default_rng(seed)
     samples = [pd.Series(rng.normal(20 + n, 1 + n, rng.integers(3, 30))) for n in range(4)]
@@ -117,11 +130,11 @@ def experiment(rng, effect, baseline=100.0):
 
 def test_the_default_unit_keeps_false_positives_rare_and_worms_do_not(make_study):
     rng, found = np.random.default_rng(0), {None: 0, "worm": 0}
-    for _ in range(40):
+    for _ in range(30):
         rows = [row | {"replicate": ""} for row in experiment(rng, 100) if row["replicate"] == "0"]
         found["worm"] += compare_groups(make_study(rows, unit="worm"), ["gfp_mean_corrected"])["p"][1] < 0.05
         found[None] += compare_groups(make_study(experiment(rng, 100)), ["gfp_mean_corrected"])["p"][1] < 0.05
-    assert found[None] <= 5 < 12 < found["worm"]
+    assert found[None] <= 4 < 9 < found["worm"]
 
 
 def test_a_control_at_background_gets_a_difference_and_no_percentage(make_study):

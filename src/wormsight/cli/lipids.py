@@ -4,8 +4,23 @@ from typing import Annotated
 
 import typer
 
-from wormsight.cli.analyze import Control, ControlDose, Folder, LayoutFile, Test, UnitOption, print_ending
-from wormsight.cli.printing import print_table, progress_bar
+from wormsight.cli.analyze import (
+    By,
+    Colour,
+    Control,
+    ControlDose,
+    Folder,
+    Ignore,
+    Label,
+    LayoutFile,
+    Order,
+    Test,
+    UnitOption,
+    by_name,
+    print_ending,
+    print_tables,
+)
+from wormsight.cli.printing import progress_bar
 from wormsight.experiment.choices import PAPER_SHARE, Method, ShareOf
 
 commands = typer.Typer()
@@ -31,6 +46,11 @@ def lipids(
     control_dose: ControlDose = None,
     unit: UnitOption = None,
     test: Test = Method.T_TEST,
+    by: By = None,
+    ignore: Ignore = None,
+    order: Order = None,
+    label: Label = None,
+    colour: Colour = None,
 ) -> None:
     """Count each worm's brightest Nile red pixels against the vehicle."""
     from wormsight.experiment import lipids as counting
@@ -41,11 +61,9 @@ def lipids(
     with progress_bar("Counting") as progress:
         done = counting.lipids(
             folder, layout, control,
-            settings=settings, control_dose=control_dose, unit=unit, method=test, progress=progress,
+            settings=settings, control_dose=control_dose, unit=unit, method=test, by=by or (),
+            ignore=ignore or (), order=order or (), labels=by_name(label), colours=by_name(colour),
+            progress=progress,
         )  # fmt: skip
-    for table in (thresholds_table(done.thresholds), results_table(done.study, done.results)):
-        print_table(table.headings, table.rows)
-        typer.echo()
-    print_ending(
-        done.results["note"].tolist(), done.warnings, folder / "lipids.csv", folder / done.report.name
-    )
+    print_tables([thresholds_table(done.thresholds), results_table(done.study, done.results)])
+    print_ending(done, done.results["note"].tolist(), folder / "lipids.csv")

@@ -24,3 +24,11 @@ class ShareOf(StrEnum):
 
     WORMS = "worms"
     FRAME = "frame"
+
+
+class Scale(StrEnum):
+    """What kind of number a measure is, which decides its test."""
+
+    AMOUNT = "amount"
+    SHARE = "share"  # 100 for a worm that meets a condition, else 0
+    COUNT = "count"  # of pixels above a threshold: skewed, and often 0

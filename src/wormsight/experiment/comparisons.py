@@ -1,22 +1,30 @@
-"""The table of comparisons: each group against the control, on each measure."""
+"""The table of comparisons: each group against the control, or chosen pairs, on each measure."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.choices import Method, Unit
-from wormsight.experiment.dim_worms import NO_COMPARISON, biased_groups
-from wormsight.experiment.measures import channel_of, control_at_background, imaged_otherwise
-from wormsight.experiment.statistics import compare
-from wormsight.experiment.study import RATE, Study
+from wormsight.experiment.checks.collect import guards_of, withheld
+from wormsight.experiment.choices import Method, Scale, Unit
+from wormsight.experiment.contrasts import bonferroni, holm
+from wormsight.experiment.groups import Pair
+from wormsight.experiment.measures import at_background
+from wormsight.experiment.samples import Sample, levelled
+from wormsight.experiment.statistics import APART, Effect, effects_of, has_ratios, why_no_p
+from wormsight.experiment.study import Study
 
 _NO_PERCENTAGE = "The control cannot be told from {}, so a difference is given and no percentage."
+_PERCENTS = ["percent_of_control", "percent_low", "percent_high"]
+_DIFFERENCES = ["difference", "difference_low", "difference_high"]
 
 
-def compare_groups(study: Study, measures: Sequence[str], method: Method = Method.T_TEST) -> pd.DataFrame:
-    """The rows of comparisons.csv, indexed by group. The control has a row too, without a test."""
+def compare_groups(
+    study: Study, measures: Sequence[str], method: Method = Method.T_TEST, pairs: Sequence[Pair] = ()
+) -> pd.DataFrame:
+    """The rows of comparisons.csv, indexed by group. Without `pairs`, the control has one, with no test."""
     if not (study.included["group"] == 0).any():
         excluded = study.worms["exclusion"][study.worms["group"] == 0]
         cause = (
@@ -25,44 +33,113 @@ def compare_groups(study: Study, measures: Sequence[str], method: Method = Metho
             else "none were found in its images"
         )
         raise WormsightError(f"The control {study.groups[0].label!r} has no worms to compare with: {cause}.")
-    means = study.unit_means(measures)
-    worms = study.included.groupby("group")[list(measures)].count()
+    guards, rows = guards_of(study, measures), pairs or [(group, 0) for group in study.shown_order]
+    names = group_columns(study).loc[[group for group, _ in rows]]
+    names = names.assign(versus=[study.groups[versus].label for _, versus in rows]) if pairs else names
     tables = []
     for measure in measures:
-        samples = samples_of(study, means[measure])
-        ratios = not control_at_background(study, measure)
-        table = compare(samples, study.unit, method, ratios, withheld=_not_comparable(study, measure))
-        if len(samples[0]) and pd.isna(table["percent_of_control"][0]):
-            why = _NO_PERCENTAGE.format("background" if measure.endswith("_corrected") else "zero")
-            compared = (table.index > 0) & table["difference"].notna()
-            table.loc[compared, "note"] = (table["note"][compared] + " " + why).str.strip()
-        table.insert(1, "worms", worms[measure].reindex(table.index, fill_value=0))
+        described = describe(study, measure)
+        compared = _compared(
+            study, measure, rows, method, withheld(guards, measure), described["worms"]
+        ).set_axis(names.index)
         tables.append(
-            pd.concat([group_columns(study).assign(measure=measure, unit=str(study.unit)), table], axis=1)
+            names.assign(measure=measure, unit=str(study.unit), **described.loc[names.index], **compared)
         )
     return pd.concat(tables)
 
 
-def _not_comparable(study: Study, measure: str) -> dict[int, str]:
-    """For an intensity, the groups that cannot be compared with the control, and why."""
-    if (channel := channel_of(study, measure)) is None:
-        return {}
-    settings = {"pixel_size_um": "pixel size"}
-    settings |= {} if measure.endswith(RATE) else {f"{channel}_exposure_ms": "exposure"}
-    return dict.fromkeys(biased_groups(study, channel), NO_COMPARISON) | {
-        group: f"No comparison: the {name} is not the control's."
-        for column, name in settings.items()
-        for group in imaged_otherwise(study, column)
-    }
+def describe(study: Study, measure: str) -> pd.DataFrame:
+    """Each group's units and worms, and the mean and SD of its units: what its plot shows."""
+    units = study.unit_means(measure).groupby("group")
+    table = pd.DataFrame(
+        {
+            "n": units.size(),
+            "worms": units["worms"].sum(),
+            "mean": units["mean"].mean(),
+            "sd": units["mean"].std(),
+        }
+    )
+    return (
+        table.reindex(range(len(study.groups))).fillna({"n": 0, "worms": 0}).astype({"n": int, "worms": int})
+    )
 
 
-def samples_of(study: Study, means: pd.Series) -> list[pd.Series]:
-    """Each group's unit means, from a column of `Study.unit_means`."""
-    means = means.dropna()
-    group = means.index.get_level_values("group")
-    values = means.droplevel("group") if study.unit == Unit.REPLICATE else means.reset_index(drop=True)
-    edges = group.searchsorted(range(len(study.groups) + 1))
-    return [values.iloc[start:end] for start, end in pairwise(edges)]
+def _compared(
+    study: Study,
+    measure: str,
+    pairs: Sequence[Pair],
+    method: Method,
+    causes: Mapping[int, str],
+    worms: pd.Series,
+) -> pd.DataFrame:
+    samples, scale = samples_of(study, measure), study.scale_of(measure)
+    usable = [sample.where(slice(0)) if group in causes else sample for group, sample in enumerate(samples)]
+    found: dict[Pair, Effect] = {}
+    for versus in dict.fromkeys(versus for _, versus in pairs):
+        others = [group for group in range(len(samples)) if group != versus]  # all lend their variance
+        ratios = not at_background(study, measure, versus)
+        effects = effects_of(
+            [usable[group] for group in (versus, *others)], study.unit, method, ratios, scale
+        )
+        found |= {(group, versus): effect for group, effect in zip(others, effects, strict=True)}
+        own = 1 if ratios and has_ratios(samples[versus]) else np.nan
+        itself = Effect(np.array([0, np.nan, np.nan]), np.array([own, np.nan, np.nan]))
+        found[versus, versus] = itself if samples[versus].n else Effect()
+
+    def note(group: int, versus: int) -> str:
+        effect = found[group, versus]
+        if group == versus or (cause := causes.get(group) or causes.get(versus)):
+            return "" if group == versus else f"No comparison: {cause}."
+        why = why_no_p(samples[group], samples[versus], study.unit) if np.isnan(effect.p) else ""
+        if not samples[group].n and worms[group]:
+            why = APART
+        if np.isnan(effect.ratio[0]) and not np.isnan(effect.difference[0]):
+            why += " " + _NO_PERCENTAGE.format("background" if study.measures[measure].signal else "zero")
+        return why.strip()
+
+    effects = [found[pair] for pair in pairs]
+    table = pd.DataFrame(
+        [[*100 * effect.ratio, *effect.difference] for effect in effects], columns=_PERCENTS + _DIFFERENCES
+    )
+    table["p"] = p = np.array([effect.p for effect in effects])
+    table["p_adjusted"] = bonferroni(p) if method == Method.ANOVA else holm(p)
+    table["test"] = [effect.test if np.isfinite(effect.p) else "" for effect in effects]
+    if method == Method.ANOVA:
+        table[["anova_f", "anova_df_groups", "anova_df_error", "anova_p"]] = [
+            (effect.model.f, *effect.model.df, effect.model.p) if effect.model else (np.nan,) * 4
+            for effect in effects
+        ]
+    return table.assign(note=[note(*pair) for pair in pairs])
+
+
+def samples_of(study: Study, measure: str) -> list[Sample]:
+    """Each group's units. Where a unit is a replicate, it is its own block."""
+    units = study.means_by(["group", *study.unit_keys, "block"], measure)
+    if study.unit == Unit.REPLICATE:
+        units = _replicates(study, measure, units)
+    whole = Sample(
+        units["mean"].to_numpy(float), units["block"].to_numpy(int), units["worms"].to_numpy(float).clip(1)
+    )
+    edges = units["group"].searchsorted(range(len(study.groups) + 1))
+    return [whole.where(slice(start, end)) for start, end in pairwise(edges)]
+
+
+def _replicates(study: Study, measure: str, plates: pd.DataFrame) -> pd.DataFrame:
+    """From each group's mean on each plate. A replicate's plates are first levelled by their controls."""
+
+    def pooled(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        sums = rows.assign(mean=rows["mean"] * rows["size"]).groupby(keys)[["mean", "size", "worms"]].sum()
+        return sums.assign(mean=sums["mean"] / sums["size"])
+
+    if study.images["block"].nunique() > study.images["replicate"].nunique():
+        controls, is_share = plates[plates["group"] == 0], study.scale_of(measure) == Scale.SHARE
+        own = plates["block"].map(controls.set_index("block")["mean"])
+        level = plates["replicate"].map(pooled(controls, ["replicate"])["mean"])
+        ratios = not (is_share or at_background(study, measure) or (own * level <= 0).any())
+        means = pd.Series(levelled(plates["mean"], own, level, ratios)).where(level.notna(), plates["mean"])
+        plates = plates.assign(mean=means.clip(0, 100) if is_share else means).dropna(subset="mean")
+        plates = pooled(plates, ["group", "replicate"]).reset_index()
+    return plates.assign(block=pd.factorize(plates["replicate"])[0])
 
 
 def group_columns(study: Study) -> pd.DataFrame:

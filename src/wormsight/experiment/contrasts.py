@@ -7,6 +7,7 @@ import numpy as np
 from scipy import special
 
 _ROUNDING = 1e-7  # scatter below this share of the values is no scatter
+_LEAST_DISPERSION = 0.25  # of the binomial variance
 
 
 class Contrast(NamedTuple):
@@ -49,10 +50,35 @@ def one_sample(values: np.ndarray) -> Contrast:
 def welch(sample: np.ndarray, control: np.ndarray) -> Contrast:
     sizes = np.array([len(sample), len(control)])
     variances = np.array([sample.var(ddof=1), control.var(ddof=1)]) / sizes
-    total = _unless_constant(variances.sum(), control)
-    return Contrast(
-        sample.mean() - control.mean(), np.sqrt(total), total**2 / (variances**2 / (sizes - 1)).sum()
-    )
+    return satterthwaite(sample.mean() - control.mean(), variances, sizes - 1, control)
+
+
+def satterthwaite(estimate: float, variances: np.ndarray, dfs: np.ndarray, values: np.ndarray) -> Contrast:
+    """For an estimate whose variance is a sum of independent parts. `values` set the scale of rounding."""
+    total = _unless_constant(variances.sum(), values)
+    return Contrast(estimate, np.sqrt(total), total**2 / (variances**2 / dfs).sum())
+
+
+def quasi_binomial(
+    percents: np.ndarray, worms: np.ndarray, treated: np.ndarray, blocks: np.ndarray
+) -> Contrast:
+    """Least squares for percent = treated + block, with each unit weighted by its worms.
+
+    This is the Cochran-Mantel-Haenszel comparison with its scatter taken from the units, since the worms of
+    a well are alike. Units may agree by luck, or all stand at 0 or 100 %, so that scatter has a floor.
+    """
+    block = np.unique(blocks, return_inverse=True)[1]
+
+    def within_blocks(numbers: np.ndarray) -> np.ndarray:
+        return numbers - (np.bincount(block, worms * numbers) / np.bincount(block, worms))[block]
+
+    x, y = within_blocks(treated.astype(float)), within_blocks(percents)
+    estimate, df = (worms * x) @ y / (worms @ x**2), len(y) - block.max() - 2
+    share = np.average(percents, weights=worms)
+    if df < 1 or not 0 < share < 100:
+        return Contrast(estimate)
+    variance = max(worms @ (y - estimate * x) ** 2 / df, _LEAST_DISPERSION * share * (100 - share))
+    return Contrast(estimate, np.sqrt(variance / (worms @ x**2)), df)
 
 
 def anova(samples: Sequence[np.ndarray], blocks: Sequence[np.ndarray] | None = None) -> Anova:
@@ -80,7 +106,7 @@ def anova(samples: Sequence[np.ndarray], blocks: Sequence[np.ndarray] | None = N
     return Anova(contrasts, variance, float(effects @ totals / df[0] / variance), df)
 
 
-def fieller(means: tuple[float, float], variances: tuple[float, float], t: float) -> np.ndarray:
+def fieller(means: tuple[float, float], variances: np.ndarray, t: float) -> np.ndarray:
     """The ratio of two independent means with its interval, which has no ends if the second may be zero."""
     (top, bottom), (top_variance, bottom_variance) = means, variances
     room = bottom**2 - t**2 * bottom_variance

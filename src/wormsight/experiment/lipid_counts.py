@@ -1,24 +1,32 @@
-"""Each experiment's threshold, and each worm's passing pixels."""
+"""The Nile red count as a measure: each worm's pixels at or above its experiment's threshold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from wormsight.errors import WormsightError
-from wormsight.experiment.choices import PAPER_SHARE, ShareOf
-from wormsight.experiment.lipid_checks import BAND, check_stained, titled
+from wormsight.errors import Option, WormsightError
+from wormsight.experiment.checks.lipids import (
+    BAND,
+    lipid_checks,
+    require_experiments,
+    require_one_setting,
+    require_stain,
+    titled,
+)
+from wormsight.experiment.choices import PAPER_SHARE, Scale, ShareOf
 from wormsight.experiment.measures import fluorescent_channels
-from wormsight.experiment.study import Study
-from wormsight.measure.intensity import unshared_pixels
+from wormsight.experiment.study import Derived, Study
+from wormsight.measure.declaration import LIGHT
 from wormsight.measure.lipids import Histogram
-from wormsight.measure.saturation import saturation_level
+from wormsight.measure.specimen import OutlinedField
 from wormsight.progress import Progress
-from wormsight.results.folder import ResultsFolder
 from wormsight.wording import listed
 
+LIPID_MEASURES = PIXELS, PERCENT = "lipid_px", "lipid_percent"
 _FLAT_TOP = 3  # times the wanted share, all at the brightest value
+Read = Iterator[tuple[pd.Index, OutlinedField, list[np.ndarray]]]  # rows of worms, their image, their pixels
 
 
 @dataclass(frozen=True)
@@ -34,68 +42,102 @@ class LipidSettings:
         if self.threshold is not None and not np.isfinite(self.threshold):
             raise WormsightError(f"The threshold is a raw pixel value, not {self.threshold}.")
 
+    @property
+    def rule(self) -> str:
+        if self.threshold is not None:
+            return f"The threshold was fixed at {self.threshold:g} for all experiments."
+        whole = "the vehicle images' area" if self.share_of == ShareOf.FRAME else "the vehicle worms' pixels"
+        return (
+            "Each experiment's threshold is the raw value at which the vehicle worms' passing pixels come "
+            f"nearest to {self.share:g} % of {whole}."
+        )
 
-def stain_channel(study: Study, asked: str | None) -> str:
+
+def _stain_channel(study: Study, asked: str | None) -> str:
     choices = fluorescent_channels(study)
     if asked is not None:
-        choices = [channel for channel in study.channels if channel.casefold() == asked.casefold()]
+        choices = [channel for channel in study.tables.channels if channel.casefold() == asked.casefold()]
     if len(choices) != 1:
         cause = f"There is no channel {asked!r}" if asked else "It is not plain which channel is the stain"
-        raise WormsightError(f"{cause}. Choose with --channel among {listed(study.channels, 12)}.")
+        raise WormsightError(
+            f"{cause}. Choose with ", Option("channel"), f" among {listed(study.tables.channels, 12)}."
+        )
     return choices[0]
 
 
-def count_lipids(
-    folder: ResultsFolder,
-    study: Study,
-    channel: str,
-    settings: LipidSettings,
-    progress: Progress,
-) -> tuple[pd.Series, pd.DataFrame]:
-    """The count of each of the study's worms, and a row on each experiment's threshold.
+def with_lipids(study: Study, settings: LipidSettings, progress: Progress) -> tuple[Study, pd.DataFrame]:
+    """The study with the lipid measures and their checks, and a row on each experiment's threshold."""
+    require_experiments(study)
+    channel = _stain_channel(study, settings.channel)
+    require_one_setting(study, channel)
+    counts, thresholds = _counted(study, channel, settings, progress)
+    method = (
+        f"Following Lehner et al., the raw pixels of the channel {listed([channel])} at or above a "
+        "threshold were counted within each worm, less those that it shares with another, and worms with "
+        f"none were kept. {settings.rule}"
+    )
+    study = with_counts(study, counts, channel, method)
+    thresholds = thresholds.assign(**_vehicles(study))
+    checks = lipid_checks(study, thresholds, settings.share if settings.threshold is None else None)
+    return replace(study, checks=[*checks, *study.checks]), thresholds
 
-    Where worms cross, their light adds up to the brightest pixels of all, so those count for neither.
-    The study's images and worms have an `experiment` column.
-    """
+
+def with_counts(study: Study, counts: pd.Series, channel: str, method: str = "") -> Study:
+    """Each worm's passing pixels, and the same as a percentage of its experiment's vehicle."""
+    pixels = Derived(
+        PIXELS, "Passing pixels per worm", channel=channel, biases=LIGHT, method=method, scale=Scale.COUNT
+    )
+    percent = replace(pixels, name=PERCENT, label="Passing pixels", unit="% of vehicle", scale=Scale.AMOUNT)
+    study = study.with_measure(pixels, counts)
+    usual = study.worms["experiment"].map(_vehicles(study)["vehicle_px_per_worm"])
+    return study.with_measure(percent, 100 * counts / usual)
+
+
+def _vehicles(study: Study) -> dict[str, pd.Series]:
+    """By experiment. As in every table, the level is the mean of the units."""
+    units = (
+        study.means_by(["group", "experiment", *study.unit_keys], PIXELS)
+        .query("group == 0")
+        .groupby("experiment")
+    )
+    return {"vehicle_worms": units["worms"].sum(), "vehicle_px_per_worm": units["mean"].mean()}
+
+
+def _counted(
+    study: Study, channel: str, settings: LipidSettings, progress: Progress
+) -> tuple[pd.Series, pd.DataFrame]:
+    """Where worms cross, their light adds up to the brightest pixels of all, so those count for neither."""
     vehicle = study.included[study.included["group"] == 0]
     total, done = vehicle["image"].nunique() + study.worms["image"].nunique(), 0
 
-    def read(worms: pd.DataFrame) -> Iterator[tuple[pd.Index, np.ndarray, list[np.ndarray]]]:
+    def read(worms: pd.DataFrame) -> Read:
         nonlocal done
-        for image, rows in worms.groupby("image", sort=False):
-            record = folder.read(image)
-            plane = record.read_field().channels.get(channel)
-            if plane is None:
-                raise WormsightError(f"{image} has no channel {channel!r}. Leave it out of the layout.")
-            real = record.real_worms
-            own = {
-                worm.number: plane[worm.mask.box][worm.mask.pixels][unshared]
-                for worm, unshared in zip(real, unshared_pixels(real, record.shape), strict=True)
-            }
-            yield rows.index, plane, [own[number] for number in rows["worm"]]
+        for name, rows in worms.groupby("image", sort=False):
+            record = study.tables.record(name)
+            image = OutlinedField(record.read_field(), record.worms, record.complete, record.ignored)
+            if channel not in image.field.channels:
+                raise WormsightError(f"{name} has no channel {channel!r}. Leave it out of the layout.")
+            own = {each.worm.number: each.pixels(channel)[each.unshared] for each in image.specimens()}
+            yield rows.index, image, [own[number] for number in rows["worm"]]
             progress(done := done + 1, total)
 
     thresholds = {}
     for name, worms in vehicle.groupby("experiment", sort=False):
-        thresholds[name] = _threshold(name, read(worms), settings)
-        check_stained(name, worms, channel, thresholds[name]["threshold"])
+        thresholds[name] = _threshold(name, read(worms), channel, settings)
+        require_stain(name, worms, channel, thresholds[name]["threshold"])
     counts = pd.Series(np.nan, study.worms.index)
     for name, worms in study.worms.groupby("experiment", sort=False):
         for index, _, pixels in read(worms):
             counts[index] = [np.count_nonzero(values >= thresholds[name]["threshold"]) for values in pixels]
-    table = pd.DataFrame(thresholds.values(), pd.Index(thresholds, name="experiment"))
-    of_vehicle = counts[vehicle.index].groupby(vehicle["experiment"])
-    return counts, table.assign(vehicle_worms=of_vehicle.size(), vehicle_px_per_worm=of_vehicle.mean())
+    return counts, pd.DataFrame(thresholds.values(), pd.Index(thresholds, name="experiment"))
 
 
-def _threshold(
-    name: str, images: Iterator[tuple[pd.Index, np.ndarray, list[np.ndarray]]], settings: LipidSettings
-) -> dict[str, float]:
+def _threshold(name: str, images: Read, channel: str, settings: LipidSettings) -> dict[str, float]:
     histogram, frame, levels = Histogram(), 0, set()
-    for _, plane, pixels in images:
+    for _, image, pixels in images:
         histogram.add(np.concatenate(pixels))
-        frame += plane.size
-        levels.add(saturation_level(plane))
+        frame += image.field.channels[channel].size
+        levels.add(image.ceiling(channel))
     ceiling = max(levels - {np.inf}, default=np.inf)
     ceiling = ceiling if ceiling >= histogram.values[-1] else np.inf  # a round maximum by chance
     basis = frame if settings.share_of == ShareOf.FRAME else histogram.counts.sum()
@@ -110,9 +152,9 @@ def _threshold(
         raise WormsightError(
             f"{titled(name)} has a {'saturated' if top >= ceiling else 'saturated or blank'} vehicle: "
             f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold "
-            f"lets just {settings.share:g} % pass. Exclude the worms that saturate, if they are few; raise "
-            "--share; or image it again with another exposure."
-        )
+            f"lets just {settings.share:g} % pass. Exclude the worms that saturate, if they are few; raise ",
+            Option("share"), "; or image it again with another exposure.",
+        )  # fmt: skip
     if not passing:
         raise WormsightError(
             f"{titled(name)}: no vehicle pixel reaches {threshold:g} (the brightest is {top:g}), "

@@ -8,21 +8,20 @@ import pandas as pd
 from wormsight.evaluation.pixels import PixelCounts
 from wormsight.experiment.study import Study
 from wormsight.geometry.mask import Shape, coverage
-from wormsight.results.folder import ResultsFolder
 from wormsight.worm import Worm
 
 SCORES = ("sensitivity", "specificity", "accuracy", "mcc", "precision")
 
 
-def review_scores(folder: ResultsFolder, study: Study, channel: str, thresholds: pd.Series) -> pd.DataFrame:
+def review_scores(study: Study, channel: str, thresholds: pd.Series) -> pd.DataFrame:
     """For each experiment, the model's passing pixels against the reviewed ones, pooled over its images."""
-    images = study.counted_images
+    images = study.images[study.images["complete"]]
     rows = []
     for name, reviewed in images[images["reviewed"] & (images["model"] != "")].groupby(
         "experiment", sort=False
     ):
         counts = []
-        for record in map(folder.read, reviewed["image"]):
+        for record in map(study.tables.record, reviewed["image"]):
             if (plane := record.read_field().channels.get(channel)) is not None:
                 passing = plane >= thresholds[name]
                 found = record.worms if record.model_worms is None else record.model_worms

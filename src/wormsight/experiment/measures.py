@@ -1,30 +1,20 @@
-"""Which columns of worms.csv may be compared, and what to call them."""
+"""Which of a study's measures may be compared, and which lead its report."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, Option, WormsightError
 from wormsight.experiment.choices import Unit
-from wormsight.experiment.study import COUNT, RATE, Study
-from wormsight.measure.intensity import INTENSITIES
-from wormsight.measure.shape import UNITLESS, size_columns
+from wormsight.experiment.study import Derived, Study
+from wormsight.measure.declaration import Bias, Level
 from wormsight.wording import listed, number
 
-_COMPARED = ("median_corrected", "mean_corrected", "sum_corrected")
 _SAME_PIXEL_SIZE = 1.002  # formats round a calibration differently
-SAME_SETTING = 0.01
-_UNITS = {"um": "µm", "um2": "µm²", "um3": "µm³", "px": "px"}
-_NAMES = {
-    "width": "Greatest width",
-    "length_width_ratio": "Length / width",
-    "straightness": "Straightness (chord / length)",
-    "curvature": "Curvature (rad per body length)",
-    COUNT: "Worms per image",
-    "lipid_percent": "Passing pixels (% of vehicle)",
-    "lipid_px": "Passing pixels per worm",
-}
+AT_BACKGROUND = 0.5  # a signal under this many SDs of the background's pixels cannot be told from it
+_FEW = 4  # measures, which all lead
 
 
 def one_pixel_size(images: pd.DataFrame) -> bool:
@@ -42,110 +32,98 @@ def calibrated(study: Study) -> bool:
     return bool(study.images["pixel_size_um"].notna().all())
 
 
-def channel_of(study: Study, measure: str) -> str | None:
-    values = (*INTENSITIES, RATE)
-    return next((c for c in study.channels for value in values if measure == f"{c}_{value}"), None)
+def channels_of(study: Study, measures: Sequence[str]) -> list[str]:
+    return list(
+        dict.fromkeys(part.channel for name in measures for part in study.parts_of(name) if part.channel)
+    )
 
 
-def imaged_otherwise(study: Study, column: str) -> list[int]:
-    """The groups whose setting in images.csv is not the control's, within a replicate if that is the unit."""
-    if column not in study.images:
-        return []
-    images = study.images.assign(block=study.images["replicate"] if study.unit == Unit.REPLICATE else "")
-    control = images[images["group"] == 0]
-    values = images.groupby(["group", "block"], as_index=False)[column].mean()
-    usual = values["block"].map(control.groupby("block")[column].mean()).fillna(control[column].mean())
-    return values["group"][(values[column] / usual - 1).abs() > SAME_SETTING].unique().tolist()
-
-
-def cannot_compare(study: Study, measure: str) -> str:
+def cannot_compare(study: Study, name: str) -> str:
     """Why the unit or the images' pixel sizes forbid it; empty if they do not."""
-    if measure == COUNT and study.unit == Unit.WORM:
+    measure = study.measures[name]
+    if measure.level == Level.IMAGE and study.unit == Unit.WORM:
         return "it belongs to an image, and the unit is the worm"
-    in_pixels = measure.endswith(("_px", "_sum", "_sum_corrected"))
-    if in_pixels and not one_pixel_size(study.images):
-        return f"it counts pixels, and the images' pixel sizes differ ({pixel_sizes(study.images)})"
-    if measure in size_columns(True) and not calibrated(study):
-        return "some images have no pixel size; give `segment` a --pixel-size"
+    if measure.biases & {Bias.PIXEL_SIZE, Bias.RESOLUTION} and not one_pixel_size(study.images):
+        return f"it depends on the pixel size, which differs between images ({pixel_sizes(study.images)})"
+    if Bias.CALIBRATION in measure.biases and not calibrated(study):
+        return Message("some images have no pixel size; segment them with ", Option("pixel-size"))
     return ""
 
 
-def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
-    """By default the corrected intensities, sizes and posture, wherever they can be compared."""
-    numeric = list(study.worms.select_dtypes("float"))
-    asked = [_column_named(name, numeric) for names in asked for name in names.split(",") if name.strip()]
-    for measure in asked:
-        if reason := cannot_compare(study, measure):
-            raise WormsightError(f"{measure} cannot be compared: {reason}.")
-    if asked:
-        return list(dict.fromkeys(asked))
-    glowing = fluorescent_channels(study)
-    dark = [channel for channel in study.channels if channel not in glowing]
-    usual = [
-        *(f"{channel}_{value}" for channel in glowing for value in _COMPARED),
-        *size_columns(True), *size_columns(False), *UNITLESS,
-        *(f"{channel}_{value}" for channel in dark for value in _COMPARED),
-    ]  # fmt: skip
-    return [
-        m for m in usual if m in numeric and not cannot_compare(study, m) and study.worms[m].notna().any()
+def comparable_named(study: Study, name: str) -> str:
+    """A measure by its name or a short one, in any case. `gfp 2` and `gfp-2` may be written `gfp_2`."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"\W+", "_", text.strip().casefold().replace("\u03bc", "u"))
+
+    short = [(alias, measure.name) for measure in study.measures.values() for alias in measure.short_names]
+    names = [*zip(study.measures, study.measures, strict=True), *short]
+    found = [m for alias, m in names if alias == name] or [
+        m for alias, m in names if plain(alias) == plain(name)
     ]
+    if not found:
+        raise WormsightError(f"There is no measure {name.strip()!r}. There are: {', '.join(study.measures)}.")
+    if reason := cannot_compare(study, found[0]):
+        raise WormsightError(f"{found[0]} cannot be compared: ", reason, ".")
+    return found[0]
 
 
-def _column_named(name: str, columns: list[str]) -> str:
-    """In any case. `length` is in micrometres if they are known, and `gfp` is its mean above background."""
-    if name in columns:
-        return name
-    plain = "_".join(name.casefold().split())
-    known = {"_".join(column.casefold().split()): column for column in columns}
-    for suffix in ("", "_um", "_um2", "_um3", "_px", "_mean_corrected"):
-        if plain + suffix in known:
-            return known[plain + suffix]
-    raise WormsightError(f"worms.csv has no measure {name!r}. It has: {', '.join(columns)}.")
+def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
+    """The defined ones, and those asked for or else the usual ones, wherever they can be compared."""
+    chosen = [comparable_named(study, name) for names in asked for name in names.split(",") if name.strip()]
+    defined = [
+        name for name, measure in study.measures.items() if isinstance(measure, Derived) and measure.compared
+    ]
+    if not chosen:
+        glowing = fluorescent_channels(study)
+        usual = [
+            measure for measure in study.measures.values() if measure.compared and measure.name in study.worms
+        ]
+        usual.sort(key=lambda m: (0 if m.channel in glowing else 2 if m.channel else 1, bool(m.twin)))
+        usable = [
+            m.name for m in usual if not cannot_compare(study, m.name) and study.worms[m.name].notna().any()
+        ]
+        chosen = [*defined, *usable]
+    return list(dict.fromkeys([*chosen, *defined]))
 
 
-def measures_to_show(study: Study, measures: list[str]) -> tuple[list[str], list[str]]:
-    """All but sizes in pixels that are there in micrometres too; and the same without bright-field."""
-    twins = dict(zip(size_columns(False), size_columns(True), strict=True))
-    shown = [measure for measure in measures if twins.get(measure) not in measures]
-    glowing = fluorescent_channels(study)
-    return shown, [measure for measure in shown if channel_of(study, measure) in (None, *glowing)] or shown
+def shown_measures(study: Study, measures: Sequence[str]) -> list[str]:
+    """All but sizes in pixels that are there in micrometres too."""
+    return [name for name in measures if study.measures[name].twin not in measures]
+
+
+def leading_measures(study: Study, measures: Sequence[str], asked: Sequence[str] = ()) -> list[str]:
+    """Those that a person asked for or defined; or else each reporter's mean, and the length."""
+    if asked or len(measures) <= _FEW:
+        return list(measures)
+    if defined := [name for name in measures if isinstance(study.measures[name], Derived)]:
+        return defined
+    glowing, shown = fluorescent_channels(study), [study.measures[m] for m in shown_measures(study, measures)]
+    lit = [m.name for m in shown if m.short_names and m.channel in glowing]
+    return [*lit, *[m.name for m in shown if m.channel is None][:1]]
 
 
 def fluorescent_channels(study: Study) -> list[str]:
     """All but those in which worms are clearly darker than their surroundings."""
-    worms = study.worms
-    return [
-        channel
-        for channel in study.channels
-        if worms[f"{channel}_mean_corrected"].notna().any()
-        and not (worms[f"{channel}_mean_corrected"] < -0.5 * worms[f"{channel}_background_sd"]).mean() > 0.5
-    ]
+    glowing = []
+    for channel in study.tables.channels:
+        signal, noise = (study.worms[f"{channel}_{value}"] for value in ("mean_corrected", "background_sd"))
+        if signal.notna().any() and not (signal < -AT_BACKGROUND * noise).mean() > 0.5:
+            glowing.append(channel)
+    return glowing
 
 
-def control_at_background(study: Study, measure: str) -> bool:
-    """Whether a percentage of the control would be a ratio to noise.
+def at_background(study: Study, name: str, group: int = 0) -> bool:
+    """Whether a percentage of this group would be a ratio to noise.
 
-    So it is if the control's signal is under half the background's pixel noise, or if it lies on both
-    sides of zero and within three standard errors of it.
+    So it is if its signal is under half the background's pixel noise, or if it lies on both sides of zero
+    and within three standard errors of it. A defined measure is judged by its own values.
     """
-    channel = channel_of(study, measure)
-    if channel is None or not measure.endswith(("_corrected", RATE)):
+    measure, worms = study.measures[name], study.included
+    if not measure.signal and not isinstance(measure, Derived):
         return False
-    control = study.included[study.included["group"] == 0]
-    signal = control[
-        measure if measure.endswith("_median_corrected") else f"{channel}_mean_corrected"
-    ].dropna()
-    level, noise = abs(signal.mean()), control[f"{channel}_background_sd"].median()
-    return bool(level <= 0.5 * noise or (signal.min() <= 0 <= signal.max() and level <= 3 * signal.sem()))
-
-
-def label_of(study: Study, measure: str) -> str:
-    if (channel := channel_of(study, measure)) is not None:
-        value = measure.removeprefix(f"{channel}_").replace("_corrected", " above background")
-        if value == RATE:
-            return f"{channel} mean above background (a.u. per ms)"
-        return f"{channel} {value.replace('_', ' ')}" + ("" if value.endswith("share") else " (a.u.)")
-    name, _, unit = measure.rpartition("_")
-    if measure in _NAMES or unit not in _UNITS:
-        return _NAMES.get(measure, measure)
-    return f"{_NAMES.get(name, name.replace('_', ' ').capitalize())} ({_UNITS[unit]})"
+    chosen = worms["group"] == group
+    signal = worms[measure.signal or name][chosen].dropna()
+    level, noise = abs(signal.mean()), worms[measure.noise][chosen].median() if measure.noise else 0
+    straddles = signal.min() <= 0 <= signal.max() if measure.signal else signal.min() < 0 < signal.max()
+    return bool(level <= AT_BACKGROUND * noise or (straddles and level <= 3 * signal.sem()))

@@ -1,158 +1,206 @@
-"""Which test compares each group with the control, on one measure."""
+"""Which test compares each group with the control of its own blocks, on one measure."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import Method, Scale, Unit
 from wormsight.experiment.contrasts import (
     Anova,
     Contrast,
     anova,
-    bonferroni,
     fieller,
-    holm,
     one_sample,
+    quasi_binomial,
+    satterthwaite,
     welch,
 )
+from wormsight.experiment.samples import Sample, levelled, on_one_level
 
 FEWEST_UNITS = 3
+APART = "No comparison: the two groups share no plate or replicate."
 _NEAR_ZERO = 0.05  # of the control; below it, logarithms of noise would swamp the pooled variance
-Samples = Sequence[pd.Series]  # each group's unit means, the control first; replicates are the index
+_UNKNOWN = np.full(3, np.nan)
+Samples = Sequence[Sample]  # the control first
 
 
-@dataclass(frozen=True)
-class Effect:
+class Effect(NamedTuple):
     """`difference` and `ratio` hold an estimate and the ends of its 95 % interval."""
 
-    difference: np.ndarray = field(default_factory=lambda: np.full(3, np.nan))
-    ratio: np.ndarray = field(default_factory=lambda: np.full(3, np.nan))
+    difference: np.ndarray = _UNKNOWN
+    ratio: np.ndarray = _UNKNOWN
     p: float = np.nan
     test: str = ""
     model: Anova | None = None
 
 
-def compare(
+def has_ratios(control: Sample) -> bool:
+    """Whether it keeps its sign from block to block. Dark worms have a negative corrected intensity."""
+    return bool(control.n and (control.block_means()[control.blocks] * control.values.mean() > 0).all())
+
+
+def effects_of(
     samples: Samples,
     unit: Unit,
     method: Method = Method.T_TEST,
     ratios: bool = True,
-    blocked: bool = True,
-    withheld: Mapping[int, str] = {},
-) -> pd.DataFrame:
-    """One row for each group. Replicates are blocks, unless `blocked` is off. `ratios` allows percentages.
-
-    A group in `withheld` is described, with that note, and takes part in no test.
-    """
-    comparable = [sample[:0] if group in withheld else sample for group, sample in enumerate(samples)]
-    blocked = blocked and unit == Unit.REPLICATE
+    scale: Scale = Scale.AMOUNT,
+) -> list[Effect]:
+    """For each sample after the first. If the unit is the replicate, a block is one. `ratios` allows them."""
     control = samples[0]
-    sign = np.sign(control.mean()) if len(control) else 0  # dark worms have a negative corrected intensity
-    ratios = bool(ratios and sign and (not blocked or (control * sign > 0).all()))
-    if blocked:
-        effects = _blocked(comparable, sign if ratios else 0, method)
-    else:
-        effects = _independent(comparable, ratios, method)
-    itself = Effect(np.array([0, np.nan, np.nan]), np.array([1 if ratios else np.nan, np.nan, np.nan]))
-    effects = [itself if len(control) else Effect(), *effects]
-
-    table = pd.DataFrame({"n": [len(sample) for sample in samples]})
-    table[["mean", "sd"]] = [(sample.mean(), sample.std()) for sample in samples]
-    table[["percent_of_control", "percent_low", "percent_high"]] = [100 * effect.ratio for effect in effects]
-    table[["difference", "difference_low", "difference_high"]] = [effect.difference for effect in effects]
-    table["p"] = p = np.array([effect.p for effect in effects])
-    table["p_adjusted"] = bonferroni(p) if method == Method.ANOVA else holm(p)
-    table["test"] = [effect.test if np.isfinite(effect.p) else "" for effect in effects]
-    if method == Method.ANOVA:
-        table[["anova_f", "anova_df_groups", "anova_df_error", "anova_p"]] = [
-            (effect.model.f, *effect.model.df, effect.model.p) if effect.model else (np.nan,) * 4
-            for effect in effects
-        ]
-    whys = [withheld.get(group) or _why_no_p(sample, control, unit) for group, sample in enumerate(samples)]
-    table["note"] = np.where(np.isnan(p) & (table.index > 0), whys, "")
-    return table
+    ratios = ratios and has_ratios(control)
+    if not control.n:
+        return [Effect()] * (len(samples) - 1)
+    if scale == Scale.SHARE:
+        return [_share(sample, control, unit) for sample in samples[1:]]
+    if unit != Unit.REPLICATE:
+        return _of_wells(samples, ratios, method)
+    if scale == Scale.COUNT:
+        return _of_counts(samples, method)
+    return _of_replicates(samples, np.sign(control.values.mean()) if ratios else 0, method)
 
 
-def _why_no_p(sample: pd.Series, control: pd.Series, unit: Unit) -> str:
-    if not len(sample) or not len(control):
-        return f"No comparison: {'the control' if len(sample) else 'this group'} has no measured worms."
-    if min(len(sample), len(control)) >= FEWEST_UNITS:
+def why_no_p(sample: Sample, control: Sample, unit: Unit) -> str:
+    if not sample.n or not control.n:
+        return f"No comparison: {'the control' if sample.n else 'this group'} has no measured worms."
+    if unit != Unit.REPLICATE:
+        sample, control = sample.within(control), control.within(sample)
+    if not sample.n:
+        return APART
+    if min(sample.n, control.n) >= FEWEST_UNITS:
         return f"No p-value: the {unit}s do not vary."
     return f"No p-value: too few {unit}s, since a test needs {FEWEST_UNITS} in each group."
 
 
 def _fit(
-    samples: Samples, chosen: list[int], blocked: bool, scale: Callable = np.asarray
-) -> dict[int, tuple]:
+    samples: Samples, chosen: list[int], scale: Callable = np.asarray
+) -> dict[int, tuple[Contrast, Anova]]:
     """The contrast of each chosen group, and the one model of them all that it comes from."""
     if not chosen:
         return {}
     members = [samples[index] for index in (0, *chosen)]
-    blocks = [member.index.to_numpy(str) for member in members] if blocked else None
-    model = anova([scale(member.to_numpy()) for member in members], blocks)
+    model = anova([scale(member.values) for member in members], [member.blocks for member in members])
     return {index: (contrast, model) for index, contrast in zip(chosen, model.contrasts, strict=True)}
 
 
-def _independent(samples: Samples, ratios: bool, method: Method) -> list[Effect]:
-    control = samples[0].to_numpy()
-    enough = [n for n in range(1, len(samples)) if min(len(samples[n]), len(control)) >= FEWEST_UNITS]
-    pooled = _fit(samples, enough, blocked=False) if method == Method.ANOVA else {}
+def _share(sample: Sample, control: Sample, unit: Unit) -> Effect:
+    if unit == Unit.REPLICATE and sample.within(control).n < FEWEST_UNITS <= min(sample.n, control.n):
+        sample, control = (s._replace(blocks=0 * s.blocks) for s in (sample, control))
+    sample, control = sample.within(control), control.within(sample)
+    if not sample.n:
+        return Effect()
+    values, blocks, worms = map(np.concatenate, zip(sample, control, strict=True))
+    contrast = quasi_binomial(values, worms, np.arange(len(values)) < sample.n, blocks)
+    contrast = contrast if min(sample.n, control.n) >= FEWEST_UNITS else Contrast(contrast.estimate)
+    level = control.block_means()[sample.blocks].mean()
+    ratio = np.array([sample.values.mean() / level if level else np.nan, np.nan, np.nan])
+    test = "quasi-binomial t-test" + " within blocks" * bool(np.ptp(blocks))
+    return Effect(contrast.with_interval.clip(-100, 100), ratio, contrast.p, test)
+
+
+def _of_wells(samples: Samples, ratios: bool, method: Method) -> list[Effect]:
+    """Wells, images or worms. In one block this is Welch's test; with one unit in each, a paired one."""
+    pairs = [(sample.within(samples[0]), samples[0].within(sample)) for sample in samples]
+    enough = {
+        n for n, (sample, control) in enumerate(pairs) if n and min(sample.n, control.n) >= FEWEST_UNITS
+    }
+    level_samples = on_one_level(samples, ratios) if method == Method.ANOVA else []
+    pooled = _fit(level_samples, sorted(enough)) if level_samples else {}
+    means, counts = samples[0].block_means(), np.bincount(samples[0].blocks)
+    is_blocked = np.count_nonzero(counts) > 1
 
     def effect(index: int) -> Effect:
-        sample = samples[index].to_numpy()
-        if not len(sample) or not len(control):
+        sample, control = pairs[index]
+        if not sample.n:
             return Effect()
-        means, variances, model = (sample.mean(), control.mean()), (np.nan, np.nan), None
-        contrast = Contrast(means[0] - means[1])
+        level = samples[0].values.mean() if index in pooled else means[sample.blocks].mean()
+        values, usual = (levelled(s.values, means[s.blocks], level, ratios) for s in (sample, control))
+        contrast, variances, model = Contrast(values.mean() - level), np.full(2, np.nan), None
         if index in pooled:
             contrast, model = pooled[index]
-            variances = model.variance / len(sample), model.variance / len(control)
+            variances = np.array([own := model.variance / sample.n, contrast.error**2 - own])
         elif index in enough:
-            contrast = welch(sample, control)
-            variances = sample.var(ddof=1) / len(sample), control.var(ddof=1) / len(control)
-        ratio = fieller(means, variances, contrast.t_critical) if ratios else Effect().ratio
-        test = "one-way ANOVA" if model else "Welch's t-test"
-        return Effect(contrast.with_interval, ratio, contrast.p, test, model)
+            # Between blocks, the controls' error shows in the sample's scatter. This is the part within them.
+            mates = np.bincount(sample.blocks)[sample.blocks] - 1
+            weight = (mates / counts[sample.blocks]).sum() / (sample.n * (sample.n - 1))
+            # Where each block has a lone control, the sample's own scatter stands in for theirs.
+            inner = (
+                control._replace(values=usual)
+                if counts[control.blocks].max() > 1
+                else sample._replace(values=values)
+            )
+            df = inner.n - len(np.unique(inner.blocks)) or 1
+            scatter = ((inner.values - inner.block_means()[inner.blocks]) ** 2).sum() / df
+            variances = np.array([values.var(ddof=1) / sample.n, weight * scatter])
+            contrast = satterthwaite(contrast.estimate, variances, np.array([sample.n - 1, df]), usual)
+        ratio = (
+            fieller((level + contrast.estimate, level), variances, contrast.t_critical)
+            if ratios
+            else _UNKNOWN
+        )
+        test = ("ANOVA" if is_blocked else "one-way ANOVA") if model else "Welch's t-test"
+        return Effect(
+            contrast.with_interval, ratio, contrast.p, test + " within blocks" * int(is_blocked), model
+        )
 
     return [effect(index) for index in range(1, len(samples))]
 
 
-def _blocked(samples: Samples, sign: float, method: Method) -> list[Effect]:
+def _blocked_name(method: Method) -> str:
+    return "two-way ANOVA (group + replicate)" if method == Method.ANOVA else "t-test blocked by replicate"
+
+
+def _of_counts(samples: Samples, method: Method) -> list[Effect]:
+    """Adding 1 keeps zeros. The ratio is that of the typical counts, so that no effect reads 100 %."""
+    logged = [sample._replace(values=np.log1p(sample.values)) for sample in samples]
+    effects = []
+    for sample, effect in zip(logged[1:], _of_replicates(logged, 0, method), strict=True):
+        shared = logged[0].within(sample)
+        level = (shared if shared.n else logged[0]).values.mean()
+        typical, usual = np.expm1(level + effect.difference).clip(0).round(9), np.expm1(level).round(9)
+        test = f"{effect.test}, on log(mean count + 1)"
+        effects.append(
+            effect._replace(difference=typical - usual, ratio=typical / (usual or np.nan), test=test)
+        )
+    return effects
+
+
+def _of_replicates(samples: Samples, sign: float, method: Method) -> list[Effect]:
     """`sign` is that of all the control's values, or 0 if ratios to them mean nothing."""
-    control, others = samples[0], range(1, len(samples))
-    shared = {index: samples[index].index.intersection(control.index) for index in others}
-    paired = [index for index in others if len(shared[index]) >= FEWEST_UNITS]
-    floor = _NEAR_ZERO * (control * sign).min()
-    positive = {index for index in paired if (samples[index].to_numpy() * sign > floor).all()}
-    linear = _fit(samples, paired, blocked=True)
-    logged = _fit(samples, sorted(positive), True, lambda x: np.log(x * sign))
-    name = "two-way ANOVA (group + replicate)" if method == Method.ANOVA else "t-test blocked by replicate"
+    control, name = samples[0], _blocked_name(method)
+    shared = [sample.within(control) for sample in samples]
+    paired = [index for index in range(1, len(samples)) if shared[index].n >= FEWEST_UNITS]
+    floor = _NEAR_ZERO * (control.values * sign).min()
+    linear = _fit(samples, paired)
+    logged = _fit(
+        samples, [n for n in paired if (samples[n].values * sign > floor).all()], lambda x: np.log(x * sign)
+    )
+    usual = control.block_means()
 
     def effect(index: int) -> Effect:
         sample = samples[index]
-        if not len(sample) or not len(control):
+        if not sample.n:
             return Effect()
         if index in logged:
             contrast, model = logged[index]
             ratio = np.exp(contrast.with_interval)
             return Effect(linear[index][0].with_interval, ratio, contrast.p, f"{name}, log scale", model)
-        pairs = sample[shared[index]].to_numpy(), control[shared[index]].to_numpy()
+        pairs = shared[index].values, usual[shared[index].blocks]
         if index not in linear:
-            testable = min(len(sample), len(control)) >= FEWEST_UNITS
-            values = (sample.to_numpy(), control.to_numpy()) if testable or not len(pairs[0]) else pairs
-            return _unpaired(*values, sign, testable)
+            testable = min(sample.n, control.n) >= FEWEST_UNITS
+            values = (sample.values, control.values) if testable or not shared[index].n else pairs
+            return _unpaired(values[0], values[1], sign, testable)
         contrast, model = linear[index]
         if not sign:
-            return Effect(contrast.with_interval, Effect().ratio, contrast.p, name, model)
+            return Effect(contrast.with_interval, _UNKNOWN, contrast.p, name, model)
         # A group near zero has no usable logarithm, but its ratios still cancel each replicate's gain.
         change = one_sample(pairs[0] / pairs[1] - 1)
         return Effect(
             contrast.with_interval, change.with_interval + 1, change.p, "t-test of ratios by replicate"
         )
 
-    return [effect(index) for index in others]
+    return [effect(index) for index in range(1, len(samples))]
 
 
 def _unpaired(sample: np.ndarray, control: np.ndarray, sign: float, testable: bool) -> Effect:

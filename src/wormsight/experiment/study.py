@@ -1,40 +1,63 @@
-"""Worms joined with their conditions: what every comparison and figure starts from."""
+"""The model of an experiment: worms joined with their groups, blocks and units."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from wormsight.errors import WormsightError
-from wormsight.experiment.choices import Unit
-from wormsight.experiment.design import design_table, gaps_in, groups_with_images
+from wormsight.errors import Option, WormsightError
+from wormsight.experiment.checks.check import Check, Gravity
+from wormsight.experiment.choices import Scale, Unit
+from wormsight.experiment.design import (
+    DESIGN,
+    blocked,
+    designed,
+    entries_of,
+    gaps_in,
+    groups_with_images,
+    unit_of,
+)
 from wormsight.experiment.groups import Group, control_of, groups_of
 from wormsight.experiment.layout.guessing import guessed_layout
+from wormsight.experiment.layout.headings import spelling
 from wormsight.experiment.layout.layout import Layout
-from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
 from wormsight.experiment.tables_in import Tables
-from wormsight.wording import listed
+from wormsight.measure.counts import COUNT
+from wormsight.measure.declaration import Bias, Level, Measure
+from wormsight.wording import counted, listed
 
-COUNT, RATE = "worms_in_image", "mean_per_ms"
 _UNIT_KEYS = {
     Unit.REPLICATE: ["replicate"],
     Unit.WELL: ["replicate", "plate", "well"],
-    Unit.IMAGE: ["image"],
+    Unit.IMAGE: ["field"],
     Unit.WORM: ["image", "worm"],
 }
 
 
+@dataclass(frozen=True)
+class Derived(Measure):
+    """A measure that an analysis adds to those of worms.csv."""
+
+    parts: tuple[Measure, ...] = ()  # those that it is computed from, whose biases it shares
+    scale: Scale = Scale.AMOUNT
+    blank_if: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class Study:
+    tables: Tables
     images: pd.DataFrame  # the measured images that have a condition, with the DESIGN columns
     worms: pd.DataFrame  # their worms, excluded ones too; `group` is an index into `groups`
     groups: list[Group]  # the control first
     unit: Unit
-    channels: list[str]
-    gaps: list[str]  # sentences on what was left out of the layout, or guessed
+    measures: Mapping[str, Measure]
+    factors: tuple[str, ...]
+    checks: list[Check]  # on the design
+    where: Derived | None = None  # the condition that the included worms meet
+    order: tuple[int, ...] = ()  # of the groups in figures, if a person chose it
 
     @classmethod
     def of(
@@ -44,78 +67,131 @@ class Study:
         control: str | None,
         control_dose: str | None = None,
         unit: Unit | str | None = None,
+        by: Collection[str] = (),
+        ignore: Collection[str] = (),
+        plates_repeat: bool = False,
+        needs_control: bool = True,
     ) -> "Study":
-        """Without a layout, the conditions are the subfolders' names. A lone condition needs no `control`."""
-        names = tables.images["image"].tolist()
-        if not names:
-            raise WormsightError("This results folder holds no images.")
-        is_guessed = layout is None
-        if not isinstance(layout, Layout):
-            layout = guessed_layout(names, control) if layout is None else read_layout(Path(layout))
-        planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
-        reference = control_of(planned, control, control_dose)
-        matched = match_images(layout, names, tables.other_files)
-        measured = tables.images[tables.images["worms"].notna()]
-        entries = {name: matched[name] for name in measured["image"] if name in matched}
-        groups = groups_with_images(planned, reference, entries, layout, names)
-        design = design_table(entries, groups)
-        images = measured.merge(design, on="image")
-        worms = _with_rates(tables.worms.merge(design, on="image"), images, tables.channels)
-        gaps = gaps_in(tables, matched, layout, [group for group in planned if group not in groups])
-        if is_guessed and images["replicate"].any():
-            gaps.append(
-                f"The subfolders {listed(images['replicate'].unique())} were taken as replicates. "
-                "If they are treatments, wells or anything else, give a layout."
-            )
-        return cls(images, worms, groups, _unit(images, unit), tables.channels, gaps)
+        """Without a layout, the conditions are the subfolders' names. A lone condition needs no `control`.
 
-    @cached_property
-    def counted_images(self) -> pd.DataFrame:
-        """Those in which every worm has an outline."""
-        return self.images[self.images.get("complete", self.images["worms"].notna())]
+        With `plates_repeat` and no replicates, plates are the replicates if each group is on several.
+        """
+        if tables.images.empty:
+            raise WormsightError("This results folder holds no images.")
+        is_guessed, ignored = layout is None, set(map(spelling, ignore))
+        if isinstance(layout, Path | str):
+            layout = read_layout(Path(layout), by, ignore)
+        elif by or ignored - {"plate", "replicate"}:
+            raise WormsightError(Option("by"), " and ", Option("ignore"), " name columns of a layout file.")
+        layout = layout or guessed_layout(tables.fields, control)
+        planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
+        reference = control_of(planned, control, control_dose) if control or needs_control else planned[0]
+        matched, excluded = entries_of(tables, layout), entries_of(tables, Layout(layout.excluded))
+        measured = tables.images[tables.images["included"].notna() & ~tables.images["image"].isin(excluded)]
+        entries = {name: matched[name] for name in measured["image"] if name in matched}
+        groups = groups_with_images(planned, reference, entries, layout, tables.images["image"].tolist())
+
+        images = designed(measured, entries, groups)
+        if "replicate" in ignored:  # its wells stay apart
+            plates = (images["replicate"] + " " + images["plate"]).str.strip()
+            images, ignored = images.assign(plate=plates, replicate=""), ignored | {"plate"}
+        on_several = images.groupby("group")["plate"].nunique().min() > 1 and "plate" not in ignored
+        if plates_repeat and on_several and not images["replicate"].any():
+            images["replicate"] = images["plate"]
+        unit = unit_of(images, layout, unit)
+        images, checks = blocked(images, unit, layout, "plate" in ignored)
+        images[COUNT] = images["worms"].where(images["complete"])
+        images["worms"] = images["image"].map(tables.worms["image"].value_counts()).fillna(0)
+        joined = images[["image", *DESIGN, "experiment", "block", "field", "distinct"]]
+        worms = tables.worms.merge(joined, on="image").assign(filtered=False)
+        checks += gaps_in(
+            tables, matched | excluded, layout, [group for group in planned if group not in groups]
+        )
+        checks += _on_units(images, unit, is_guessed)
+        study = cls(tables, images, worms, groups, unit, tables.measures, layout.factors, checks)
+        return _with_rates(study)
+
+    def with_measure(self, measure: Measure, values: pd.Series) -> "Study":
+        worms = self.worms.assign(**{measure.name: values})
+        return replace(self, worms=worms, measures={**self.measures, measure.name: measure})
+
+    def parts_of(self, name: str) -> list[Measure]:
+        """The measure and all that it rests on, the choice of worms too."""
+        measure = self.measures[name]
+        return [measure, *getattr(measure, "parts", ()), *(self.where.parts if self.where else ())]
+
+    def scale_of(self, name: str) -> Scale:
+        return getattr(self.measures[name], "scale", Scale.AMOUNT)
 
     @cached_property
     def included(self) -> pd.DataFrame:
-        return self.worms[self.worms["included"]]
+        return self.worms[self.worms["included"] & (self.worms["distinct"] | (self.unit != Unit.WORM))]
+
+    @property
+    def shown_order(self) -> Sequence[int]:
+        return self.order or range(len(self.groups))
 
     @property
     def unit_keys(self) -> list[str]:
         """The columns that tell one of a group's units from another."""
         return _UNIT_KEYS[self.unit]
 
-    def unit_means(self, measures: Sequence[str]) -> pd.DataFrame:
-        """The mean over each unit's included worms, indexed by `group` and the unit's keys.
+    def means_by(self, keys: Sequence[str], measure: str) -> pd.DataFrame:
+        """The keys, sorted, with each one's `mean`, the `size` behind it, and its distinct `worms`.
 
-        The count of worms is a mean over images, empty ones too.
+        An image's measure is averaged over images, empty ones too.
         """
-        keys = ["group", *self.unit_keys]
-        means = self.included.groupby(keys)[list(measures)].mean()
-        if COUNT not in measures:
-            return means
-        counts = self.counted_images.groupby(keys)["worms"].mean().rename(COUNT)
-        return means.drop(columns=COUNT).join(counts, how="outer")[list(measures)]
+        is_of_images = self.measures[measure].level == Level.IMAGE
+        rows = self.images if is_of_images else self.included
+        rows = rows.loc[rows[measure].notna(), list(dict.fromkeys([*keys, measure, "distinct", "included"]))]
+        rows = rows.assign(worms=rows["distinct"] * rows["included"].astype(int)).groupby(list(keys))
+        means = {"mean": rows[measure].mean(), "size": rows.size(), "worms": rows["worms"].sum()}
+        return pd.DataFrame(means).reset_index()
+
+    def unit_means(self, measure: str) -> pd.DataFrame:
+        return self.means_by(["group", *self.unit_keys], measure)
 
 
-def _with_rates(worms: pd.DataFrame, images: pd.DataFrame, channels: list[str]) -> pd.DataFrame:
+def rate_name(channel: str) -> str:
+    return f"{channel}_mean_per_ms"
+
+
+def _with_rates(study: Study) -> Study:
     """Each corrected mean also over its exposure, where that is recorded."""
-    times = images.set_index("image")
-    rates = {
-        f"{channel}_{RATE}": worms[f"{channel}_mean_corrected"] / worms["image"].map(times[column])
-        for channel in channels
-        if (column := f"{channel}_exposure_ms") in times and (times[column] > 0).all()
-    }
-    return worms.assign(**rates)
+    for channel in study.tables.channels:
+        times = study.images.set_index("image").get(f"{channel}_exposure_ms")
+        if times is not None and (times > 0).all():
+            mean = study.measures[f"{channel}_mean_corrected"]
+            rate = replace(
+                mean, name=rate_name(channel), unit="a.u. per ms", biases=mean.biases - {Bias.EXPOSURE},
+                compute=None, short_names=(), compared=False,
+            )  # fmt: skip
+            study = study.with_measure(rate, study.worms[mean.name] / study.worms["image"].map(times))
+    return study
 
 
-def _unit(images: pd.DataFrame, asked: Unit | str | None) -> Unit:
-    if asked is None:
-        asked = "replicate" if images["replicate"].any() else "well" if images["well"].all() else "image"
-    if asked not in list(Unit):
-        raise WormsightError(f"The unit is one of {listed(Unit)}, not {asked!r}.")
-    unit = Unit(asked)
-    if unit in (Unit.REPLICATE, Unit.WELL) and not images[unit].all():
-        lacking = listed(images["image"][images[unit] == ""], 3)
-        raise WormsightError(
-            f"The layout gives no {unit} for {lacking}. Fill it in, or choose another --unit."
+def _on_units(images: pd.DataFrame, unit: Unit, is_guessed: bool) -> list[Check]:
+    checks = []
+    if unit == Unit.WORM:
+        checks.append(
+            Check(
+                Gravity.DOUBT,
+                "worms of one image are not independent",
+                "P-values by worm overstate the evidence.",
+            )
         )
-    return unit
+    if is_guessed and images["replicate"].any():
+        what = f"the subfolders {listed(images['replicate'].unique())} were taken as replicates"
+        checks.append(
+            Check(Gravity.DOUBT, what, "If they are treatments, wells or anything else, give a layout.")
+        )
+    elif images["folder"].nunique() > 1 and not images["replicate"].any():
+        remedy = "If they are independent repeats, name them in a `replicate` column of the layout."
+        checks.append(
+            Check(Gravity.NOTE, "the results folders were taken as plates of one experiment", remedy)
+        )
+    if not images["distinct"].all():
+        fields = counted(images["distinct"].sum(), "field")
+        what = f"the {len(images):,} images are planes or time points of {fields}"
+        checks.append(Check(Gravity.NOTE, what, "They are averaged, and are no further units or worms."))
+    return checks

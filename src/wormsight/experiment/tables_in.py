@@ -1,37 +1,94 @@
 """A results folder's tables, read so that names stay text."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import pandas as pd
 
-from wormsight.errors import WormsightError
-from wormsight.results.cells import cell_text, image_name
+from wormsight.errors import Option, WormsightError
+from wormsight.experiment.layout.wells import places_of
+from wormsight.images.place import Place
+from wormsight.measure.declaration import Measure
+from wormsight.results.cells import cell_text, image_name, text_cell
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.record import Record
+from wormsight.results.tables import setup_of
+from wormsight.wording import listed
 
 _TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "segmented_channel", "status")
+_PLACE = ("plate", "well", "site", "z", "time", "field")
 _BOOLEAN = ("head_sure", "reviewed", "edited", "complete")
-_A_CHANNEL = "_median_corrected"
 
 
 @dataclass(frozen=True, eq=False)
 class Tables:
     worms: pd.DataFrame
     images: pd.DataFrame
+    measures: Mapping[str, Measure]
+    channels: tuple[str, ...]
+    folders: Mapping[str, ResultsFolder] = field(default_factory=dict)  # by what precedes their images' names
 
     @classmethod
-    def of(cls, folder: ResultsFolder) -> "Tables":
-        if not folder.tables_are_current():
-            folder.write_tables()  # what cannot be measured gets a `status`, which the report shows
-        worms = read_table(folder.path / "worms.csv", booleans=["included"])
-        return cls(worms.astype({"worm": int}), read_table(folder.path / "images.csv"))
+    def of(cls, *folders: ResultsFolder) -> "Tables":
+        """Of several folders, each image's name starts with its folder's, as in `day 1/A01.tif`."""
+        parts = [cls._of_one(folder, prefix) for prefix, folder in _prefixes(folders).items()]
+        if len(parts) == 1:
+            return parts[0]
+        setups = [setup_of(folder.path) for folder in folders]
+        named = [set(setup.channels) for setup in setups if setup.channels]
+        if named and not set.intersection(*named):
+            names = "; ".join(listed(setup.channels) for setup in setups)
+            raise WormsightError(
+                f"These folders have no channel's name in common ({names}). Name them alike with ",
+                Option("channels"), ".",
+            )  # fmt: skip
+        parts.sort(key=lambda part: -len(part.measures))  # so that `length` is in micrometres if any is
+        return cls(
+            _stacked([part.worms for part in parts]),
+            _stacked([part.images for part in parts]),
+            {name: measure for part in parts for name, measure in part.measures.items()}
+            | dict(parts[0].measures),
+            tuple(dict.fromkeys(channel for part in parts for channel in part.channels)),
+            _prefixes(folders),
+        )
+
+    @classmethod
+    def _of_one(cls, folder: ResultsFolder, prefix: str) -> "Tables":
+        measures = folder.measures()  # what cannot be measured gets a `status`, which the report shows
+        worms = read_table(folder.path / "worms.csv", ["included"], prefix=prefix, numbers=measures)
+        images = read_table(folder.path / "images.csv", prefix=prefix).assign(folder=prefix.rstrip("/"))
+        if "well" not in images:
+            places = places_of(images["image"].tolist()).values()
+            images = images.assign(
+                plate=[p.plate for p in places], well=[p.well for p in places], field=images["image"]
+            )
+        return cls(worms, images, measures, setup_of(folder.path).channels, {prefix: folder})
 
     @cached_property
-    def channels(self) -> list[str]:
-        return [column.removesuffix(_A_CHANNEL) for column in self.worms if column.endswith(_A_CHANNEL)]
+    def places(self) -> dict[str, Place]:
+        rows = self.images[["image", "plate", "well"]].itertuples(index=False)
+        return {image: Place(plate=plate, well=well) for image, plate, well in rows}
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        """Of each image. It is the same for a field's planes and time points."""
+        return dict(zip(self.images["image"], self.images["field"], strict=True))
+
+    def source_of(self, image: str) -> tuple[ResultsFolder, str]:
+        """Its folder, and its name there."""
+        prefix = max(filter(image.startswith, self.folders), key=len)
+        return self.folders[prefix], image.removeprefix(prefix)
+
+    def record(self, image: str) -> Record:
+        folder, name = self.source_of(image)
+        return folder.read(name)
+
+    def profiles(self, columns: Collection[str]) -> pd.DataFrame:
+        paths = {prefix: folder.path / "profiles.csv" for prefix, folder in self.folders.items()}
+        return _stacked([read_table(path, (), columns, prefix) for prefix, path in paths.items()])
 
     @cached_property
     def other_files(self) -> dict[str, str]:
@@ -41,14 +98,43 @@ class Tables:
         return {file: image for pair in pairs for file, image in pair if file}
 
 
-def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[str] = ()) -> pd.DataFrame:
+def _prefixes(folders: Sequence[ResultsFolder]) -> dict[str, ResultsFolder]:
+    """The parts of their paths that tell them apart."""
+    paths = [folder.path.parts for folder in folders]
+    if len(set(paths)) < len(paths):
+        raise WormsightError("A results folder is given twice, so its worms would count twice.")
+    if len(paths) == 1:
+        return {"": folders[0]}
+
+    def shared(lists: Sequence[Sequence[str]]) -> int:
+        return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*lists, strict=False))))
+
+    start = min(shared(paths), min(map(len, paths)) - 1)
+    end = shared([path[:start:-1] for path in paths])
+    return {"/".join(path[start : len(path) - end]) + "/": f for path, f in zip(paths, folders, strict=True)}
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    table = pd.concat(tables, ignore_index=True)
+    return table.fillna(dict.fromkeys(table.select_dtypes(exclude=["number", "bool"]), ""))
+
+
+def read_table(
+    path: Path,
+    booleans: Collection[str] = (),
+    columns: Collection[str] = (),
+    prefix: str = "",
+    numbers: Collection[str] = (),
+) -> pd.DataFrame:
     """All columns, or those named. A blank is NaN among numbers and empty among texts."""
     try:
         files = [column for column in pd.read_csv(path, nrows=0) if column.endswith("_file")]
-        types = dict.fromkeys([*_TEXT, *files], "category") | dict.fromkeys([*_BOOLEAN, *booleans], "bool")
+        types = dict.fromkeys([*_TEXT, *_PLACE, *files], "category") | dict.fromkeys(
+            [*_BOOLEAN, *booleans], "bool"
+        )
         table = pd.read_csv(
             path,
-            dtype=defaultdict(lambda: "float64", types),
+            dtype=dict.fromkeys(map(text_cell, numbers), "float64") | types,
             usecols=(lambda column: cell_text(column) in columns) if columns else None,
             keep_default_na=False,
             na_values=[""],
@@ -56,7 +142,9 @@ def read_table(path: Path, booleans: Collection[str] = (), columns: Collection[s
     except ValueError as error:
         raise WormsightError(f"{path} has been changed ({error}). Delete it, and it is rebuilt.") from error
     for column in table.select_dtypes("category"):
-        texts = [*map(image_name if column == "image" else cell_text, table[column].cat.categories), ""]
+        is_image = column in ("image", "field")
+        texts = list(map(image_name if is_image else cell_text, table[column].cat.categories))
+        texts = [*(prefix * (is_image or column in files) + text for text in texts), ""]
         table[column] = pd.Series(texts, dtype=object).to_numpy()[table[column].cat.codes]
     return table
 

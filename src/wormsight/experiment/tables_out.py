@@ -8,24 +8,50 @@ from typing import Any
 import pandas as pd
 
 from wormsight.atomic import write_atomically
+from wormsight.errors import WormsightError
 from wormsight.results.cells import image_cell, text_cell
 
 _WIDEST_COLUMN = 60
 
 
-def write_csv(path: Path, table: pd.DataFrame, digits: int | None = 7) -> None:
+def write_together(files: Mapping[Path, bytes | None]) -> None:
+    """All of them or none, so that no table is newer than its report. None removes a file."""
+    before: dict[Path, bytes | None] = {}
+    try:
+        for path, content in files.items():
+            old = path.read_bytes() if path.is_file() else None
+            if content != old:
+                _put(path, content)
+                before[path] = old
+    except BaseException as error:
+        for changed, old in before.items():
+            _put(changed, old)
+        if not isinstance(error, PermissionError):
+            raise
+        raise WormsightError(
+            f"{path} cannot be replaced. If it is open in another program, close it and try again. "
+            "The earlier results are unchanged."
+        ) from error
+
+
+def _put(path: Path, content: bytes | None) -> None:
+    if content is None:
+        path.unlink()
+    else:
+        write_atomically(path, content)
+
+
+def as_csv(table: pd.DataFrame, digits: int | None = 7) -> bytes:
     """Without `digits`, numbers are written in full, which is faster."""
     texts = {
         column: table[column].map(image_cell if column == "image" else text_cell, na_action="ignore")
         for column in table.select_dtypes(exclude=["number", "bool"])
     }
     safe = table.assign(**texts).rename(columns=text_cell)
-    write_atomically(
-        path, safe.to_csv(index=False, float_format=digits and f"%.{digits}g", lineterminator="\r\n").encode()
-    )
+    return safe.to_csv(index=False, float_format=digits and f"%.{digits}g", lineterminator="\r\n").encode()
 
 
-def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame | Iterable[list[Any]]]) -> None:
+def as_workbook(sheets: Mapping[str, pd.DataFrame | Iterable[list[Any]]]) -> bytes:
     """A sheet is a table, or rows of cells."""
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -59,4 +85,4 @@ def write_workbook(path: Path, sheets: Mapping[str, pd.DataFrame | Iterable[list
             sheet.append([cell(value) for value in row])
     stream = io.BytesIO()
     book.save(stream)
-    write_atomically(path, stream.getvalue())
+    return stream.getvalue()

@@ -27,8 +27,11 @@ ANALYSIS = Report(
     "analyze",
     "report.html",
     "figures",
-    ("comparisons.csv", "tables.xlsx", "worms-by-condition.csv", "profile-means.csv"),
-)
+    (
+        "comparisons.csv", "tables.xlsx", "worms-by-condition.csv", "profile-means.csv", "interactions.csv",
+        "dose-response.csv", "screen-hits.csv", "screen-plates.csv", "screen-wells.csv",
+    ),
+)  # fmt: skip
 LIPIDS = Report(
     "lipids",
     "lipids.html",

@@ -13,13 +13,20 @@ from wormsight.experiment.layout.guessing import layout_from_subfolders, templat
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
+from wormsight.experiment.layout.wells import places_of
+from wormsight.images.place import Place
 
 
-def guessed_entries(names: Sequence[str]) -> list[Entry]:
+def _fields(places: Mapping[str, Place]) -> dict[str, str]:
+    return {name: place.field or name for name, place in places.items()}
+
+
+def guessed_entries(names: Sequence[str], places: Mapping[str, Place] | None = None) -> list[Entry]:
     """One for each image: its well or, where the names give none, what its subfolders say."""
-    entries = template_for(names).entries
+    places = places or places_of(names)
+    entries = template_for(places).entries
     if any(entry.condition for entry in entries):
-        found = match_images(layout_from_subfolders(names), names)
+        found = match_images(layout_from_subfolders(_fields(places)), places)
         return [found.get(entry.image, Entry("", entry.image)) for entry in entries]
     return list(entries)
 
@@ -27,13 +34,16 @@ def guessed_entries(names: Sequence[str]) -> list[Entry]:
 class Conditions:
     """Each change is saved in the results folder as a layout file, which `analyze` reads too."""
 
-    def __init__(self, folder: Path, names: Sequence[str]) -> None:
-        self.path, self.names = folder / LAYOUT_FILE, list(names)
+    def __init__(self, folder: Path, names: Sequence[str], places: Mapping[str, Place] | None = None) -> None:
+        """Without `places`, they are read from the names."""
+        self.path, self.places = folder / LAYOUT_FILE, places or places_of(names)
         self._history = History(self._store)
         self.undo, self.redo = self._history.undo, self._history.redo
         is_saved = self.path.is_file()
         self.layout = (
-            self._laid_over(read_layout(self.path)) if is_saved else Layout(tuple(guessed_entries(names)))
+            self._laid_over(read_layout(self.path))
+            if is_saved
+            else Layout(tuple(guessed_entries(names, self.places)))
         )
 
     @property
@@ -53,7 +63,9 @@ class Conditions:
         condition, replicate = tidy(condition), tidy(replicate)
         if not (condition or replicate):
             raise WormsightError("Type a condition or a replicate first, then paint with it.")
-        changes: dict = {"condition": condition, "dose": Dose.parse(tidy(dose))} if condition else {}
+        changes: dict = (
+            {"condition": condition, "dose": Dose.parse(tidy(dose)), "levels": ()} if condition else {}
+        )
         self._change(images, changes | ({"replicate": replicate} if replicate else {}))
 
     def clear(self, images: Iterable[str]) -> None:
@@ -64,9 +76,9 @@ class Conditions:
         self._take(read_layout(path), other_files)
 
     def use_subfolders(self) -> None:
-        if not any("/" in name for name in self.names):
+        if not any("/" in name for name in self.places):
             raise WormsightError("These images are not in subfolders.")
-        self._take(layout_from_subfolders(self.names))
+        self._take(layout_from_subfolders(_fields(self.places)))
 
     def _take(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> None:
         taken = self._laid_over(layout, other_files)
@@ -75,12 +87,12 @@ class Conditions:
         self._history.do(self.layout, taken)
 
     def _laid_over(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> Layout:
-        found, entries = match_images(layout, self.names, other_files), []
-        for blank in template_for(self.names).entries:
+        found, entries = match_images(layout, self.places, other_files), []
+        for blank in template_for(self.places).entries:
             entry = found.get(blank.image, Entry(""))
             place = (entry.plate or blank.plate, entry.well or blank.well)
             entries.append(replace(entry, image=blank.image, plate=place[0], well=place[1]))
-        return Layout(tuple(entries), layout.dose_unit)
+        return Layout(tuple(entries), layout.dose_unit, layout.factors)
 
     def _change(self, images: Iterable[str], changes: dict) -> None:
         chosen = set(images)

@@ -5,11 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from wormsight.experiment.checks import warnings_for
-from wormsight.experiment.measures import choose_measures, fluorescent_channels, label_of, measures_to_show
+from wormsight.experiment.checks.collect import checks_of
+from wormsight.experiment.measures import choose_measures, fluorescent_channels, shown_measures
 from wormsight.experiment.profiles import MeanProfiles, mean_profiles
-from wormsight.experiment.report.analysis import PROFILE_LABELS
-from wormsight.experiment.study import COUNT, RATE, Study
+from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables
 from wormsight.results.folder import ResultsFolder
 from wormsight.worm import SURE_HEAD
@@ -25,25 +24,14 @@ class Findings:
     @classmethod
     def of(cls, folder: ResultsFolder, design: dict[str, Any]) -> "Findings":
         study = Study.of(Tables.of(folder), **design)
-        further = [
-            *(f"{c}_{value}" for c in fluorescent_channels(study) for value in (RATE, "median")),
-            COUNT,
-        ]
-        further = [m for m in further if m in study.worms and study.worms[m].notna().any()]
-        measures = {
-            m: label_of(study, m) for m in [*measures_to_show(study, choose_measures(study))[0], *further]
-        }
-        means = mean_profiles(study, folder.path / "profiles.csv")
-        return cls(study, measures, means, warnings_for(study, study.channels))
+        shown = shown_measures(study, choose_measures(study))
+        warnings = [str(check.line(study.groups)) for check in checks_of(study, shown)]
+        return cls(study, {m: study.measures[m].title for m in shown}, mean_profiles(study), warnings)
 
     @property
     def profiles(self) -> dict[str, str]:
-        """The label of each column of profiles.csv that has a mean."""
-        channels = fluorescent_channels(self.study) or self.study.channels
-        labels = {f"{c}_{key}": text.format(c) for c in channels for key, text in PROFILE_LABELS.items()}
-        labels |= {"width_um": "Width (\u00b5m)", "width_px": "Width (px)"}
-        known = set(self.means.table["measure"])
-        return {measure: text for measure, text in labels.items() if measure in known}
+        families = self.means.labels(fluorescent_channels(self.study)).values()
+        return {measure: text for labels in families for measure, text in labels.items()}
 
     def to_report(self, shown: str) -> list[str]:
         """The usual measures, and the one whose label is shown."""

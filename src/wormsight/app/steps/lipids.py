@@ -16,9 +16,9 @@ from wormsight.app.view.pages import page, table_text
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import choice, label, number_in, set_choices, text_field
 from wormsight.experiment.choices import ShareOf
-from wormsight.experiment.lipid_counts import LipidSettings, stain_channel
+from wormsight.experiment.lipid_counts import PIXELS, LipidSettings
 from wormsight.experiment.lipids import Lipids, lipids
-from wormsight.experiment.report.lipids import results_table, thresholds_table
+from wormsight.experiment.report.lipids import as_bars, results_table, thresholds_table
 from wormsight.geometry.mask import coverage
 from wormsight.results.reports import LIPIDS
 
@@ -52,7 +52,7 @@ class LipidsStep(Step):
             self.comparing,
             form({"Stain": self.channel, "Share (%)": self.share, "Share of": self.share_of}),
             form({"Or a fixed threshold": self.threshold}),
-            self.primary("Count", self._count), *self._outcome[1:],
+            self.primary("Count", self._count, "Return"), *self._outcome[1:],
         )  # fmt: skip
         self.column.addStretch()
         self._counted_on: object = None
@@ -102,11 +102,11 @@ class LipidsStep(Step):
 
     def _show(self, state: object, settings: LipidSettings, counted: Lipids) -> None:
         self.counted, self._counted_on = counted, state
-        self._stain = stain_channel(counted.study, settings.channel)
+        self._stain = str(counted.study.measures[PIXELS].channel)
         tables = [results_table(counted.study, counted.results), thresholds_table(counted.thresholds)]
         self.tables.setHtml("<br>".join(table_text(table.headings, table.rows) for table in tables))
         self.warnings.setText(paragraphs(counted.warnings))
-        self.plot.show_measure(counted.study, "lipid_percent", counted.results, plate=False)
+        self.plot.show_measure(counted.study, "lipid_percent", as_bars(counted.results), plate=False)
 
     def _paint_passing(self, painter: QPainter) -> None:
         counted, record, field = self.counted, self.desk.record, self.desk.editor.field

@@ -13,7 +13,8 @@ from qtpy.QtWidgets import QHeaderView, QTableView
 from wormsight.app.view import theme
 from wormsight.experiment.groups import Group, group_key
 from wormsight.experiment.layout.layout import Entry
-from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position
+from wormsight.experiment.layout.wells import plate_shape, typed_well, well_position
+from wormsight.images.place import ROWS
 
 _COLOURS = ("#b8c0cc", *theme.DISTINCT, "#e08a6a", "#b5e48c", "#c8a2ff")
 _COLUMNS = ("image", "condition", "dose", "replicate")

@@ -49,7 +49,7 @@ class Results(Step):
         )
         self.add(
             label("Compare", "heading"), self.comparing, form({"Show": self.measure}),
-            self.primary("Make the report", self._report),
+            self.primary("Make the report", self._report, "Return"),
             label("It opens in your browser, with all figures and statistics.", "quiet"),
             self.picked, self.warnings, self.notes,
         )  # fmt: skip

@@ -4,68 +4,81 @@ from collections import defaultdict
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wormsight.experiment.figures.style import COLOURS, MARKERS, legend, panel
-from wormsight.experiment.measures import label_of
+from wormsight.experiment.choices import Scale
+from wormsight.experiment.curves import Curve
+from wormsight.experiment.doses import Series, dose_series
+from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, legend, panel
 from wormsight.experiment.study import Study
+from wormsight.wording import number
 
 _LOG_SPAN = 20  # doses that span this factor get a logarithmic axis
 _MOST_TICKS = 8
 
 
-def dose_series(study: Study) -> list[dict[str, list[int]]]:
-    """For each plot, the groups of each condition that has a dose; a plot's doses share a kind of unit."""
-    by_unit: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, group in enumerate(study.groups):
-        if index and group.dose.amount:
-            by_unit[group.dose.on_common_scale[0]][group.condition].append(index)
-    plots = []
-    for unit_series in by_unit.values():
-        series = list(unit_series.items())
-        if any(len(groups) > 1 for _, groups in series):
-            plots += [
-                dict(series[start : start + len(COLOURS)]) for start in range(0, len(series), len(COLOURS))
-            ]
-    return plots
+def dose_panels(study: Study) -> list[dict[int, Series]]:
+    """For each plot, its series by their place in `dose_series`. A plot's doses share a unit."""
+    by_unit: dict[str, list[tuple[int, Series]]] = defaultdict(list)
+    for place, series in enumerate(dose_series(study)):
+        by_unit[series.unit].append((place, series))
+    return [
+        dict(alike[start : start + len(COLOURS)])
+        for alike in by_unit.values()
+        if any(np.count_nonzero(list(series.doses.values())) > 1 for _, series in alike)
+        for start in range(0, len(alike), len(COLOURS))
+    ]
 
 
-def dose_plot(study: Study, measure: str, results: pd.DataFrame, series: dict[str, list[int]]) -> Figure:
-    """Each effect with its error bar. A control that is another condition stands at dose zero."""
-    figure, axes = panel(2.3)
-    percent = results["percent_of_control"].notna().any()
-    columns = ["percent_of_control", "percent_low", "percent_high"]
-    effects = results[columns if percent else ["difference", "difference_low", "difference_high"]]
-    first = study.groups[next(iter(series.values()))[0]]
-    per_unit = first.dose.on_common_scale[1] / (first.dose.amount or 1)
-    doses = {
-        n: study.groups[n].dose.on_common_scale[1] / per_unit for groups in series.values() for n in groups
-    }
-    control = study.groups[0]
-    start = max(control.dose.on_common_scale[1], 0) / per_unit if control.condition in series else 0
-    baseline, handles = effects.iloc[0, 0], []
-    axes.axhline(baseline, color="0.6", linewidth=0.6, linestyle=(0, (3, 2)))
-    for groups, colour, marker in zip(series.values(), COLOURS, MARKERS, strict=False):
-        x, (y, low, high) = [doses[n] for n in groups], effects.loc[groups].to_numpy().T
-        axes.plot([start, x[0]], [baseline, y[0]], color=colour, linewidth=0.8, linestyle=":")
+def dose_plot(
+    study: Study,
+    measure: str,
+    results: pd.DataFrame,
+    shown: dict[int, Series],
+    fits: pd.DataFrame | None = None,
+    axes: Axes | None = None,
+) -> Figure:
+    """Each effect with its error bar, and the curve of each of the measure's `fits` that has an EC50."""
+    figure, axes = panel(2.3, axes=axes)
+    declared, is_share = study.measures[measure], study.scale_of(measure) == Scale.SHARE
+    if is_share:
+        effects = (
+            results[["mean"]]
+            .assign(low=results["mean"] - results["sd"], high=results["mean"] + results["sd"])
+            .clip(0, 100)
+        )
+        label = axis_label(declared.title)
+    elif results["percent_of_control"].notna().any():
+        effects = results[["percent_of_control", "percent_low", "percent_high"]]
+        label = f"{axis_label(declared.label)}\n(% of control)"
+    else:
+        effects = results[["difference", "difference_low", "difference_high"]]
+        label = f"{axis_label(declared.title)},\ndifference from control"
+    amounts = np.setdiff1d([dose for series in shown.values() for dose in series.doses.values()], [0])
+    axes.axhline(effects.loc[0].iloc[0], color="0.6", linewidth=0.6, linestyle=(0, (3, 2)))
+    handles, labels = [], []
+    for (place, series), colour, marker in zip(shown.items(), COLOURS, MARKERS, strict=False):
+        groups, x = list(series.doses), np.array(list(series.doses.values()))
+        (y, low, high), colour = effects.loc[groups].to_numpy().T, study.groups[groups[-1]].colour or colour
+        fit = fits.loc[place] if fits is not None and place in fits.index[fits["ec50"].notna()] else None
         axes.vlines(x, low, high, colour, linewidth=0.8)
-        handles += axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.1)
-    axes.plot(
-        start, baseline, "o", color="white", markeredgecolor="black", markeredgewidth=0.7, markersize=4.5
-    )
-
-    amounts = np.setdiff1d([start, *doses.values()], [0])
+        handles += axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.1 * (fit is None))
+        labels.append(study.groups[groups[-1]].shown.removesuffix(f", {study.groups[groups[-1]].dose_label}"))
+        if fit is not None:
+            curve = Curve(fit["ec50"], slope=fit["slope"], start=fit["start"], end=fit["end"])
+            dense = np.union1d(np.linspace(x[0], x[1], 20), np.geomspace(x[x > 0][0], x[-1], 100))
+            axes.plot(dense, curve.at(dense), color=colour, linewidth=1.1)
+            axes.hlines(
+                curve.at(np.array([curve.ec50])), fit["ec50_low"], fit["ec50_high"], "black", linewidth=0.8
+            )
+            labels[-1] += f"\nEC50 {number(curve.ec50)} {series.unit}".rstrip()
     if amounts[-1] >= _LOG_SPAN * amounts[0]:
         axes.set_xscale("symlog", linthresh=amounts[0], linscale=0.6)
         axes.set_xlim(-0.25 * amounts[0], 1.4 * amounts[-1])
         ticks = [0, *amounts[:: -(-len(amounts) // _MOST_TICKS)]]
         axes.set_xticks(ticks, [f"{tick:.6g}" for tick in ticks])
         axes.minorticks_off()
-    unit = first.dose.unit or first.dose_unit
-    axes.set_xlabel(f"Dose ({unit})" if unit else "Dose")
-    name = label_of(study, measure)
-    axes.set_ylabel(
-        f"{name.split(' (')[0]}\n(% of control)" if percent else f"{name},\ndifference from control"
-    )
-    legend(axes, handles, list(series))
+    axes.set(xlabel=f"Dose ({series.unit})" if series.unit else "Dose", ylabel=label)
+    legend(axes, handles, labels)
     return figure

@@ -1,6 +1,7 @@
 """Each worm as a dot, with the units' means on top: a SuperPlot."""
 
 import textwrap
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,102 +9,157 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wormsight.experiment.choices import Unit
+from wormsight.experiment.choices import Scale, Unit
 from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, group_colour, legend, panel
-from wormsight.experiment.measures import label_of
-from wormsight.experiment.study import COUNT, Study
+from wormsight.experiment.study import Study
+from wormsight.measure.declaration import Level
 from wormsight.wording import p_value
 
 MOST_NAMED_GROUPS = 40  # more are numbered, as in the report's tables
 _MOST_VECTOR_DOTS = 2000
+_MOST_BRACKETS = 10
 _SPREAD = 0.33
+Bracket = tuple[int, int, float]  # two groups, and their adjusted p
 
 
-def worm_points(study: Study, measure: str) -> pd.DataFrame:
-    """Where each included worm lies in the plot: `image`, `worm`, `group`, `replicate`, `x` and `y`."""
-    worms = study.included[study.included[measure].notna() & (measure != COUNT)]  # a count is no worm's
-    points = worms[["image", "worm", "group", "replicate"]].assign(y=worms[measure])
-    return points.assign(x=spread(points["group"], points["y"], _SPREAD))
-
-
-def dot_plot(study: Study, measure: str, results: pd.DataFrame) -> Figure:
+def dot_plot(
+    study: Study, measure: str, results: pd.DataFrame, brackets: Sequence[Bracket] | None = None
+) -> Figure:
     figure, axes = panel(float(np.clip(0.62 * len(study.groups) + 0.5, 1.9, 6.8)))
-    draw_dots(axes, study, measure, results)
+    draw_dots(axes, study, measure, results, brackets)
     return figure
 
 
-def draw_dots(axes: Axes, study: Study, measure: str, results: pd.DataFrame) -> pd.DataFrame:
-    """`results` are the measure's rows of the comparisons. Returns the `worm_points` that it drew."""
-    points = worm_points(study, measure)
-    means = study.unit_means([measure])[measure].dropna().rename("y").reset_index()
-    scale = float(np.clip(14 / len(study.groups), 0.3, 1))
-    replicates = list(study.images["replicate"].unique()) if study.unit == Unit.REPLICATE else []
-    replicates = replicates if len(replicates) <= len(COLOURS) else []  # those that get a colour each
-    _draw_worms(axes, study, points, replicates, scale)
-    if study.unit != Unit.WORM:
-        _draw_units(axes, means, replicates, scale)
+def draw_dots(
+    axes: Axes, study: Study, measure: str, results: pd.DataFrame, brackets: Sequence[Bracket] | None = None
+) -> pd.DataFrame:
+    """`results` are the measure's rows of the comparisons, whose means and SDs are the bars.
 
-    summary = means.groupby("group")["y"].agg(["mean", "std"])
-    x, mean, sd = summary.index, summary["mean"], summary["std"].fillna(0)
-    axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.0, zorder=5)
-    axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=5)
-    axes.set_ylabel(axis_label(label_of(study, measure)))
+    `brackets` replace their p-values. Returns the `image`, `worm`, `group`, `x` and `y` of each worm's dot.
+    """
+    place = pd.Series(range(len(study.groups)), study.shown_order)
+    is_share = study.scale_of(measure) == Scale.SHARE
+    has_dots = study.measures[measure].level == Level.WORM and not is_share
+    worms = study.included[study.included[measure].notna() & study.included["distinct"] & has_dots]
+    kind = "replicate" if study.unit == Unit.REPLICATE else "experiment"
+    points = worms[["image", "worm", "group"]].assign(block=worms[kind], y=worms[measure])
+    points["x"] = spread(points["group"].map(place), points["y"], _SPREAD)
+    blocks = list(study.images[kind].unique())
+    blocks = blocks if 1 < len(blocks) <= len(COLOURS) else []  # those that get a colour each
+    scale = float(np.clip(14 / len(study.groups), 0.3, 1))
+    _draw_worms(axes, study, points, blocks, scale)
+    if study.unit != Unit.WORM:
+        units = study.means_by(list(dict.fromkeys(["group", *study.unit_keys, kind])), measure)
+        units = units.assign(block=units[kind], x=units["group"].map(place))
+        _draw_units(axes, study, units, blocks, scale)
+
+    rows = results.dropna(subset="mean")
+    x, mean, sd = rows.index.map(place).to_numpy(float), rows["mean"], rows["sd"].fillna(0)
+    sd = sd * (not is_share or study.unit != Unit.WORM)
+    if not has_dots and len(rows) <= MOST_NAMED_GROUPS:
+        axes.bar(
+            x, mean, 0.6, color=[group_colour(study.groups, n) for n in rows.index], alpha=0.3, linewidth=0
+        )
+    crowded = len(rows) > _MOST_VECTOR_DOTS / 4
+    axes.hlines(mean, x - 0.3, x + 0.3, "black", linewidth=1.0, zorder=5, rasterized=crowded)
+    axes.vlines(x, mean - sd, mean + sd, "black", linewidth=0.7 * scale, zorder=5, rasterized=crowded)
+    axes.set_ylabel(axis_label(study.measures[measure].title))
     if points["y"].abs().max() >= 10_000:
         axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.set_xlim(-0.6, len(study.groups) - 0.4)
-    if measure.endswith("_corrected") or measure.startswith("lipid_"):
+    if is_share:
+        axes.set_ylim(-3, 103)
+    elif study.measures[measure].signal or study.scale_of(measure) == Scale.COUNT:
         axes.axhline(0, color="0.8", linewidth=0.5, zorder=0)
     _name_groups(axes, study)
-    _mark_significance(axes, results["p_adjusted"])
+    if brackets is None:
+        _mark_significance(axes, results["p_adjusted"].rename(place))
+    elif len(brackets) <= _MOST_BRACKETS:
+        _draw_brackets(axes, [(*sorted(place[[a, b]]), p) for a, b, p in brackets if np.isfinite(p)])
     return points
 
 
-def _draw_worms(axes: Axes, study: Study, points: pd.DataFrame, replicates: list[str], scale: float) -> None:
+def _colours(study: Study, rows: pd.DataFrame, blocks: list[str]) -> pd.Series:
+    """By block, unless a person has chosen the groups' colours."""
+    if any(group.colour for group in study.groups):
+        return rows["group"].map({n: group_colour(study.groups, n) for n in range(len(study.groups))})
+    if blocks:
+        return rows["block"].map(dict(zip(blocks, COLOURS, strict=False)))
+    return (rows["group"] > 0).map({False: group_colour(study.groups, 0), True: COLOURS[0]})
+
+
+def _draw_worms(axes: Axes, study: Study, points: pd.DataFrame, blocks: list[str], scale: float) -> None:
     size = float(np.clip(30 / np.sqrt(len(points) / len(study.groups) + 1), 1.2, 3.2)) * np.sqrt(scale)
-    style: dict[str, Any] = {"markersize": size, "markeredgewidth": 0}
+    style: dict[str, Any] = {
+        "markersize": size,
+        "markeredgewidth": 0,
+        "alpha": 0.75 if study.unit == Unit.WORM else 0.4,
+    }
+    colours = _colours(study, points, blocks)
     if len(points) > _MOST_VECTOR_DOTS:
-        # In a crowd, the colour that is drawn last would hide the others.
-        axes.plot(points["x"], points["y"], "o", color="0.75", rasterized=True, antialiased=False, **style)
-        return
-    by_group = np.where(points["group"] > 0, group_colour(1), group_colour(0))
-    colours = (
-        points["replicate"].map(dict(zip(replicates, COLOURS, strict=False))) if replicates else by_group
-    )
+        style |= {"rasterized": True, "antialiased": False, "alpha": 1}
+        if not any(group.colour for group in study.groups):
+            colours = pd.Series("0.75", points.index)  # in a crowd, the one drawn last would hide the others
     for colour, worms in points.groupby(colours):
-        axes.plot(
-            worms["x"], worms["y"], "o", color=colour, alpha=0.75 if study.unit == Unit.WORM else 0.4, **style
-        )
+        axes.plot(worms["x"], worms["y"], "o", color=colour, **style)
 
 
-def _draw_units(axes: Axes, means: pd.DataFrame, replicates: list[str], scale: float) -> None:
-    size = float(np.clip(17 / np.sqrt(len(means) / max(means["group"].nunique(), 1) + 1), 2.2, 5.5)) * scale
+def _draw_units(axes: Axes, study: Study, units: pd.DataFrame, blocks: list[str], scale: float) -> None:
+    size = float(np.clip(17 / np.sqrt(len(units) / max(units["group"].nunique(), 1) + 1), 2.2, 5.5)) * scale
     style: dict[str, Any] = {"markersize": size, "markeredgecolor": "black", "markeredgewidth": size / 11}
-    style |= {"zorder": 4, "rasterized": len(means) > _MOST_VECTOR_DOTS}
-    if not replicates:
-        axes.plot(spread(means["group"], means["y"], 0.6 * _SPREAD), means["y"], "o", color="white", **style)
+    style |= {"zorder": 4, "rasterized": len(units) > _MOST_VECTOR_DOTS}
+    if not blocks:
+        axes.plot(
+            spread(units["x"], units["mean"], 0.6 * _SPREAD), units["mean"], "o", color="white", **style
+        )
         return
-    shifts = (np.arange(len(replicates)) - (len(replicates) - 1) / 2) * min(0.15, 0.6 / len(replicates))
-    handles = []
-    for replicate, colour, marker, shift in zip(replicates, COLOURS, MARKERS, shifts, strict=False):
-        mean = means[means["replicate"] == replicate]
-        handles += axes.plot(mean["group"] + shift, mean["y"], marker, color=colour, **style)
-    legend(axes, handles, replicates, "Replicate")
+    step, handles = min(0.15, 0.6 / len(blocks)), []
+    shifts = (np.arange(len(blocks)) - (len(blocks) - 1) / 2) * step
+    is_coloured = any(group.colour for group in study.groups)
+    for block, colour, marker, shift in zip(blocks, COLOURS, MARKERS, shifts, strict=False):
+        own = units[units["block"] == block]
+        x = spread(own["x"], own["mean"], 0.4 * step) + shift
+        handles += axes.plot(x, own["mean"], marker, color="white" if is_coloured else colour, **style)
+    legend(axes, handles, blocks, "Replicate" if study.images["replicate"].any() else "Plate")
 
 
 def _name_groups(axes: Axes, study: Study) -> None:
     if len(study.groups) > MOST_NAMED_GROUPS:
-        axes.set_xlabel("Group, as numbered in the tables (0 is the control)")
+        axes.set_xlabel("Group, as numbered in the tables")
         return
-    labels = [group.label for group in study.groups]
+    groups = [study.groups[index] for index in study.shown_order]
     wrapped = [
-        textwrap.wrap(group.condition, 11, break_long_words=False, break_on_hyphens=False)
-        + ([group.dose_label] if group.dose_label else [])
-        for group in study.groups
+        textwrap.wrap(group.title or group.condition, 11, break_long_words=False, break_on_hyphens=False)
+        + ([group.dose_label] if group.dose_label and not group.title else [])
+        for group in groups
     ]
-    if len(labels) <= 11 and all(len(lines) <= 3 and max(map(len, lines)) <= 11 for lines in wrapped):
-        axes.set_xticks(range(len(labels)), ["\n".join(lines) for lines in wrapped])
+    if len(groups) <= 11 and all(len(lines) <= 3 and max(map(len, lines)) <= 11 for lines in wrapped):
+        axes.set_xticks(range(len(groups)), ["\n".join(lines) for lines in wrapped])
     else:
-        axes.set_xticks(range(len(labels)), labels, rotation=45, ha="right", rotation_mode="anchor")
+        labels = [group.shown for group in groups]
+        axes.set_xticks(range(len(groups)), labels, rotation=45, ha="right", rotation_mode="anchor")
+
+
+def _draw_brackets(axes: Axes, brackets: list[tuple]) -> None:
+    """Above the plot, the short ones lowest. Those that do not meet share a tier."""
+    tiers: list[list[tuple[int, int]]] = []
+    for left, right, p in sorted(brackets, key=lambda bracket: bracket[1] - bracket[0]):
+        free = (n for n, taken in enumerate(tiers) if all(right <= a or b <= left for a, b in taken))
+        if (tier := next(free, len(tiers))) == len(tiers):
+            tiers.append([])
+        tiers[tier].append((left, right))
+        y, where = 1.03 + 0.085 * tier, axes.get_xaxis_transform()
+        x = np.repeat([left + 0.04, right - 0.04], 2)
+        axes.plot(x, [y - 0.015, y, y, y - 0.015], "black", linewidth=0.6, transform=where, clip_on=False)
+        axes.text(
+            x.mean(),
+            y + 0.003,
+            p_value(p, named=True),
+            fontsize=6.5,
+            ha="center",
+            va="bottom",
+            transform=where,
+        )
 
 
 def _mark_significance(axes: Axes, p_adjusted: pd.Series) -> None:

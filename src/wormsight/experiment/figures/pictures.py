@@ -1,6 +1,7 @@
 """Worms as pictures: whole fields, straightened and head-aligned, or with their passing pixels drawn on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -22,8 +23,14 @@ _PASSING = (255, 0, 255)
 _OUTLINE = (233, 180, 86)
 
 
-def galleries(samples: dict[int, list[Sample]], channel: str, in_micrometres: bool) -> dict[int, np.ndarray]:
-    """Each group's worms straightened, head to the left, all at one scale and one display range."""
+class Strips(NamedTuple):
+    pictures: dict[int, np.ndarray]  # grey, by group
+    zoom: float  # picture pixels for a micrometre or, without calibration, for a pixel
+    limits: tuple[float, float]  # the raw values that are black and white
+
+
+def straightened(samples: Mapping[int, list[Sample]], channel: str, in_micrometres: bool) -> Strips | None:
+    """Each group's worms one below the other, head to the left, all at one scale and one display range."""
 
     def size(sample: Sample) -> float:
         return (sample.field.pixel_size or 1) if in_micrometres else 1
@@ -34,19 +41,17 @@ def galleries(samples: dict[int, list[Sample]], channel: str, in_micrometres: bo
     }
     everyone = [sample for found in usable.values() for sample in found]
     if not everyone:
-        return {}
+        return None
     zoom = _STRIP_LENGTH / max(sample.worm.length * size(sample) for sample in everyone)
     height = int(1.25 * zoom * np.median([sample.worm.width * size(sample) for sample in everyone])) + 2
     strips = {sample: _strip(sample, channel, zoom * size(sample), height) for sample in everyone}
     low, high = np.nanpercentile(np.concatenate(list(strips.values())), (0.2, 99.9))
-    unit = "µm" if in_micrometres else "px"
-    return {
-        group: np.vstack(
-            [*(_shown(s, strips[s], low, high) for s in found), _scale_bar(zoom, unit, _STRIP_LENGTH + 16)]
-        )
+    pictures = {
+        group: np.vstack([_shown(s, strips[s], low, high) for s in found])
         for group, found in usable.items()
         if found
     }
+    return Strips(pictures, zoom, (low, high))
 
 
 def field_pictures(records: Sequence[Record]) -> list[dict[str, np.ndarray]]:
@@ -101,8 +106,12 @@ def _grey(values: np.ndarray, low: float, high: float) -> np.ndarray:
     return (255 * np.nan_to_num((values - low) / (high - low or 1), nan=1).clip(0, 1)).astype(np.uint8)
 
 
+def bar_length(zoom: float, width: int) -> float:
+    return float(10.0 ** np.floor(np.log10(0.4 * width / zoom)))
+
+
 def _scale_bar(zoom: float, unit: str, width: int) -> np.ndarray:
-    length = 10.0 ** np.floor(np.log10(0.4 * width / zoom))
+    length = bar_length(zoom, width)
     bar, end = np.full((22, width), 255, np.uint8), 16 + round(length * zoom)
     bar[9:13, 16:end] = 0
     _write(bar, f"{length:g} {unit}", end + 8, 16)

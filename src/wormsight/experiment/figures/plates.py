@@ -9,44 +9,30 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
 from wormsight.experiment.figures.style import axis_label, panel
-from wormsight.experiment.layout.wells import ROWS, plate_shape, typed_well, well_position, wells_in_names
-from wormsight.experiment.measures import label_of
-from wormsight.experiment.study import COUNT, Study
+from wormsight.experiment.layout.wells import plate_shape, typed_well, well_position
+from wormsight.experiment.study import Study
+from wormsight.images.place import ROWS
 
+_WELL = ["replicate", "plate", "well"]
 _MOST_VECTOR_PLATES = 4
 _GAP = 3  # wells between plates, where their names go
 
 
 def wells_of(study: Study) -> pd.DataFrame:
-    """`image`, `group`, `plate` and `well`, from the layout or the file names; empty without a plate."""
-    places = study.images[["image", "group", "plate", "well"]].copy()
-    if not places["well"].any():
-        named = wells_in_names(places["image"].tolist())
-        places["well"] = [found.wells[0] if len(found.wells) == 1 else "" for found in named]
-        if not places["well"].all():
-            return places[:0]
+    """A row for each well, with its `group` and the `name` of its plate; empty without a plate."""
+    places = study.images[[*_WELL, "group"]].drop_duplicates()
     places = places[places["well"].map(typed_well) == places["well"]]
-    if (
-        not places["plate"].any()
-        and places.assign(r=study.images["replicate"]).groupby("well")["r"].nunique().max() > 1
-    ):
-        places["plate"] = "Replicate " + study.images["replicate"]
-    one_group_a_well = places.groupby(["plate", "well"])["group"].nunique().max() == 1
-    return places if one_group_a_well and places["well"].nunique() > 1 else places[:0]
-
-
-def well_means(study: Study, measure: str, places: pd.DataFrame) -> pd.DataFrame:
-    """`plate`, `well`, `group` and `mean`, which is NaN for a well without included worms."""
-    rows = study.counted_images.rename(columns={"worms": COUNT}) if measure == COUNT else study.included
-    worms = places.merge(rows[["image", measure]], on="image", how="left")
-    means = worms.groupby(["plate", "well", "group"], sort=False)[measure].mean()
-    return means.rename("mean").reset_index()
+    names = places["plate"]
+    if places.duplicated(["plate", "well"]).any():
+        names = ("Replicate " + places["replicate"] + " " + names).str.strip()
+    places = places.assign(name=names)
+    return places if places["well"].nunique() > 1 and not places.duplicated(_WELL).any() else places[:0]
 
 
 def plate_plot(study: Study, measure: str, places: pd.DataFrame, axes: Axes | None = None) -> Figure:
     """All plates on one colour scale. A dot marks a control well, a cross one without worms."""
-    wells = well_means(study, measure, places)
-    plates, names = pd.factorize(wells["plate"])
+    wells = places.merge(study.means_by(_WELL, measure), how="left")
+    plates, names = pd.factorize(wells["name"])
     rows, columns = plate_shape(set(wells["well"]))
     across = min(len(names), max(3, int(np.sqrt(len(names)))))
     tops, lefts = np.array(np.divmod(np.arange(len(names)), across)) * [[rows + _GAP], [columns + _GAP]]
@@ -55,9 +41,7 @@ def plate_plot(study: Study, measure: str, places: pd.DataFrame, axes: Axes | No
 
     shape = tops.max() + rows, lefts.max() + columns
     width = min(2.9 * across, 6.8)
-    axes = axes or panel(width, width * shape[0] / shape[1])[1]
-    figure = axes.get_figure(root=True)
-    assert figure
+    figure, axes = panel(width, width * shape[0] / shape[1], axes)
     values, blank = np.full((2, *shape), np.nan)
     values[y, x] = wells["mean"]
     for top, left, name in zip(tops, lefts, names, strict=True):
@@ -85,7 +69,7 @@ def plate_plot(study: Study, measure: str, places: pd.DataFrame, axes: Axes | No
     axes.spines[:].set_visible(False)
     axes.set(xlim=grid[0][[0, -1]], ylim=grid[1][[-1, 0]])
     bar = axes.inset_axes((1 + 0.1 / width, 0, 0.1 / width, 1))
-    figure.colorbar(mesh, bar, label=axis_label(label_of(study, measure)))
+    figure.colorbar(mesh, bar, label=axis_label(study.measures[measure].title))
     return figure
 
 

@@ -3,7 +3,7 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from typing import Any
@@ -13,6 +13,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+
+from wormsight.experiment.groups import Group
 
 # Okabe and Ito's palette for colour-blind readers, without the yellow that vanishes on white.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
@@ -59,12 +61,17 @@ def _installed_fonts() -> list[str]:
     return [name for name in _OTHER_SCRIPTS if name in installed]
 
 
-def group_colour(group: int) -> str:
-    return COLOURS[(group - 1) % len(COLOURS)] if group else CONTROL_COLOUR
+def group_colour(groups: Sequence[Group], group: int) -> str:
+    return groups[group].colour or (COLOURS[(group - 1) % len(COLOURS)] if group else CONTROL_COLOUR)
 
 
-def panel(width: float, height: float = PANEL_HEIGHT) -> tuple[Figure, Axes]:
-    """Axes of just this size in inches, so that panels line up; the files take in the labels around them."""
+def panel(width: float, height: float = PANEL_HEIGHT, axes: Axes | None = None) -> tuple[Figure, Axes]:
+    """Axes of just this size in inches, so that panels line up; the files take in the labels around them.
+
+    Given `axes`, as in the app, it is those.
+    """
+    if axes and (root := axes.get_figure(root=True)):
+        return root, axes
     figure = Figure((width, height))
     return figure, figure.add_axes((0, 0, 1, 1))
 
@@ -78,13 +85,13 @@ def legend(axes: Axes, handles: list[Any], labels: list[str], title: str | None 
     axes.legend(handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
 
 
-def rendered(figure: Figure) -> tuple[dict[str, bytes], bool]:
+def rendered(figure: Figure, png: bool = False) -> tuple[dict[str, bytes], bool]:
     """The SVG and the PDF by suffix, and whether the PDF has a font for every character."""
     files = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.08)
-        for suffix, date in (("svg", "Date"), ("pdf", "CreationDate")):
+        for suffix, date in (("svg", "Date"), ("pdf", "CreationDate"), *[("png", "Software")] * png):
             stream = io.BytesIO()
             figure.savefig(stream, format=suffix, bbox_inches=box, dpi=300, metadata={date: None})
             files[suffix] = stream.getvalue()

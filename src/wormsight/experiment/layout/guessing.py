@@ -1,39 +1,47 @@
 """Layouts that need no file: conditions from subfolders, and a template to fill in."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
-from wormsight.experiment.layout.wells import wells_in_names
+from wormsight.images.place import Place
 
 
-def guessed_layout(names: Sequence[str], control: str | None) -> Layout:
+def guessed_layout(fields: Mapping[str, str], control: str | None) -> Layout:
     """Images that lie side by side, with no control to look for, are one condition."""
-    if control is None and len({name.rpartition("/")[0] for name in names}) == 1:
-        return Layout(tuple(Entry("all images", name) for name in names))
-    return layout_from_subfolders(names, control)
+    if control is None and len({field.rpartition("/")[0] for field in fields.values()}) == 1:
+        return Layout(tuple(Entry("all images", name) for name in fields))
+    return layout_from_subfolders(fields, control)
 
 
-def layout_from_subfolders(names: Sequence[str], control: str | None = None) -> Layout:
+def layout_from_subfolders(fields: Mapping[str, str], control: str | None = None) -> Layout:
     """The level of folders that holds the control gives the conditions; the other levels, replicates.
 
     So `day 1/N2/a.tif` and `N2/day 1/a.tif` both work. Without a control it is the first level that varies.
+    `fields` gives each image's field: folders that only part its planes or time points are no replicates.
     """
-    paths = {name: [tidy(part) for part in name.split("/")[:-1]] for name in names}
+    paths = {name: [tidy(part) for part in name.split("/")[:-1]] for name in fields}
     depth = max(map(len, paths.values()), default=0)
     levels = [{parts[level] for parts in paths.values() if level < len(parts)} for level in range(depth)]
+    first = {field: paths[name] for name, field in fields.items()}
+    within_fields = {
+        level for name, field in fields.items()
+        for level, (own, usual) in enumerate(zip(paths[name], first[field], strict=False)) if own != usual
+    }  # fmt: skip
+    varied = [level for level in range(depth) if len(levels[level]) > 1 and level not in within_fields]
     if control is None:
-        fitting = [level for level in range(depth) if len(levels[level]) > 1] or list(range(depth))
+        fitting = varied or list(range(depth))
     else:
         wanted = tidy(control).casefold()
         fitting = [level for level in range(depth) if wanted in map(str.casefold, levels[level])]
     if not fitting:
         cause = f"No subfolder is called {control!r}" if levels else "The images are not in subfolders"
         raise WormsightError(
-            f"{cause}, so the conditions need a --layout; `analyze --template` writes one to fill in."
-        )
+            f"{cause}, so the conditions need a ", Option("layout"), "; ",
+            Option("template"), " writes one to fill in.",
+        )  # fmt: skip
     level = fitting[0]
-    others = [other for other in range(depth) if other != level and len(levels[other]) > 1]
+    others = [other for other in varied if other != level]
     return Layout(
         tuple(
             Entry(parts[level], name, replicate="/".join(parts[n] for n in others if n < len(parts)))
@@ -43,18 +51,12 @@ def layout_from_subfolders(names: Sequence[str], control: str | None = None) -> 
     )
 
 
-def template_for(names: Sequence[str]) -> Layout:
-    """One entry for each image, with what its path suggests: its well, and a condition."""
-    conditions = {}
-    if len({name.rpartition("/")[0] for name in names}) > 1:
-        conditions = {name: name.split("/")[-2] for name in names if "/" in name}
-    named = wells_in_names(names)
-    if not all(len(found.wells) == 1 for found in named) or len({found.wells for found in named}) < 2:
-        return Layout(tuple(Entry(conditions.get(name, ""), name) for name in names))
-    several_plates = len({found.folder for found in named}) > 1
+def template_for(places: Mapping[str, Place]) -> Layout:
+    """One entry for each image, with its well or else the condition that its folder suggests."""
+    wells = {place.well for place in places.values()}
+    if all(wells) and len(wells) > 1:
+        return Layout(tuple(Entry("", name, place.well, place.plate) for name, place in places.items()))
+    in_folders = len({name.rpartition("/")[0] for name in places}) > 1
     return Layout(
-        tuple(
-            Entry("", name, found.wells[0], found.folder if several_plates else "")
-            for name, found in zip(names, named, strict=True)
-        )
+        tuple(Entry(name.split("/")[-2] if in_folders and "/" in name else "", name) for name in places)
     )

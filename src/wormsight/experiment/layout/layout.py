@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
+from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
 from wormsight.experiment.layout.dose import Dose
-from wormsight.experiment.tables_out import write_csv, write_workbook
+from wormsight.experiment.layout.headings import FACTOR
+from wormsight.experiment.tables_out import as_csv, as_workbook
 
 COLUMNS = ("image", "plate", "well", "condition", "dose", "replicate")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -25,12 +27,16 @@ class Entry:
     plate: str = ""
     replicate: str = ""
     dose: Dose = Dose()
+    levels: tuple[str, ...] = ()  # of the layout's factors, if it has several
 
 
 @dataclass(frozen=True)
 class Layout:
     entries: tuple[Entry, ...]
     dose_unit: str = ""  # of doses that are bare numbers
+    factors: tuple[str, ...] = field(default=("condition",), compare=False)  # what makes up a condition
+    ignored: tuple[str, ...] = field(default=(), compare=False)  # columns that vary within a group
+    excluded: tuple[Entry, ...] = field(default=(), compare=False)  # rows that are marked to be left out
 
     @property
     def conditions(self) -> list[str]:
@@ -43,12 +49,15 @@ class Layout:
         )
         unused = [column for column in ("image", "plate", "well") if len(table) and not table[column].any()]
         table = table.drop(columns=unused)
+        if len(self.factors) > 1 and all(entry.levels for entry in self.entries if entry.condition):
+            for place, name in enumerate(self.factors):
+                table[FACTOR + name] = ["".join(entry.levels[place : place + 1]) for entry in self.entries]
         if self.dose_unit:
             table = table.rename(columns={"dose": f"dose ({self.dose_unit})"})
         if path.suffix.lower() == ".xlsx":
-            write_workbook(path, {"layout": table})
+            write_atomically(path, as_workbook({"layout": table}))
         elif path.suffix.lower() == ".csv":
-            write_csv(path, table)
+            write_atomically(path, as_csv(table))
         else:
             raise WormsightError(f"{path}: a layout is saved as .csv or .xlsx.")
 

@@ -10,23 +10,34 @@ from functools import cache
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
-from wormsight.experiment.layout.wells import wells_in_names
 from wormsight.images.names import without_suffix
+from wormsight.images.place import Place
 
-_PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})")
+_PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})(?:[.,]0+)?")
 
 
 def match_images(
-    layout: Layout, names: Sequence[str], other_files: Mapping[str, str] | None = None
+    layout: Layout, places: Mapping[str, Place], other_files: Mapping[str, str] | None = None
 ) -> dict[str, Entry]:
     """The entry of each image that has one. An entry for the image itself wins over one for its well."""
     entries = [entry for entry in layout.entries if entry.condition]
-    by_image: dict[str, Entry] = {}
-    for entry, images in images_of([entry for entry in entries if entry.image], names, other_files or {}):
+    of_image: dict[str, list[Entry]] = defaultdict(list)
+    for entry, images in images_of([e for e in entries if e.image], list(places), other_files or {}):
+        if len({image.partition("#")[0] for image in images}) > 1 and "*" not in entry.image:
+            raise WormsightError(
+                f"The layout's {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
+            )
         for image in images:
-            by_image[image] = _only(image, [by_image.get(image, entry), entry])
-    by_well = [entry for entry in entries if not entry.image]
-    return _by_well(by_well, [name for name in names if name not in by_image]) | by_image
+            of_image[image].append(entry)
+    of_well: dict[str, list[Entry]] = defaultdict(list)
+    for entry in entries:
+        of_well[entry.well] += [] if entry.image else [entry]
+    plates = {entry.plate for entry in entries if not entry.image} - {""}
+    plate_of = {name: _named_in(name, plates) for name in places if name not in of_image}
+    plates_are_named = any(plate_of.values())
+    for name, plate in plate_of.items():
+        of_image[name] = [e for e in of_well[places[name].well] if e.plate == plate or not plates_are_named]
+    return {name: _only(name, of_image[name]) for name in places if of_image[name]}
 
 
 def _plain(path: str) -> str:
@@ -45,10 +56,13 @@ def images_of(
 
     It may be named by another channel's file (a key of `other_files`), and a * stands for any text.
     """
+    if not entries:
+        return
     exact = {_plain(name): name for name in names}
     whole: dict[str, list[str]] = defaultdict(list)
     partial: dict[str, list[str]] = defaultdict(list)
-    for file, name in [*exact.items(), *other_files.items()]:
+    known = set(names)
+    for file, name in [*exact.items(), *(pair for pair in other_files.items() if pair[1] in known)]:
         path = _plain(file).casefold()
         files = {path, path.partition("#")[0]}  # a file stands for all of its positions
         for form in files | set(map(without_suffix, files)):
@@ -60,10 +74,6 @@ def images_of(
         endings = _endings(path.casefold())
         choices = [whole.get(endings[0]), partial.get(endings[0]), *map(whole.get, endings[1:])]
         images = [exact[path]] if path in exact else list(dict.fromkeys(next(filter(None, choices), [])))
-        if len({image.partition("#")[0] for image in images}) > 1:
-            raise WormsightError(
-                f"The layout's {entry.image!r} could be {images[0]!r} or {images[1]!r}. Write it in full."
-            )
         if not images and "*" in path:
             pattern = "*".join(map(glob.escape, endings[0].split("*")))
             images = [
@@ -72,38 +82,11 @@ def images_of(
         yield entry, images
 
 
-def _by_well(entries: list[Entry], names: Sequence[str]) -> dict[str, Entry]:
-    if not entries:
-        return {}
-    of_well: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        of_well[entry.well].append(entry)
-    plates = {entry.plate for entry in entries} - {""}
-    plate_of = {name: _named_in(name, plates) for name in names}
-    plates_are_named = any(plate_of.values())
-    found, folders = {}, {}
-    for name, named in zip(names, wells_in_names(names, of_well), strict=True):
-        wells = [well for well in named.wells if well.casefold() != plate_of[name].casefold()] or named.wells
-        if len(wells) > 1 and of_well.keys() & wells:
-            raise WormsightError(
-                f"{name}: its well could be {' or '.join(wells)}. List the images by name; see --template."
-            )
-        choices = of_well.get(wells[0], []) if wells else []
-        if plates_are_named:
-            choices = [entry for entry in choices if entry.plate == plate_of[name]]
-        if len(choices) > 1 and (replicate := _named_in(name, {entry.replicate for entry in choices} - {""})):
-            choices = [entry for entry in choices if entry.replicate == replicate]
-        if choices:
-            found[name], folders[name] = _only(name, choices), named.folder
-    if not plates and len({(found[name].well, folders[name]) for name in found}) > len(
-        {e.well for e in found.values()}
-    ):
-        # The same well in two folders lies on two plates.
-        found = {name: replace(entry, plate=folders[name]) for name, entry in found.items()}
-    return found
-
-
 def _only(name: str, entries: list[Entry]) -> Entry:
+    for block in ("plate", "replicate"):
+        labels = {getattr(entry, block) for entry in entries} - {""}
+        if len(labels) > 1 and (label := _named_in(name, labels)):
+            entries = [entry for entry in entries if getattr(entry, block) == label]
     distinct = list(dict.fromkeys(replace(entry, image="") for entry in entries))
     if len(distinct) > 1:
         first, second = (

@@ -1,80 +1,88 @@
 """From a layout file to a layout."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
+from wormsight.experiment.layout.columns import YES, Roles, Row, Table, roles_of
 from wormsight.experiment.layout.dose import Dose, decimal_mark_of
-from wormsight.experiment.layout.grids import grid_cells
+from wormsight.experiment.layout.grids import grid_table
+from wormsight.experiment.layout.headings import INFERRED, heading
 from wormsight.experiment.layout.layout import Entry, Layout
-from wormsight.experiment.layout.lists import Cells, list_cells
-from wormsight.experiment.layout.sheets import FAILED_FORMULAS, DateText, Sheet, readings_of
+from wormsight.experiment.layout.lists import list_table
+from wormsight.experiment.layout.sheets import FAILED_FORMULAS, DateText, readings_of
 from wormsight.experiment.layout.wells import typed_well
 
 
-def read_layout(path: Path) -> Layout:
-    """A list or a plate grid, in CSV or Excel."""
+def read_layout(path: Path, by: Collection[str] = (), ignore: Collection[str] = ()) -> Layout:
+    """A list or a plate grid, in CSV or Excel. The columns `by` are factors, and `ignore` are pooled over."""
     for sheets in readings_of(path):
         try:
-            if found := _listed(sheets) or grid_cells(sheets):
-                return _layout(*found, sheets[0].decimal_mark)
+            table = list_table(sheets) or grid_table(sheets, [*by, *ignore]) or list_table(sheets, False)
+            if table:
+                return _layout(table, roles_of(table, by, ignore), sheets[0].decimal_mark)
         except WormsightError as error:
-            raise WormsightError(f"{path}: {error}.") from error
+            raise WormsightError(f"{path}: ", error.message, ".") from error
     raise WormsightError(
         f"{path}: found no layout. It needs a header with `image` or `well`, and `condition`; or a grid of "
-        "8 x 12 or 16 x 24 conditions, best with numbers above and letters to the left. "
-        "`analyze --template` writes one to fill in."
+        "8 x 12 or 16 x 24 conditions, best with numbers above and letters to the left. ",
+        Option("template"), " writes one to fill in.",
+    )  # fmt: skip
+
+
+def _layout(table: Table, roles: Roles, usual_mark: str | None) -> Layout:
+    dose = heading(table.header[roles.single["dose"]] if "dose" in roles.single else "")
+    drug = dose.name if dose.rank == INFERRED else "treated"  # the one condition, if there are only doses
+    needed = roles.single.get("condition", roles.single.get("dose"))
+    rows = [
+        pair for pair in zip(table.rows, table.places, strict=True) if needed is not None and pair[0][needed]
+    ]
+    if not rows:
+        raise WormsightError("no condition is filled in")
+    doses = {row[roles.single["dose"]] for row, _ in rows} if "dose" in roles.single else set()
+    mark = decimal_mark_of(doses, usual_mark)
+    entries: tuple[list[Entry], list[Entry]] = [], []
+    for row, place in rows:
+        try:
+            is_excluded = "exclude" in roles.single and row[roles.single["exclude"]].casefold() in YES
+            entries[is_excluded].append(_entry(row, roles, drug, mark))
+        except WormsightError as error:
+            raise WormsightError(f"{place}: ", error.message) from error
+    return Layout(
+        tuple(entries[0]),
+        Dose.parse(f"1 {dose.unit}").unit,
+        tuple(heading(table.header[index]).name for index in roles.factors) or ("condition",),
+        tuple(table.header[index] for index in roles.ignored),
+        tuple(entries[1]),
     )
 
 
-def _listed(sheets: list[Sheet]) -> tuple[list[Cells], str] | None:
-    lists = {sheet.name: found for sheet in sheets if (found := list_cells(sheet))}
-    if len(lists) <= 1:
-        return next(iter(lists.values()), None)
-    units = {unit for _, unit in lists.values()}
-    if len(units) > 1:
-        raise WormsightError("the sheets' dose columns name different units. Write the unit after each dose")
-    # Without a plate column, each sheet of wells is a plate.
-    return [
-        {"plate": "" if "image" in cells else name} | cells | {"where": f"sheet {name!r}, {cells['where']}"}
-        for name, (rows, _) in lists.items()
-        for cells in rows
-    ], units.pop()
-
-
-def _layout(rows: list[Cells], dose_unit: str, usual_mark: str | None) -> Layout:
-    rows = [cells for cells in rows if cells["condition"]]
-    if not rows:
-        raise WormsightError("no condition is filled in")
-    mark = decimal_mark_of({cells.get("dose", "") for cells in rows}, usual_mark)
-    entries = []
-    for cells in rows:
-        try:
-            entries.append(_entry(cells, mark))
-        except WormsightError as error:
-            raise WormsightError(f"{cells['where']}: {error}") from error
-    return Layout(tuple(entries), dose_unit)
-
-
-def _entry(cells: Cells, decimal_mark: str | None) -> Entry:
-    for column in ("condition", "dose"):
-        if isinstance(cells.get(column), DateText):
-            raise WormsightError(
-                f"Excel has turned the {column} into the date {cells[column]}. Format the cell as text"
-            )
-    for column in ("condition", "dose", "replicate", "plate"):
-        if cells.get(column) in FAILED_FORMULAS:
-            raise WormsightError(f"the {column} is the spreadsheet error {cells[column]}. Mend its formula")
-    image, typed = cells.get("image", ""), cells["well"]
+def _entry(row: Row, roles: Roles, drug: str, decimal_mark: str | None) -> Entry:
+    cells = {kind: row[index] for kind, index in roles.single.items()}
+    used = [("condition", row[index]) for index in roles.joined]
+    for kind, text in [*used, *((kind, cells.get(kind)) for kind in ("dose", "unit", "replicate", "plate"))]:
+        if isinstance(text, DateText) and kind in ("condition", "dose"):
+            raise WormsightError(f"Excel has turned the {kind} into the date {text}. Format the cell as text")
+        if text in FAILED_FORMULAS:
+            raise WormsightError(f"the {kind} is the spreadsheet error {text}. Mend its formula")
+    condition = " ".join(text for _, text in used if text) or drug
+    image, dose = cells.get("image", ""), cells.get("dose", "")
+    column = re.sub(r"[.,]0+$", "", cells.get("column", ""))
+    typed = cells.get("well", "" if "image" in cells else cells.get("row", "") + column)
     well = typed_well(typed) if typed else ""
     if well is None and not image:
         raise WormsightError(f"{typed!r} is not a well from A01 to P24")
     if not (image or well):
-        raise WormsightError(f"the condition {cells['condition']!r} has no image or well")
+        raise WormsightError(f"the condition {condition!r} has no image or well")
     return Entry(
-        condition=cells["condition"],
+        condition=condition,
         image=image,
         well=typed if well is None else well,
         plate=str(cells.get("plate", "")),
         replicate=str(cells.get("replicate", "")),
-        dose=Dose.parse(cells.get("dose", ""), decimal_mark),
+        dose=Dose.parse(
+            f"{dose} {cells.get('unit', '')}".strip() if dose[-1:].isdigit() else dose, decimal_mark
+        ),
+        levels=tuple(row[index] for index in roles.factors) if len(roles.factors) > 1 else (),
     )

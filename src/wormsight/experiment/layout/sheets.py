@@ -23,10 +23,6 @@ class DateText(str):
     """A cell that Excel holds as a date, which it makes of gene names such as oct-1 unasked."""
 
 
-def is_spoilt(cell: str) -> bool:
-    return isinstance(cell, DateText) or cell in FAILED_FORMULAS
-
-
 @dataclass(frozen=True)
 class Sheet:
     name: str
@@ -43,15 +39,12 @@ def readings_of(path: Path) -> list[list[Sheet]]:
         return [_workbook_sheets(path)]
     if path.suffix.lower() in (".xls", ".ods", ".numbers", ".xlsb"):
         raise WormsightError(f"{path}: save this layout as .xlsx or as CSV.")
+    from bs4 import UnicodeDammit
+
+    # Excel's plain "CSV" is in the Windows code page, and its "Unicode text" in UTF-16 with a mark.
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     try:
-        text = path.read_text(encoding="utf-8-sig")
         return [[_text_sheet(text, delimiter)] for delimiter in ",;\t|"]
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise WormsightError(
-            f"{path}: line {line} is not UTF-8 text, so a sign such as µ could be misread. "
-            'In Excel, save the file as "CSV UTF-8" or as .xlsx.'
-        ) from error
     except csv.Error as error:
         raise WormsightError(f"{path}: not a readable table ({error}).") from error
 
@@ -62,7 +55,9 @@ def _check_size(path: Path, size: int) -> None:
 
 
 def _text_sheet(text: str, delimiter: str) -> Sheet:
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+    rows = csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t"
+    )
     cells = [[cell_text(tidy(cell)) for cell in row] for row in rows]
     return Sheet("", cells, "." if delimiter == "," else None)
 

@@ -4,12 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from string import ascii_uppercase
 
 from wormsight.images.names import GUID
-
-ROWS = ascii_uppercase[:16]
-COLUMNS = 24
+from wormsight.images.place import COLUMNS, ROWS, Place, well_name
 
 _TYPED = re.compile(r"(?:well[ _-]*)?([a-p])[ _:-]*(\d{1,3})", re.IGNORECASE)
 _ROW_AND_COLUMN = re.compile(r"(?<![a-z])r(\d\d)c(\d\d)(?!\d)", re.IGNORECASE)  # Opera and Operetta
@@ -18,11 +15,6 @@ _IN_NAME = re.compile(
     r"(?=[^a-z]|[a-z]\d|$)",
     re.IGNORECASE,
 )
-
-
-def well_name(row: int, column: int) -> str | None:
-    """`A01` for (0, 0); None beyond the largest plate."""
-    return f"{ROWS[row]}{column + 1:02}" if 0 <= row < len(ROWS) and 0 <= column < COLUMNS else None
 
 
 def well_position(well: str) -> tuple[int, int]:
@@ -46,6 +38,12 @@ def typed_well(text: str) -> str | None:
 class NamedWell:
     wells: tuple[str, ...] = ()  # several if the name is ambiguous
     folder: str = ""  # the folders above the one part of the path that names the well
+
+
+def places_of(names: Sequence[str]) -> dict[str, Place]:
+    named = dict(zip(names, wells_in_names(names), strict=True))
+    repeats = len(set(named.values())) > len({found.wells for found in named.values()})
+    return {n: Place(plate=f.folder * repeats, well="".join(f.wells[:1])) for n, f in named.items()}
 
 
 def wells_in_names(names: Sequence[str], known: Collection[str] = ()) -> list[NamedWell]:

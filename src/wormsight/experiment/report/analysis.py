@@ -1,115 +1,178 @@
-"""The report of `analyze`."""
+"""The report of `analyze`. It leads with the chosen measures, and folds the others away."""
 
-from dataclasses import replace
-
-import pandas as pd
+from collections.abc import Iterator, Mapping, Sequence
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.choices import Method
-from wormsight.experiment.figures.pictures import field_pictures, galleries
+from wormsight.experiment.choices import Scale
+from wormsight.experiment.figures.dots import dot_plot
+from wormsight.experiment.figures.montage import montage
+from wormsight.experiment.figures.pictures import field_pictures, straightened
 from wormsight.experiment.figures.profiles import MOST_LINES, profile_plot
-from wormsight.experiment.figures.samples import sample_worms, typical_worms
-from wormsight.experiment.measures import calibrated, fluorescent_channels, measures_to_show
+from wormsight.experiment.figures.samples import MOST_GROUPS, sample_worms, typical_worms
+from wormsight.experiment.figures.screen import screen_plot
+from wormsight.experiment.findings import Findings, rows_on
+from wormsight.experiment.measures import calibrated, channels_of, fluorescent_channels, shown_measures
 from wormsight.experiment.profiles import MeanProfiles
-from wormsight.experiment.report import methods, sections
+from wormsight.experiment.report import methods, sections, tables
 from wormsight.experiment.report.page import Block, Page, Section
-from wormsight.experiment.report.tables import hits_table, overview_table, results_table
+from wormsight.experiment.screens import HIT, Screen
 from wormsight.experiment.study import Study
 from wormsight.progress import Progress
-from wormsight.results.folder import ResultsFolder
+from wormsight.wording import number
 from wormsight.worm import SURE_HEAD
 
 _MOST_OVERVIEW_GROUPS = 9
-_LENGTHS = ("length_um", "length_px")
-PROFILE_LABELS = {
-    "mean": "{} raw intensity (a.u.)",
-    "mean_corrected": "{} above background (a.u.)",
-    "normalised": "{}, relative to each worm's peak",
-}
+_PICTURED_HITS = 10
+_STRAIGHTENED = (
+    "They are straightened, with the head to the left (? where it is unsure). "
+    "A channel has one linear display range for all groups."
+)
 
 
-def add_sections(
-    page: Page,
-    folder: ResultsFolder,
-    study: Study,
-    comparisons: pd.DataFrame,
-    profiles: MeanProfiles,
-    method: Method,
-    progress: Progress,
-) -> None:
-    measures, of_interest = measures_to_show(study, list(comparisons["measure"].unique()))
-    if 1 < len(study.groups) <= _MOST_OVERVIEW_GROUPS:
-        text = (
-            "Each group as a percentage of the control, or else as a difference. Bold: adjusted p below 0.05."
-        )
-        table = overview_table(study, comparisons)
-        page.sections.append(Section("Overview", text, [Block(table=table)]))
+def sections_of(page: Page, found: Findings, profiles: MeanProfiles, progress: Progress) -> Iterator[Section]:
+    study = found.study
+    measures = list(dict.fromkeys([*found.leading, *shown_measures(study, found.measures)]))
+    if found.screen:
+        yield _screen_section(page, found, found.screen)
     elif len(study.groups) > 1:
-        text = "The strongest effects, as a percentage of the control or else as a difference."
-        page.sections.append(Section("Overview", text, [Block(table=hits_table(study, comparisons))]))
-
+        text = (
+            "Each effect is a percentage of the control, or else a difference. Bold: adjusted p below 0.05."
+        )
+        text = text.replace("the control", "the second group") if found.pairs else text
+        yield Section("Overview", text, [Block(table=tables.overview_table(found, _MOST_OVERVIEW_GROUPS))])
     blocks = []
     for done, measure in enumerate(measures):
         progress(done, len(measures) + 3)
-        results = comparisons[comparisons["measure"] == measure]
-        block = sections.measure_block(page, study, measure, results, results_table(study, results))
-        blocks.append(replace(block, folded=measure not in of_interest))
-    page.sections.append(Section("Measures", sections.dots_legend(study), blocks))
+        blocks.append(_measure_block(page, found, measure))
+    yield Section("Measures", sections.dots_legend(study), blocks)
     progress(len(measures), len(measures) + 3)
     if study.included["head_confidence"].notna().any():
-        page.sections.append(
-            _profiles_section(page, study, profiles, fluorescent_channels(study) or study.channels)
+        yield _profiles_section(page, study, profiles)
+        titles = {group: study.groups[group].shown for group in study.shown_order[:MOST_GROUPS]}
+        text = f"The worms nearest to their group's median. {_STRAIGHTENED}{sections.shown_groups(study)}"
+        yield Section(
+            "Gallery", text, _montages(page, "montage", study, titles, found.leading, study.tables.channels)
         )
-        page.sections.append(_gallery_section(page, folder, study))
-    if len(study.channels) > 1 and len(study.groups) <= _MOST_OVERVIEW_GROUPS:
-        page.sections.append(_fields_section(page, folder, study))
+    if len(study.tables.channels) > 1 and len(study.groups) <= _MOST_OVERVIEW_GROUPS:
+        yield _fields_section(page, study)
     progress(len(measures) + 1, len(measures) + 3)
-    on_plates = [m for m in of_interest if m.endswith(("_mean_corrected", "straightness")) or m in _LENGTHS]
-    page.sections += sections.plate_sections(page, study, of_interest if len(measures) <= 4 else on_plates)
-    page.sections += [sections.exclusions_section(study), sections.overlays_section(page, study, folder)]
+    yield from sections.plate_sections(page, study, found.leading)
+    yield sections.exclusions_section(study)
+    yield sections.overlays_section(page, study)
+    bins = sorted({folder.manifest.profile_bins for folder in study.tables.folders.values()})
     paragraph = [
-        methods.segmenting(study, folder),
-        methods.MEASURING,
-        f"Profiles have {folder.manifest.profile_bins} bins of equal length.",
-        methods.testing(study, comparisons, method),
+        methods.segmenting(study),
+        methods.measuring(study, measures),
+        f"Profiles have {' or '.join(map(str, bins))} bins of equal length.",
+        methods.testing(study, found.comparisons, found.method),
         methods.effect_sizes(study),
+        methods.further(found),
         methods.software(),
     ]
-    page.sections.append(Section("Methods", " ".join(paragraph)))
+    yield Section("Methods", " ".join(filter(None, paragraph)))
     progress(len(measures) + 3, len(measures) + 3)
 
 
-def _profiles_section(page: Page, study: Study, profiles: MeanProfiles, channels: list[str]) -> Section:
-    unsure = int((study.included["head_confidence"] < SURE_HEAD).sum())
-    left_out = f"{unsure:,} of {len(study.included):,} included worms have an unsure head and are left out."
+def _measure_block(page: Page, found: Findings, measure: str) -> Block:
+    study, results, by_group = (
+        found.study,
+        rows_on(found.comparisons, measure),
+        rows_on(found.by_group, measure),
+    )
+    fits, interactions = rows_on(found.dose_responses, measure), rows_on(found.interactions, measure)
+    cards = [page.plot(measure, dot_plot(study, measure, by_group, found.brackets(measure)))]
+    spread = "SD" if study.scale_of(measure) == Scale.SHARE else "95 % CI"
+    cards += sections.dose_cards(page, study, measure, by_group, spread, fits)
+    further = [tables.curves_table(study, fits), tables.interactions_table(study, interactions)]
+    table, notes = tables.results_table(study, results), tables.result_notes(study, results)
+    title, is_folded = study.measures[measure].title, measure not in found.leading
+    return Block(title, cards, table, notes, is_folded, [table for table in further if table.rows])
+
+
+def _screen_section(page: Page, found: Findings, screen: Screen) -> Section:
+    study, blocks = found.study, []
+    for measure in found.leading:
+        hits, title = rows_on(screen.hits, measure), study.measures[measure].title
+        card = page.plot(f"{measure}-screen", screen_plot(study, screen, measure))
+        ranked = [tables.hits_table(study, screen, measure)] if len(hits) else []
+        blocks.append(
+            Block(
+                title,
+                [card],
+                tables.plates_table(study, screen, measure),
+                [] if ranked else ["No hits."],
+                further=ranked,
+            )
+        )
+        if ranked:
+            titles = {group: study.groups[group].shown for group in (0, screen.positive)}
+            titles |= {
+                hit.group: f"{hit.rank}. {study.groups[hit.group].shown}"
+                for hit in hits[:_PICTURED_HITS].itertuples()
+            }
+            channels = channels_of(study, [measure]) or study.tables.channels[:1]
+            blocks += _montages(page, f"{measure}-hits", study, titles, [measure], channels)
+    text = (
+        "Z\u2032 above 0.5 means that a plate parts its controls well. A hit lies at least "
+        f"{HIT} robust SDs from the controls of its own plate. "
+        f"The first hits' typical worms are shown. {_STRAIGHTENED}"
+    )
+    return Section("Screen", text, blocks)
+
+
+def _montages(
+    page: Page,
+    name: str,
+    study: Study,
+    titles: Mapping[int, str],
+    measures: Sequence[str],
+    channels: Sequence[str],
+) -> list[Block]:
+    count = 6 if len(titles) <= _MOST_OVERVIEW_GROUPS else 3
+    samples, problems = sample_worms(study, titles, typical_worms(study, measures, count))
+    cards = []
+    for channel in channels:
+        if strips := straightened(samples, channel, calibrated(study)):
+            caption = f"{channel}: black is {number(strips.limits[0])} and white {number(strips.limits[1])}."
+            figure = montage(strips, titles, "µm" if calibrated(study) else "px")
+            cards.append(page.plot(f"{name}-{channel}", figure, caption, png=True))
+    return [Block(cards=cards, notes=[f"Not shown: {problem}" for problem in problems[:3]])]
+
+
+def _profiles_section(page: Page, study: Study, profiles: MeanProfiles) -> Section:
+    heads = study.included["head_confidence"][study.included["distinct"]]
+    unsure = (heads < SURE_HEAD).sum()
+    left_out = f"{unsure:,} of {len(heads):,} included worms have an unsure head and are left out."
     if profiles.table.empty:
         advice = "Set heads in the app, or segment with --head-marker."
         return Section("Profiles", f"There is no profile to show: {left_out} {advice}")
-    by_measure = dict(list(profiles.table.groupby("measure")))
-    families = {c: {f"{c}_{key}": label.format(c) for key, label in PROFILE_LABELS.items()} for c in channels}
-    blocks = []
-    for title, labels in [*families.items(), ("Width", {"width_um": "Width (µm)", "width_px": "Width (px)"})]:
+    blocks: list[Block] = []
+    for title, labels in profiles.labels(fluorescent_channels(study) or list(study.tables.channels)).items():
         cards = [
-            page.plot(f"{measure}-profile", profile_plot(study, by_measure[measure], label, profiles.unit))
+            page.plot(f"{measure}-profile", profile_plot(study, profiles.of(measure), label, profiles.unit))
             for measure, label in labels.items()
-            if measure in by_measure
         ]
-        blocks += [Block(title, cards)] if cards else []
+        blocks += [Block(title, cards, folded=bool(blocks))] if cards else []
     shown = "Mean ± standard error" if len(study.groups) <= MOST_LINES else "Mean"
     return Section("Profiles", f"{shown} over {profiles.unit}s. {left_out}", blocks)
 
 
-def _fields_section(page: Page, folder: ResultsFolder, study: Study) -> Section:
-    names = [sections.usual_image(images) for _, images in study.images.groupby("group")]
+def _fields_section(page: Page, study: Study) -> Section:
+    names = {n: sections.usual_image(study.images[study.images["group"] == n]) for n in study.shown_order}
     try:
-        pictures = field_pictures([folder.read(name) for name in names])
+        pictures = field_pictures([study.tables.record(name) for name in names.values()])
     except WormsightError as error:
         return Section("Fields", f"Not shown: {error}")
     blocks = []
-    for channel in study.channels:
+    for channel in study.tables.channels:
         cards = [
-            page.picture(f"field-{channel}-{n}-{group.label}", own[channel], f"{group.label}: {name}", 390)
-            for n, (group, name, own) in enumerate(zip(study.groups, names, pictures, strict=True))
+            page.picture(
+                f"field-{channel}-{n}-{study.groups[n].label}",
+                own[channel],
+                f"{study.groups[n].shown}: {name}",
+                390,
+            )
+            for (n, name), own in zip(names.items(), pictures, strict=True)
             if channel in own
         ]
         blocks += [Block(channel, cards)] if cards else []
@@ -118,22 +181,3 @@ def _fields_section(page: Page, folder: ResultsFolder, study: Study) -> Section:
         "A channel has one linear display range for all groups."
     )
     return Section("Fields", text, blocks)
-
-
-def _gallery_section(page: Page, folder: ResultsFolder, study: Study) -> Section:
-    samples, problems = sample_worms(folder, study, typical_worms)
-    blocks = []
-    for channel in study.channels:
-        cards = [
-            page.picture(f"gallery-{channel}-{group}-{label}", picture, label, 360)
-            for group, picture in galleries(samples, channel, calibrated(study)).items()
-            for label in [study.groups[group].label]
-        ]
-        blocks += [Block(channel, cards)] if cards else []
-    text = (
-        "Worms straightened, with the head to the left (? where it is unsure), chosen at even steps through "
-        f"the table. A channel has one linear display range for all groups.{sections.shown_groups(study)}"
-    )
-    return Section(
-        "Gallery", text, [*blocks, Block(notes=[f"Not shown: {problem}" for problem in problems[:3]])]
-    )

@@ -10,7 +10,6 @@ import jinja2
 import numpy as np
 from matplotlib.figure import Figure
 
-from wormsight.atomic import write_atomically
 from wormsight.experiment.figures.style import rendered
 from wormsight.results.reports import LIST_OF_FIGURES, figure_files
 
@@ -39,6 +38,7 @@ class Block:
     table: Table | None = None
     notes: list[str] = field(default_factory=list)
     folded: bool = False
+    further: list[Table] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,8 @@ class Page:
         self.has_every_glyph = True
         self._files: dict[str, bytes] = {}
 
-    def plot(self, name: str, figure: Figure, caption: str = "") -> Card:
-        files, complete = rendered(figure)
+    def plot(self, name: str, figure: Figure, caption: str = "", png: bool = False) -> Card:
+        files, complete = rendered(figure, png)
         self.has_every_glyph &= complete
         points = re.search(rb'width="([\d.]+)pt"', files["svg"])
         width = round(_SCREEN_ZOOM * float(points[1])) if points else 400
@@ -69,14 +69,17 @@ class Page:
         shown = cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 82])[1].tobytes()
         return Card(_data_uri("jpeg", shown), caption, width, files)
 
-    def write(self, title: str, summary: str, warnings: list[str], files: dict[str, str]) -> None:
-        """The figure files of the last report go, so that none is mistaken for part of this one."""
+    def files(
+        self, title: str, summary: str, checks: list[tuple[str, str]], tables: dict[str, str]
+    ) -> dict[Path, bytes | None]:
+        """The page and its figures. The last report's go, so that none is mistaken for this one's.
+
+        A check is its gravity and its line; `tables` say what each further file holds.
+        """
         folder = self.path.parent / self.figures
-        for path in figure_files(folder):
-            path.unlink(missing_ok=True)
-        write_atomically(folder / LIST_OF_FIGURES, "\n".join(self._files).encode())
-        for name, content in self._files.items():
-            write_atomically(folder / name, content)
+        files: dict[Path, bytes | None] = dict.fromkeys(figure_files(folder))
+        files |= {folder / name: content for name, content in self._files.items()}
+        files[folder / LIST_OF_FIGURES] = "\n".join(self._files).encode()
         templates = jinja2.Environment(
             loader=jinja2.PackageLoader(__package__, "."),
             autoescape=True,
@@ -84,10 +87,10 @@ class Page:
             lstrip_blocks=True,
         )
         page = templates.get_template("report.html").render(
-            title=title, summary=summary, warnings=warnings, files=files,
+            title=title, summary=summary, checks=checks, files=tables,
             sections=self.sections, has_every_glyph=self.has_every_glyph,
         )  # fmt: skip
-        write_atomically(self.path, page.encode())
+        return {self.path: page.encode()} | files
 
     def _keep(self, name: str, files: dict[str, bytes]) -> dict[str, str]:
         stem = re.sub(r"[^\w.]+", "-", name, flags=re.ASCII).strip("-.")[:50].lower()

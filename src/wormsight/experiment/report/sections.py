@@ -1,29 +1,49 @@
 """The sections that the analysis report and the lipid report share."""
 
+from collections.abc import Mapping, Sequence
+
 import cv2
 import numpy as np
 import pandas as pd
 
+from wormsight.experiment.checks.check import Check
 from wormsight.experiment.choices import Unit
-from wormsight.experiment.figures.dose import dose_plot, dose_series
-from wormsight.experiment.figures.dots import dot_plot
+from wormsight.experiment.figures.dose import dose_panels, dose_plot
 from wormsight.experiment.figures.plates import plate_plot, wells_of
 from wormsight.experiment.figures.samples import MOST_GROUPS
-from wormsight.experiment.measures import label_of
-from wormsight.experiment.report.page import Block, Page, Section, Table
-from wormsight.experiment.report.tables import counts_table, result_notes
+from wormsight.experiment.report.page import Block, Card, Page, Section
+from wormsight.experiment.report.tables import counts_table
 from wormsight.experiment.study import Study
-from wormsight.results.folder import ResultsFolder
+from wormsight.experiment.tables_out import write_together
+from wormsight.results.reports import Report
 from wormsight.wording import counted
 
 _MOST_DOSE_PLOTS = 3  # for each measure
 _OVERLAY_WIDTH = 900
 
 
+def write_report(
+    page: Page,
+    report: Report,
+    title: str,
+    study: Study,
+    checks: Sequence[Check],
+    tables: Mapping[str, tuple[bytes, str]],
+) -> None:
+    """`tables` give each file's content and what it holds. Those that only an earlier run had are removed."""
+    lines = [(check.gravity.name.lower(), str(check.line(study.groups))) for check in checks]
+    files = {page.path.with_name(name): tables[name][0] if name in tables else None for name in report.tables}
+    write_together(
+        files
+        | page.files(title, summary_of(study), lines, {name: what for name, (_, what) in tables.items()})
+    )
+
+
 def summary_of(study: Study) -> str:
-    control = f"The control is \u201c{study.groups[0].label}\u201d. " if len(study.groups) > 1 else ""
+    control = f"The control is \u201c{study.groups[0].shown}\u201d. " if len(study.groups) > 1 else ""
+    worms = study.worms[study.worms["distinct"]]
     return (
-        f"{counted(len(study.included), 'included worm')} of {len(study.worms):,}, "
+        f"{counted(worms['included'].sum(), 'included worm')} of {len(worms):,}, "
         f"in {counted(len(study.images), 'image')} and {counted(len(study.groups), 'group')}. "
         f"{control}The unit of analysis is the {study.unit}: n counts {study.unit}s."
     )
@@ -31,24 +51,28 @@ def summary_of(study: Study) -> str:
 
 def dots_legend(study: Study) -> str:
     units = "" if study.unit == Unit.WORM else f" and large symbols the means of {study.unit}s"
-    return (
-        f"Small dots are worms{units}. Bars show the mean ± SD of the {study.unit}s. "
-        "P-values are against the control, adjusted across the groups."
-    )
+    return f"Small dots are worms{units}. Bars and p-values are those of the table."
 
 
-def measure_block(
-    page: Page, study: Study, measure: str, results: pd.DataFrame, table: Table, spread: str = "95 % CI"
-) -> Block:
-    """`spread` names what the `_low` and `_high` columns hold."""
-    cards = [page.plot(measure, dot_plot(study, measure, results))]
-    plots, notes = dose_series(study), result_notes(study, results)
-    for series in plots[:_MOST_DOSE_PLOTS]:
-        figure = dose_plot(study, measure, results, series)
-        cards.append(page.plot(f"{measure}-dose", figure, f"Dose-response; bars: {spread}."))
-    if len(plots) > _MOST_DOSE_PLOTS:
-        notes.append("Dose-response is drawn for the first conditions only; the table has them all.")
-    return Block(label_of(study, measure), cards, table, notes)
+def dose_cards(
+    page: Page,
+    study: Study,
+    measure: str,
+    results: pd.DataFrame,
+    spread: str,
+    fits: pd.DataFrame | None = None,
+) -> list[Card]:
+    """`spread` names what the error bars show."""
+    panels = dose_panels(study)
+    more = " Only the first conditions are drawn." if len(panels) > _MOST_DOSE_PLOTS else ""
+    return [
+        page.plot(
+            f"{measure}-dose",
+            dose_plot(study, measure, results, shown, fits),
+            f"Dose-response; bars: {spread}.{more}",
+        )
+        for shown in panels[:_MOST_DOSE_PLOTS]
+    ]
 
 
 def plate_sections(page: Page, study: Study, measures: list[str]) -> list[Section]:
@@ -73,7 +97,7 @@ def usual_image(images: pd.DataFrame) -> str:
     return images.sort_values("worms", kind="stable")["image"].iloc[len(images) // 2]
 
 
-def overlays_section(page: Page, study: Study, folder: ResultsFolder) -> Section:
+def overlays_section(page: Page, study: Study) -> Section:
     """Each group's image with the median count and, for few groups, its one with most exclusions."""
     cards = []
     for group, images in study.images[study.images["group"] < MOST_GROUPS].groupby("group"):
@@ -82,13 +106,14 @@ def overlays_section(page: Page, study: Study, folder: ResultsFolder) -> Section
         if len(study.groups) <= 6 and excluded.any():
             chosen.setdefault(images["image"][excluded.idxmax()], "most exclusions")
         for name, why in chosen.items():
-            if (path := folder.overlay_path(name)).is_file():
+            folder, own_name = study.tables.source_of(name)
+            if (path := folder.overlay_path(own_name)).is_file():
                 pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
                 if pixels is not None:
                     zoom = min(_OVERLAY_WIDTH / pixels.shape[1], 1)
                     pixels = cv2.resize(pixels, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
                     cards.append(
-                        page.picture(None, pixels, f"{study.groups[group].label} ({why}): {name}", 560)
+                        page.picture(None, pixels, f"{study.groups[group].shown} ({why}): {name}", 560)
                     )
     text = (
         "A dot marks a head and a ring an unsure one; excluded worms are dashed. Brightness is stretched for "

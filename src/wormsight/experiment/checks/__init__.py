@@ -1,0 +1,1 @@
+"""What could make groups differ for reasons that are not biology."""
