@@ -2,8 +2,31 @@
 
 import os
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from wormsight.errors import WormsightError
+
+
+class FileInUse(WormsightError):
+    """Windows replaces no file that another program has open."""
+
+    @classmethod
+    def of(cls, path: Path) -> "FileInUse":
+        return cls(
+            f"{path} cannot be replaced. If it is open in another program, such as Excel, close it and try"
+            " again: no result is lost."
+        )
+
+
+@contextmanager
+def blaming_other_programs(path: Path) -> Iterator[None]:
+    """Around moving, replacing or deleting a file."""
+    try:
+        yield
+    except PermissionError as error:
+        raise FileInUse.of(path) from error
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -14,6 +37,7 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        with blaming_other_programs(path):
+            partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -16,7 +16,7 @@ from wormsight.exchange.coco import read_coco
 from wormsight.exchange.exporting import FORMATS, export_labels
 from wormsight.exchange.importing import import_labels
 from wormsight.geometry.mask import Mask
-from wormsight.images.discover import find_fields
+from wormsight.images.discover import propose_fields
 from wormsight.images.field import Field
 from wormsight.images.read import read_field
 from wormsight.measure.field import measure_field
@@ -30,7 +30,8 @@ from wormsight.worm import Flag, Worm
 def results(bench, **changes):
     folder = ResultsFolder.create(bench.root / "results")
     rejected = replace(bench.worms[0], number=99, rejected=True)
-    for source in find_fields([bench.root / "images"]).sources:
+    found = propose_fields([bench.root / "images"])
+    for source in (*found.sources, *found.spares):
         field = read_field(source)
         folder.save(Record(source, field.shape, (*bench.worms, rejected), reviewed=True, **changes), field)
     return folder

@@ -1,4 +1,3 @@
-import shlex
 import uuid
 
 import numpy as np
@@ -26,8 +25,8 @@ def series(picture, save):
     return write
 
 
-def files_of(folder, channels=None):
-    discovery = find_fields([folder], ReadOptions(channels))
+def files_of(folder, channels=None, pattern=None):
+    discovery = find_fields([folder], ReadOptions(channels, pattern=pattern))
     assert not discovery.problems
     return [tuple(c.path.relative_to(folder).as_posix() for c in s.channels) for s in discovery.sources]
 
@@ -49,6 +48,11 @@ def files_of(folder, channels=None):
         ("BF/{n}.tif", "GFP/{n}.tif"),
         ("plate/light/{n}.tif", "plate/stain/{n}.tif"),
         ("a/{n}_w2.tif", "b/{n}_w1.tif"),
+        ("a{n}_a.tif", "a{n}_b.tif"),
+        ("x{n}_0.tif", "x{n}_1.tif"),
+        ("worm{n}x.tif", "worm{n}y.tif"),
+        ("worm {n}.tif", "worm {n} stain.tif"),
+        ("light/{n}_hell.tif", "stain/{n}_rot.png.tif"),
     ],
 )
 def test_usual_spellings_pair_with_bright_field_first(bright, gfp, series, tmp_path):
@@ -84,8 +88,8 @@ def test_a_day_with_empty_agar_is_no_channel(picture, save, tmp_path):
 
 
 def test_each_folder_may_have_its_own_order(series, tmp_path):
-    bright = series("a/{n}_w1.tif") + series("b/{n}_w2.tif")
-    gfp = series("a/{n}_w2.tif", "gfp") + series("b/{n}_w1.tif", "gfp")
+    bright = series("a/{n}_w1.tif") + series("b/{n}_w2.tif", first_seed=3)
+    gfp = series("a/{n}_w2.tif", "gfp") + series("b/{n}_w1.tif", "gfp", 3)
     assert files_of(tmp_path) == list(zip(bright, gfp, strict=True))
 
 
@@ -95,15 +99,17 @@ def test_each_folder_may_have_its_own_order(series, tmp_path):
         ("{n}_ch00.tif", "{n}_ch01.tif", "bright"),
         ("a{n}_a.tif", "a{n}_b.tif", "gfp"),
         ("x{n}_0.tif", "x{n}_1.tif", "gfp"),
+        ("one/{n} {{x}}.tif", "two/{n} {{x}}.tif", "gfp"),
+        ("worm {n}.tif", "worm {n} stain.tif", "gfp"),
     ],
 )
 def test_a_doubtful_pairing_stops_and_its_advice_works(first, second, channel, series, tmp_path):
-    pairs = list(zip(series(first), series(second, channel), strict=True))
+    pairs = list(zip(series(first), series(second, channel, first_seed=3), strict=True))
     with pytest.raises(WormsightError, match="not clear") as error:
         find_fields([tmp_path])
-    together, apart = (shlex.split(text)[0] for text in str(error.value).split("--channels ")[1:])
-    assert list(map(set, files_of(tmp_path, together))) == list(map(set, pairs))
-    assert len(files_of(tmp_path, apart)) == 6
+    together, apart = (option.value for option in error.value.options)
+    assert list(map(set, files_of(tmp_path, pattern=together))) == list(map(set, pairs))
+    assert len(files_of(tmp_path, pattern=apart)) == 6
 
 
 @pytest.mark.parametrize("channels", [None, "bright=BF,gfp=GFP"])
@@ -155,7 +161,7 @@ def test_names_are_relative_and_unique_and_results_are_no_input(picture, save, t
         "b/out/1.tif",
         "b/overlays/1.tif",
     ):
-        save(name, picture())
+        save(name, picture(seed=ord(name[0])))
     for folder in ("b", "b/results"):
         (tmp_path / folder / "wormsight.json").touch()
     (tmp_path / "a/loop").symlink_to(tmp_path / "a")

@@ -19,8 +19,11 @@ SEGMENT = [sys.executable, "-m", "wormsight", "segment"]
 def test_bad_files_are_named_and_the_others_finished(simulated, out):
     whole = (simulated / "0.tif").read_bytes()
     bad = {"empty.tif": b"", "cut.tif": whole[: len(whole) // 2], "text.png": b"no image"}
-    for name, content in {**bad, "._0.tif": b"litter", "=[red] \N{GREEK SMALL LETTER MU}.tif": whole}.items():
+    for name, content in {**bad, "._0.tif": b"litter"}.items():
         (simulated / name).write_bytes(content)
+    tifffile.imwrite(
+        simulated / "=[red] \N{GREEK SMALL LETTER MU}.tif", tifffile.imread(simulated / "0.tif")[::-1]
+    )
     tifffile.imwrite(simulated / "blank.tif", np.zeros((200, 200), np.uint8))
     ended = subprocess.run(
         [*SEGMENT, simulated, "missing.tif", "--out", out, "--min-length", "5000"],

@@ -186,8 +186,8 @@ def test_an_image_that_breaks_the_model_does_not_end_the_run(run, images):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
 def test_odd_names_work_or_are_named(run, images, out):
     odd = ['a\nb,"c".tif', "x" * 250 + ".tif", "q?:/-1.TIF"]
-    for name in [*odd, os.fsdecode(b"caf\xe9.tif")]:
-        write_image(images / name, 0)
+    for seed, name in enumerate([*odd, os.fsdecode(b"caf\xe9.tif")], start=3):
+        write_image(images / name, seed)
     done = run()
     assert "rename it" in done.problems[0] and {row["image"] for row in rows(out / "worms.csv")} > set(odd)
     assert all(done.folder.overlay_path(name).is_file() for name in odd)

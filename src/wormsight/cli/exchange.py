@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
+from wormsight.cli.options import Channels, Page, Pattern, PixelSize, ResetOptions, Time, Z, with_remembered
 from wormsight.cli.printing import exit_on_problems, progress_bar
 from wormsight.wording import counted
 
@@ -17,6 +17,7 @@ commands = typer.Typer()
 
 @commands.command("import")
 def import_(
+    context: typer.Context,
     source: Annotated[
         Path,
         typer.Argument(help="A file or folder of labels: COCO, label images, ImageJ ROIs or SegBio's files."),
@@ -32,7 +33,9 @@ def import_(
         bool,
         typer.Option("--incomplete", help="Some worms have no label, and must not be taught as background."),
     ] = False,
+    reset_options: ResetOptions = False,
     channels: Channels = None,
+    pattern: Pattern = None,
     pixel_size: PixelSize = None,
     z: Z = None,
     time: Time = None,
@@ -41,8 +44,10 @@ def import_(
     """Turn existing labels into a results folder, as reviewed."""
     from wormsight.exchange.importing import import_labels
     from wormsight.images.options import ReadOptions
+    from wormsight.results.remembered import RunOptions
 
-    options = ReadOptions(channels, pixel_size, z, time, page)
+    given = RunOptions(ReadOptions(channels, pixel_size, z, time, page, pattern))
+    options = with_remembered(context, out, given).options
     with progress_bar("Importing") as progress:
         outcome = import_labels(
             source, images, out, options, worm_width=worm_width, incomplete=incomplete, progress=progress

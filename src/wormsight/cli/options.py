@@ -1,8 +1,12 @@
 """The options of every command that reads images. They are the fields of `ReadOptions`, in order."""
 
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+
+if TYPE_CHECKING:
+    from wormsight.results.remembered import RunOptions
 
 
 def _option(name: str, metavar: str, text: str) -> Any:
@@ -26,3 +30,37 @@ PixelSize = Annotated[
 Z = Annotated[str | None, _option("--z", "PLANE", f"For z-stacks: {_PLANES}")]
 Time = Annotated[str | None, _option("--time", "FRAME", f"For time series: {_PLANES}")]
 Page = Annotated[str | None, _option("--page", "PAGE", f"For stacks of any other kind: {_PLANES}")]
+Pattern = Annotated[
+    str | None,
+    _option(
+        "--pattern",
+        "PATTERN",
+        'What the parts of the paths mean, as in "{plate}/{well}_s{site}_{channel}.tif". It may also hold'
+        " {z}, {time}, {name}, and * for any text.",
+    ),
+]
+ResetOptions = Annotated[
+    bool,
+    typer.Option("--reset-options", help="Forget the options that the folder remembers from its last run."),
+]
+
+
+def with_remembered(
+    context: typer.Context, out: Path, new: "RunOptions", model: Path | None = None
+) -> "RunOptions":
+    """The command's options, and for the others those of the last run into `out`, which it says."""
+    from wormsight.errors import Option
+    from wormsight.results.remembered import RunOptions, merged
+
+    if context.params["reset_options"]:
+        return new
+    sources = {name: context.get_parameter_source(name) for name in context.params}
+    given = {name for name, source in sources.items() if source and source.name == "COMMANDLINE"}
+    chosen, taken = merged(RunOptions.of(out), new, given | {"border"} if "keep_edge" in given else given)
+    if taken := [o for o in taken if o.name.replace("-", "_") in sources] + [
+        Option("model", str(model))
+    ] * bool(model):
+        typer.echo(
+            f"Remembered from the last run: {' '.join(map(str, taken))} (--reset-options forgets them)"
+        )
+    return chosen

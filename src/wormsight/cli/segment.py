@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from wormsight.cli.options import Channels, Page, PixelSize, Time, Z
+from wormsight.cli.options import Channels, Page, Pattern, PixelSize, ResetOptions, Time, Z, with_remembered
 from wormsight.cli.printing import exit_on_problems, progress_bar
 
 commands = typer.Typer()
@@ -25,6 +25,7 @@ def _running(text: str, metavar: str) -> Any:
 
 @commands.command()
 def segment(
+    context: typer.Context,
     inputs: Annotated[
         list[Path], typer.Argument(metavar="INPUT", help="Image files or folders.", readable=False)
     ],
@@ -39,7 +40,9 @@ def segment(
     profile_bins: Annotated[
         int, typer.Option(metavar="N", help="Bins from head to tail in profiles.csv.")
     ] = 20,
+    reset_options: ResetOptions = False,
     channels: Channels = None,
+    pattern: Pattern = None,
     pixel_size: PixelSize = None,
     z: Z = None,
     time: Time = None,
@@ -62,12 +65,21 @@ def segment(
     from wormsight.cli.run_summary import summary_of
     from wormsight.images.options import ReadOptions
     from wormsight.results import batch
+    from wormsight.results.remembered import RunOptions, remembered_model
+    from wormsight.segment.model_file import SHIPPED_MODEL
     from wormsight.segment.settings import Limits, SegmentSettings
 
     limits = Limits(
         min_length, max_length, min_width, max_width, min_ratio, max_ratio, None if keep_edge else border
     )
-    found = batch.find_images(inputs, out, ReadOptions(channels, pixel_size, z, time, page))
+    given = RunOptions(
+        ReadOptions(channels, pixel_size, z, time, page, pattern),
+        SegmentSettings(worm_width, head_marker, limits),
+        profile_bins,
+    )
+    last_model = None if model or reset_options else remembered_model(out)
+    chosen = with_remembered(context, out, given, last_model)
+    found = batch.find_images(inputs, out, chosen.options)
     if not found.sources:
         exit_on_problems(found.problems or [f"no images in {', '.join(map(str, inputs))}."])
     if found.pairing:
@@ -77,9 +89,8 @@ def segment(
             run = batch.segment(
                 found,
                 out,
-                model=model,
-                settings=SegmentSettings(worm_width, head_marker, limits),
-                profile_bins=profile_bins,
+                model=model or last_model or SHIPPED_MODEL,
+                **vars(chosen),
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,

@@ -57,7 +57,7 @@ class Matcher:
         files: list[tuple[str, Path, FieldSource | None]] = [
             (discovery.names[p], p, None) for p in discovery.refused
         ]
-        for source in discovery.sources:
+        for source in (*discovery.sources, *discovery.spares):
             position = source.name.removeprefix(discovery.names[source.path])
             files += [(discovery.names[p] + position, p, source) for p in source.paths]
         self._by_name: dict[str, list[_Alias]] = defaultdict(list)
@@ -116,9 +116,10 @@ class Matcher:
     def _closest(self, parts: Parts, aliases: Sequence[_Alias], labels: Labels) -> Match:
         best = max(folder_agreement(parts, alias.parts) for alias in aliases)
         closest = [alias for alias in aliases if folder_agreement(parts, alias.parts) == best]
+        closest = [alias for alias in closest if alias.path not in self._discovery.copies] or closest
         for alias in closest:
             if alias.path in self._discovery.doubts:
-                raise WormsightError(self._discovery.doubts[alias.path])
+                raise WormsightError(self._discovery.doubts[alias.path].message)
         if len({alias.source for alias in closest}) > 1:
             listed = " and ".join("/".join(alias.parts) for alias in closest[:2])
             raise WormsightError(f"{labels.path}: {labels.image!r} fits several images, such as {listed}")

@@ -16,7 +16,7 @@ from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, Field, FieldSource
 from wormsight.images.formats.matlab import read_variable, variable_shape
-from wormsight.images.pairing.survey import LONE_CHANNEL
+from wormsight.images.survey.channels import LONE_CHANNEL
 from wormsight.worm import Point, Worm
 
 _EDITOR_SHAPE = (512, 512)

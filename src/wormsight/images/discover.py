@@ -1,20 +1,26 @@
 """From the paths that a user gives to the fields that they hold."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from wormsight.errors import WormsightError
 from wormsight.images.faults import blaming
-from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.field import FieldSource
+from wormsight.images.formats import SUFFIXES
 from wormsight.images.label_files import ADDITION, label_pictures
 from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
-from wormsight.images.pairing.guessed import fields_inside, guess_pairing
-from wormsight.images.pairing.named import channels_inside, named_pairing
-from wormsight.images.pairing.survey import Channels, Pairing, Survey
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
+from wormsight.images.survey.channels import Channels, Pairing, fields_inside, find_channels
+from wormsight.images.survey.copies import named_copies
+from wormsight.images.survey.description import describe_fields, describe_places
+from wormsight.images.survey.files import Files, Question
+from wormsight.images.survey.named import channels_inside, named_channels
+from wormsight.images.survey.pattern import Draft
+from wormsight.images.survey.placing import placed
 from wormsight.sampling import sample_of
 from wormsight.wording import listed
 
@@ -23,19 +29,23 @@ from wormsight.wording import listed
 class Discovery:
     sources: list[FieldSource]
     problems: list[str]  # a "path: cause" for each input that is missing, unreadable or a stack
-    pairing: str  # for the user to check
+    pairing: str  # what the survey found, for the user to check
     names: dict[Path, str] = field(default_factory=dict)  # of every file, relative to its input
     refused: dict[Path, str] = field(default_factory=dict)  # the problems that concern a file
-    doubts: dict[Path, str] = field(default_factory=dict)  # files whose pairing the user must settle
+    doubts: dict[Path, Question] = field(default_factory=dict)  # files whose reading the user must settle
+    copies: dict[Path, Path] = field(default_factory=dict)  # files that are left out, and their originals
+    spares: list[FieldSource] = field(default_factory=list)  # copies that labels may have been drawn on
+    draft: Callable[[], Draft] | None = None  # the parts of the names, with the roles that they were given
+    options: ReadOptions | None = None
 
 
 def find_fields(
     inputs: Sequence[Path], options: ReadOptions = ReadOptions(), skip: Sequence[Path] = ()
 ) -> Discovery:
-    """Reads every header and the pixels of a few files. Raises where the pairing is doubtful."""
+    """Raises where the files can be read in two ways."""
     discovery = propose_fields(inputs, options, skip)
     for question in discovery.doubts.values():
-        raise WormsightError(question)
+        raise WormsightError(question.message)
     return discovery
 
 
@@ -43,41 +53,76 @@ def propose_fields(
     inputs: Sequence[Path], options: ReadOptions = ReadOptions(), skip: Sequence[Path] = ()
 ) -> Discovery:
     """As `find_fields`, but doubtful files come as fields of their own, and are listed in `doubts`."""
-    listing = list_files(inputs, skip)
-    asks_for_labels = any(map(ADDITION.search, options.named_channels().values()))
-    labels = {} if asks_for_labels else dict.fromkeys(label_pictures(listing.names))
-    names = {path: name for path, name in listing.names.items() if path not in labels}
-    survey = Survey(names)
-    pairing = named_pairing(survey, options) if options.channels and names else guess_pairing(survey)
-    refused = survey.unreadable | pairing.problems
+    listing, texts = list_files(inputs, skip), list(options.named_channels().values())
+    labels = {} if any(map(ADDITION.search, texts)) else dict.fromkeys(label_pictures(listing.names))
+    files = Files({path: name for path, name in listing.names.items() if path not in labels}, options.pattern)
+    is_each_its_own = len(texts) == 1 and texts[0].lower() in SUFFIXES
+    copies = {} if is_each_its_own else named_copies(files, texts)
+    paths = [path for path in files.names if path not in copies]
+    pairing = named_channels(files, paths, options) if texts and paths else find_channels(files, paths)
+
+    refused = {
+        path: cause for path, cause in files.unreadable.items() if path not in copies
+    } | pairing.problems
     sources = []
-    for channels in _with_usual_colours(survey, pairing.fields):
+    for channels in _with_usual_colours(files, sorted(pairing.fields, key=lambda field: field[0].path)):
         if channels[0].path not in refused:
             readable = tuple(channel for channel in channels if channel.path not in refused)
-            sources += _sources(survey, readable, pairing, options, refused)
+            sources += _sources(files, readable, pairing, options, refused)
     sources.sort(key=lambda source: source.name)
-    problems = listing.problems + [refused[path] for path in names if path in refused]
-    if labels:
-        pairing.notes.append(
-            f"Left out as labels of other images: {listed(listing.names[p] for p in labels)}"
-        )
-    if passed_over := [path.name for path in listing.passed_over]:
-        pairing.notes.append(
-            f"Left out as results folders, or formats that are not read: {listed(passed_over)}"
-        )
-    description = "\n".join([describe_fields(sources, names), *pairing.notes]).strip()
-    return Discovery(sources, problems, description, names, refused, pairing.doubts)
+    found = placed(files, sources, pairing, copies, compare=not is_each_its_own)
+
+    left_out = {
+        "copies of other images": sorted(files.images[path] for path in found.copies),
+        "labels of other images": [listing.names[path] for path in labels],
+        "they do not fit the pattern": [
+            name for path, name in files.images.items() if path not in files.names
+        ],
+        "results folders, or formats that are not read": [path.name for path in listing.passed_over],
+    }
+    lines = [describe_fields(found.sources, files.images), describe_places(found.sources), *pairing.notes]
+    lines += [f"Left out as {reason}: {listed(names)}" for reason, names in left_out.items() if names]
+    return Discovery(
+        found.sources,
+        listing.problems + [refused[path] for path in files.names if path in refused],
+        "\n".join(filter(None, lines)),
+        files.images,
+        refused,
+        pairing.doubts or found.doubts,
+        found.copies,
+        found.spares,
+        partial(_draft, files, found.sources) if found.sources else None,
+        options,
+    )
+
+
+def _draft(files: Files, sources: list[FieldSource]) -> Draft:
+    paths = list(dict.fromkeys(channel.path for source in sources for channel in source.channels))
+    parts = {
+        path: [
+            part
+            for part in files.names[path].having("plate", "well", "site", "channel", "z", "time")
+            if part.value and part.end <= len(files.names[path].text)
+        ]
+        for path in paths
+    }
+    most = Counter(map(len, parts.values()))
+    usual = max(count for count in most if 4 * most[count] >= max(most.values()))
+    path = files.plainest(path for path in paths if len(parts[path]) == usual)
+    return files.draft(
+        path, [part for part in parts[path] if not part.is_certain or part.role == "channel"], paths
+    )
 
 
 def _sources(
-    survey: Survey, channels: Channels, pairing: Pairing, options: ReadOptions, refused: dict[Path, str]
+    files: Files, channels: Channels, pairing: Pairing, options: ReadOptions, refused: dict[Path, str]
 ) -> list[FieldSource]:
     """Those of one set of files. A position that cannot be read is added to `refused`."""
     path = channels[0].path
-    scenes, page = survey.scenes[path], PAGES_ARE_CHANNELS if path in pairing.paged else 0
+    scenes, page = files.scenes[path], PAGES_ARE_CHANNELS if path in pairing.paged else 0
     layouts = {
         other: [
-            {axis: size for axis, size in scene.sizes.items() if size > 1} for scene in survey.scenes[other]
+            {axis: size for axis, size in scene.sizes.items() if size > 1} for scene in files.scenes[other]
         ]
         for other in (channel.path for channel in channels)
     }
@@ -89,57 +134,33 @@ def _sources(
         try:
             with blaming(f"{path}{suffix}"):
                 its_channels = channels
-                if survey.channel_names(path, number) != survey.channel_names(path):
-                    its_channels = _channels_of_position(survey, path, number, options)
+                if files.channel_names(path, number) != files.channel_names(path):
+                    its_channels = _channels_of_position(files, path, number, options)
                 source = FieldSource(
-                    survey.names[path] + suffix, its_channels, options.pixel_size, number, page=page
+                    files.images[path] + suffix, its_channels, options.pixel_size, number, page=page
                 )
                 sources += chosen_planes(source, scene, options)
         except WormsightError as error:
-            refused.setdefault(path, str(error))
+            refused.setdefault(path, error.message)
     return sources
 
 
-def _channels_of_position(survey: Survey, path: Path, number: int, options: ReadOptions) -> Channels:
+def _channels_of_position(files: Files, path: Path, number: int, options: ReadOptions) -> Channels:
     """A project file may hold images with different channels."""
     if not options.channels:
-        return fields_inside(survey, [path], number)[0]
-    return channels_inside(path, survey.channel_names(path, number), options.named_channels())
+        return fields_inside(files, [path], number)[0]
+    return channels_inside(path, files.channel_names(path, number), options.named_channels())
 
 
-def _with_usual_colours(survey: Survey, fields: list[Channels]) -> list[Channels]:
+def _with_usual_colours(files: Files, fields: list[Channels]) -> list[Channels]:
     in_colour = defaultdict(list)
     for channel in (channel for channels in fields for channel in channels if not channel.colour):
-        scenes = survey.scenes.get(channel.path)
+        scenes = files.scenes.get(channel.path)
         if scenes and scenes[0].in_colour:
             in_colour[channel.name].append(channel)
     usual = {}
     for name, channels in in_colour.items():
-        looks = [survey.look(channel.path, channel.index) for channel in sample_of(channels)]
+        looks = [files.look(channel.path, channel.index) for channel in sample_of(channels)]
         colours = Counter(look.colour for look in looks if look and look.colour and look.darkness)
         usual[name] = max(colours, key=colours.__getitem__, default=None)
     return [tuple(replace(c, usual_colour=usual.get(c.name)) for c in channels) for channels in fields]
-
-
-def describe_fields(sources: Sequence[FieldSource], file_names: dict[Path, str]) -> str:
-    """Each set of channels, with how many fields have it and the files of one."""
-    alike = defaultdict(list)
-    for source in sources:
-        alike[tuple(channel.name for channel in source.channels)].append(source)
-    lines = []
-    for names, (first, *others) in alike.items():
-        count = f"{len(others) + 1:,} fields" if others else "1 field"
-        if len(names) == 1:
-            lines.append(f"{count} with one channel, {names[0]}{_within(first.channels[0], first)}")
-            continue
-        lines.append(f"{count} with the channels {names[0]} (segmented), {', '.join(names[1:])}, such as")
-        lines += [
-            f"  {c.name}: {file_names.get(c.path, first.name)}{_within(c, first)}" for c in first.channels
-        ]
-    return "\n".join(lines)
-
-
-def _within(channel: ChannelSource, source: FieldSource) -> str:
-    is_shared = not channel.colour and sum(other.path == channel.path for other in source.channels) > 1
-    colour = channel.colour or channel.usual_colour
-    return f", channel {channel.index + 1}" * is_shared + (f" ({colour} plane)" if colour else "")

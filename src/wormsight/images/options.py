@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from wormsight.errors import WormsightError
+from wormsight.images.survey.pattern import Pattern
 
 STACK_AXES = ("z", "time", "page")
 PROJECTIONS = ("max", "min", "mean")
@@ -18,6 +19,7 @@ class ReadOptions:
     z: str | None = None
     time: str | None = None
     page: str | None = None  # any other axis, such as the pages of a TIFF that does not say what they are
+    pattern: str | None = None  # as in "{plate}/{well}_s{site}_{channel}.tif"
 
     def __post_init__(self) -> None:
         if self.pixel_size is not None and not 0 < self.pixel_size < math.inf:
@@ -29,6 +31,8 @@ class ReadOptions:
                     f"--{axis} takes a number from 1, max, min, mean or all, not {choice!r}."
                 )
         self.named_channels()
+        if self.pattern is not None:
+            Pattern(self.pattern)
 
     def named_channels(self) -> dict[str, str]:
         """Each channel's name, and the text that identifies it."""

@@ -3,24 +3,27 @@
 import errno
 import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
-from wormsight.errors import WormsightError
+from wormsight.atomic import FileInUse
+from wormsight.errors import Message, WormsightError
 from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.options import ReadOptions
-from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cluster import cluster_workers
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.job import Failed, Job, Method
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.plan import Plan, make_plan
+from wormsight.results.remembered import RunOptions, remembered_model
 from wormsight.results.renaming import follow_renames
 from wormsight.results.reports import retirement_notes, standing
 from wormsight.results.shelf import shelve
 from wormsight.results.summary import Summary
+from wormsight.results.typed import typing_notes
 from wormsight.results.validation import check_request
 from wormsight.results.workers import Workers, local_workers
 from wormsight.segment.model import Model
@@ -46,9 +49,9 @@ def segment(
     out: Path | str | ResultsFolder,
     *,
     model: Path | str | ModelFile | Model | None = None,
-    options: ReadOptions = ReadOptions(),
-    settings: SegmentSettings = SegmentSettings(),
-    profile_bins: int = DEFAULT_BINS,
+    options: ReadOptions | None = None,
+    settings: SegmentSettings | None = None,
+    profile_bins: int | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = unwatched,
@@ -56,17 +59,26 @@ def segment(
 ) -> Run:
     """Find and measure the worms in image files and folders, and keep what an earlier run left valid.
 
+    Each of `model`, `options`, `settings` and `profile_bins` that is not given stays as in the last run.
     It uses `workers` cores (by default all), or the Dask cluster at `scheduler`.
     To run beside other writing in this process, pass the `ResultsFolder` that holds the lock.
     Setting `cancel` ends the run after the images in hand. Unreadable images go into `Run.problems`.
     """
+    out_path = out.path if isinstance(out, ResultsFolder) else Path(out)
+    last = RunOptions.of(out_path)
+    settings, profile_bins = (
+        settings or last.settings,
+        last.profile_bins if profile_bins is None else profile_bins,
+    )
+    model = model or remembered_model(out_path)
     loaded = ModelFile.read(Path(model or SHIPPED_MODEL)) if isinstance(model, Path | str | None) else model
     file = loaded if isinstance(loaded, ModelFile) else loaded.file
     method = Method(version("wormsight"), file.digest, settings, profile_bins)
-    out_path = out.path if isinstance(out, ResultsFolder) else Path(out)
-    found = inputs if isinstance(inputs, Discovery) else find_images(inputs, out_path, options)
+    found = (
+        inputs if isinstance(inputs, Discovery) else find_images(inputs, out_path, options or last.options)
+    )
     if not found.sources:
-        raise WormsightError("\n".join(found.problems) or "No images were found.")
+        raise WormsightError(Message.joined("\n", found.problems) or "No images were found.")
     check_request(found.sources, settings, profile_bins, workers)
     try:
         folder = out if isinstance(out, ResultsFolder) else ResultsFolder.create(out)
@@ -82,8 +94,16 @@ def segment(
                 if scheduler
                 else local_workers(loaded, len(plan.todo), workers) as pool
             ):
-                _carry_out(plan, method, pool, run, progress, cancel or threading.Event())
-            run.notes += retirement_notes(folder.path, reports)
+                _carry_out(
+                    plan,
+                    method,
+                    found.options or last.options,
+                    pool,
+                    run,
+                    progress,
+                    cancel or threading.Event(),
+                )
+            run.notes += retirement_notes(folder.path, reports) + typing_notes(folder.path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
@@ -102,6 +122,7 @@ def find_images(inputs: Paths, out: Path, options: ReadOptions) -> Discovery:
 def _carry_out(
     plan: Plan,
     method: Method,
+    options: ReadOptions,
     pool: Workers,
     run: Run,
     progress: Progress,
@@ -111,15 +132,17 @@ def _carry_out(
     expected = {source.name: "not segmented" for source, _ in plan.todo}
 
     def write_manifest() -> None:
-        waiting = {name: status for name, status in expected.items() if folder.summary(name) is None}
+        waiting = {name: status for name, status in expected.items() if not folder.record_path(name).exists()}
         folder.set_manifest(
-            Manifest(FORMAT_VERSION, **vars(method), waiting=waiting, notices=dict(plan.notices))
+            Manifest(
+                FORMAT_VERSION, **vars(method), options=options, waiting=waiting, notices=dict(plan.notices)
+            )
         )
 
     folder.tidy()
-    write_manifest()
     for name in plan.replaced:
         folder.remove(name)
+    write_manifest()
     in_hand: dict[str, tuple[str, Summary | None]] = {}
 
     def jobs() -> Iterator[Job]:
@@ -149,11 +172,17 @@ def _carry_out(
                 run.kept += 1
             progress(done, total)
     except (KeyboardInterrupt, WormsightError):
-        folder.write_tables(measure=False)
+        with suppress(FileInUse):
+            folder.write_tables(measure=False)
         raise
     if plan.lost:
         plan.notices |= follow_renames(folder, plan.lost)
     revisions = {summary.revision for summary in folder.index().values()}
     plan.notices = {revision: notice for revision, notice in plan.notices.items() if revision in revisions}
     write_manifest()
-    run.problems += folder.write_tables(measure=not run.cancelled)
+    try:
+        run.problems += folder.write_tables(measure=not run.cancelled)
+    except FileInUse as error:
+        raise FileInUse(
+            "Every image is done, but the tables are still the old ones. ", error.message
+        ) from error

@@ -1,9 +1,14 @@
 """Rows as CSV text that a spreadsheet shows as it is and never runs as a formula."""
 
+import codecs
 import csv
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
 from typing import Any
+
+from wormsight.atomic import write_atomically
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -31,6 +36,14 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
+
+
+def write_csv_text(path: Path, texts: Callable[[], Iterable[str]]) -> None:
+    """Excel reads UTF-8 only after a byte-order mark. Other programs may trip over one, so ASCII has none."""
+    try:
+        write_atomically(path, (text.encode("ascii") for text in texts()))
+    except UnicodeEncodeError:
+        write_atomically(path, chain([codecs.BOM_UTF8], (text.encode() for text in texts())))
 
 
 def header_text(columns: Sequence[str], first: str = "image") -> str:

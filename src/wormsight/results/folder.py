@@ -11,13 +11,15 @@ from typing import TypeVar
 
 import msgspec
 
-from wormsight.atomic import write_atomically
+from wormsight.atomic import FileInUse, blaming_other_programs, write_atomically
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
+from wormsight.images.place import Place
+from wormsight.images.survey.places import completed
 from wormsight.measure.catalogue import measures_of, version_of
 from wormsight.measure.declaration import Measure
-from wormsight.results import encoding, reports, tables
+from wormsight.results import encoding, reports, tables, typed
 from wormsight.results.derived import Derived, Heading, Rows, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
@@ -26,7 +28,7 @@ from wormsight.results.store import RecordStore
 from wormsight.results.summary import Summary
 
 H = TypeVar("H", bound=Heading)
-_NOT_SEGMENTED = Notice("not segmented")
+_NOT_SEGMENTED, _DAMAGED = Notice("not segmented"), Notice("record damaged")
 _NOT_MEASURED, _MEASURED_EARLIER = "not measured", "measured by an earlier version"
 _OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
 
@@ -101,14 +103,18 @@ class ResultsFolder(RecordStore):
     def remove(self, name: str) -> None:
         """Forget an image. Its own files are not touched."""
         with self._changing():
-            self._summaries = None
+            summaries, self._summaries = self._summaries, None
             for path in (
                 self._index_path,
                 self._rows_path(name),
                 self.overlay_path(name),
                 self.record_path(name),
             ):
-                path.unlink(missing_ok=True)
+                with blaming_other_programs(path):
+                    path.unlink(missing_ok=True)
+            if summaries is not None:
+                summaries.pop(self.record_path(name).name, None)
+            self._summaries = summaries
 
     def tidy(self) -> None:
         """Delete the half-written files that a killed run left."""
@@ -125,7 +131,13 @@ class ResultsFolder(RecordStore):
     def is_derived(self, summary: Summary) -> bool:
         """Whether the stored measurements and overlay show this revision, by today's measures."""
         heading = self._rows(summary, Heading)
-        return heading is not None and heading.is_current and self.overlay_path(summary.name).exists()
+        is_drawn = self.overlay_path(summary.name).exists() and not self._undrawn_path(summary.name).exists()
+        return heading is not None and heading.is_current and is_drawn
+
+    def places(self) -> dict[str, Place]:
+        """Where each image lies in the experiment, also those that are still waiting."""
+        stored = {name: summary.place for name, summary in self.index().items()}
+        return completed(dict.fromkeys(self.manifest.waiting) | stored)
 
     def measures(self) -> Mapping[str, Measure]:
         """Those of worms.csv, by name. The tables are brought up to date if need be."""
@@ -152,7 +164,7 @@ class ResultsFolder(RecordStore):
         A report that was made from other tables moves into outdated/.
         """
         with self.writing(), self._table_mutex:
-            problems = self._measure_the_rest() if measure else []
+            problems = self.damage() + (self._measure_the_rest() if measure else [])
             changes, manifest = self._changes, self.manifest
             images = {name: tables.Image(name, None, None, why) for name, why in manifest.waiting.items()}
             for name, summary in self.index().items():
@@ -163,13 +175,10 @@ class ResultsFolder(RecordStore):
                     status = _MEASURED_EARLIER
                 images[name] = tables.Image(name, summary, heading, status)
             listed = [images[name] for name in sorted(images)]
-            try:
-                tables.write_tables(self.path, listed, lambda summary: self._rows(summary, Rows))
-            except PermissionError as error:
-                raise WormsightError(
-                    f"{error.filename2 or error.filename} cannot be written. If it is open in a spreadsheet,"
-                    " close it and try again: no result is lost."
-                ) from error
+            with typed.replacing(self.path, tables.FILES):
+                tables.write_tables(
+                    self.path, listed, self.places(), lambda summary: self._rows(summary, Rows)
+                )
             reports.retire_overtaken(self.path, manifest.profile_bins)
             with self._mutex:
                 if changes == self._changes and not {_NOT_MEASURED, _MEASURED_EARLIER} & {
@@ -201,17 +210,23 @@ class ResultsFolder(RecordStore):
             if _notice(summary, self.manifest.notices).in_tables and not self.is_derived(summary):
                 try:
                     self.refresh(name)
+                    if self._undrawn_path(name).exists():
+                        raise FileInUse.of(self.overlay_path(name))
                 except WormsightError as error:
                     problems.append(error.message)
         return problems
 
     def _seal(self) -> bytes:
         files = [(self.path / name).stat() for name in tables.FILES]
-        records, version = len(self._record_files()), version_of(tables.setup_of(self.path))
+        records, version = sum(self._record_sizes().values()), version_of(tables.setup_of(self.path))
         return msgspec.json.encode([records, version, *((file.st_size, file.st_mtime_ns) for file in files)])
 
     def _rows_path(self, name: str) -> Path:
         return self.path / "measurements" / f"{flat_name(name)}.json"
+
+    def _undrawn_path(self, name: str) -> Path:
+        """It exists while the overlay is out of date, because a viewer had it open."""
+        return self._rows_path(name).with_suffix(".undrawn")
 
     def _rows(self, summary: Summary, kind: type[H]) -> H | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
@@ -225,11 +240,17 @@ class ResultsFolder(RecordStore):
         with self._changing():
             if self.summary(summary.name) == summary:
                 # The rows come last, and so vouch for the overlay.
-                write_atomically(self.overlay_path(summary.name), derived.overlay)
+                try:
+                    write_atomically(self.overlay_path(summary.name), derived.overlay)
+                    self._undrawn_path(summary.name).unlink(missing_ok=True)
+                except FileInUse:
+                    write_atomically(self._undrawn_path(summary.name), b"")
                 write_atomically(self._rows_path(summary.name), rows)
 
 
 def _notice(summary: Summary, notices: dict[str, Notice]) -> Notice:
+    if summary.damaged:
+        return _DAMAGED
     if summary.blank:
         return _NOT_SEGMENTED
     return notices.get(summary.revision, Notice("", in_tables=True))

@@ -6,6 +6,7 @@ import msgspec
 
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
+from wormsight.images.options import ReadOptions
 from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.results import encoding
 from wormsight.segment.settings import SegmentSettings
@@ -27,6 +28,7 @@ class _Version(msgspec.Struct):
 class Manifest(_Version):
     software: str | None = None  # the version of wormsight
     model: str | None = None  # its digest
+    options: ReadOptions | None = None  # release 0.1.0 kept none
     settings: SegmentSettings = SegmentSettings()
     profile_bins: int = DEFAULT_BINS
     waiting: dict[str, str] = {}  # the status of each image that it was given and has no record of

@@ -31,6 +31,15 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
     plan, index, sources = Plan(), folder.index(), {}
     given = [_with_real_paths(source) for source in given]
     files = {path for source in given for path in source.paths}
+    originals = {copy: source.path for source in given if source.place for copy in source.place.copies}
+    for name in [name for name, summary in index.items() if summary.damaged]:
+        if index.pop(name).protected:  # writing the tables names it
+            given = [source for source in given if source.name != name]
+        else:
+            plan.replaced.append(name)
+            plan.notes.append(
+                f"The record of {name} was damaged, and is replaced: {folder.record_path(name)}"
+            )
     for source in given:
         known = index.get(source.name)
         earlier = (
@@ -42,17 +51,19 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
             sources[source.name] = source
     for name in [name for name in index if name not in sources]:
         record = folder.read(name)
+        original = originals.get(name.rpartition(record.source.path.name)[0] + record.source.path.name)
+        shown = {*record.source.paths, *filter(None, [original])}
         if not all(path.exists() for path in record.source.paths):
             plan.lost.append(name)
             plan.notices[index[name].revision] = Notice(
                 "image not found", _outlives_its_image(record, method)
             )
-        elif record.source.paths & files and not record.protected:
+        elif shown & files and not record.protected:
             plan.replaced.append(name)
         else:
-            if record.source.paths & files:
-                _drop_twins(record.source, sources, index, plan)
-            sources[name] = record.source
+            sources[name] = (
+                _for_its_twins(record.source, shown, sources, index, plan) if shown & files else record.source
+            )
     for name, source in sorted(sources.items()):
         stamp, known = stamp_of(source, method), index.get(name)
         if known and known.stamp == stamp and folder.is_derived(known):
@@ -92,16 +103,22 @@ def _outlives_its_image(record: Record, method: Method) -> bool:
     return record.protected or (is_current and not any(folder.is_dir() for folder in input_folders))
 
 
-def _drop_twins(
-    kept: FieldSource, sources: dict[str, FieldSource], index: dict[str, Summary], plan: Plan
-) -> None:
+def _for_its_twins(
+    kept: FieldSource,
+    shown: set[Path],
+    sources: dict[str, FieldSource],
+    index: dict[str, Summary],
+    plan: Plan,
+) -> FieldSource:
     """A field that a person worked on keeps its record, and must not be counted again under a new name."""
     for name, source in list(sources.items()):
-        same_field = kept.paths & source.paths and _plane(source) == _plane(kept)
-        if same_field and not (name in index and index[name].protected):
-            del sources[name]
-            plan.replaced += [name] if name in index else []
-            plan.notes.append(f"{name} stays as it was reviewed or edited, under the name {kept.name}.")
+        if shown & source.paths and _plane(source) == _plane(kept):
+            kept = replace(kept, place=source.place and replace(source.place, copies=()))
+            if not (name in index and index[name].protected):
+                del sources[name]
+                plan.replaced += [name] if name in index else []
+                plan.notes.append(f"{name} stays as it was reviewed or edited, under the name {kept.name}.")
+    return kept
 
 
 def _with_real_paths(source: FieldSource) -> FieldSource:

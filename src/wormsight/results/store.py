@@ -1,6 +1,7 @@
 """The records on disk, their index, and the lock that allows one writer."""
 
-import glob
+import os
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,13 +9,17 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import write_atomically
+from wormsight.atomic import FileInUse, write_atomically
 from wormsight.errors import WormsightError
 from wormsight.results import encoding
 from wormsight.results.manifest import Manifest
 from wormsight.results.naming import flat_name
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
+from wormsight.results.typed import note_sizes
+
+_FIRST_TABLES = ("worms.csv", "profiles.csv", "images.csv")
+_FirstSeal = tuple[int, tuple[int, int], tuple[int, int], tuple[int, int]]
 
 
 class FolderInUse(WormsightError):
@@ -80,6 +85,19 @@ class RecordStore:
     def read(self, name: str) -> Record:
         return self._read(name).record
 
+    def damage(self) -> list[str]:
+        """A "path: cause" for each record that cannot be read."""
+        return [
+            f"{self.record_path(name)}: this record of {name} is damaged. "
+            + (
+                "It held a person's work. Restore it from a backup, or delete it to start the image anew."
+                if summary.protected
+                else "Segment the image again."
+            )
+            for name, summary in self.index().items()
+            if summary.damaged
+        ]
+
     def records(self) -> Iterator[Record]:
         return map(self.read, self.names())
 
@@ -114,18 +132,35 @@ class RecordStore:
             yield
 
     def _load_summaries(self) -> dict[str, Summary]:
-        cached: dict[str, Summary] = {}
+        cached: dict[str, tuple[int, Summary]] = {}
         with suppress(OSError, msgspec.DecodeError):
-            cached = msgspec.json.decode(self._index_path.read_bytes(), type=dict[str, Summary])
-        return {
-            name: cached.get(name)
-            or encoding.read(self.path / "records" / name, encoding.Head, self.path).summary
-            for name in self._record_files()
-        }
+            cached = msgspec.json.decode(self._index_path.read_bytes(), type=dict[str, tuple[int, Summary]])
+        summaries = {}
+        for name, size in self._record_sizes().items():
+            known_size, known = cached.get(name, (None, None))
+            is_same = known and size == known_size and not known.damaged
+            summaries[name] = known if known and is_same else self._summary_in(name, known)
+        return summaries
 
-    def _record_files(self) -> list[str]:
-        """Names, since thousands of Path objects would take longer than the listing."""
-        return glob.glob("*.json", root_dir=self.path / "records")  # noqa: PTH207
+    def _summary_in(self, file: str, known: Summary | None) -> Summary:
+        path = self.path / "records" / file
+        try:
+            return encoding.read(path, encoding.Head, self.path).summary
+        except WormsightError:
+            if start := re.match(rb'{"summary":({.*?}),"record":', path.read_bytes()):
+                with suppress(msgspec.DecodeError):
+                    known = msgspec.json.decode(start[1], type=Summary)
+            if known is None:
+                raise
+            return msgspec.structs.replace(known, damaged=True)
+
+    def _record_sizes(self) -> dict[str, int]:
+        """By file name, since thousands of Path objects would take longer than the listing."""
+        with suppress(FileNotFoundError), os.scandir(self.path / "records") as entries:
+            return {
+                e.name: e.stat().st_size for e in entries if e.name.endswith(".json") and e.name[0] != "."
+            }
+        return {}
 
     def _lock(self) -> None:
         import filelock
@@ -138,12 +173,17 @@ class RecordStore:
                 f"{self.path} is being changed by another wormsight window or run. Close that one first."
             ) from error
         self._manifest = Manifest.read(self.path)
+        with suppress(OSError, msgspec.DecodeError):  # the seal of release 0.1.0, before a change breaks it
+            _, *files = msgspec.json.decode(self._seal_path.read_bytes(), type=_FirstSeal)
+            note_sizes(self.path, dict(zip(_FIRST_TABLES, (size for size, _ in files), strict=True)))
 
     def _unlock(self) -> None:
         summaries, self._summaries, self._manifest = self._summaries, None, None
         try:
             if summaries is not None:
-                with suppress(OSError):
-                    write_atomically(self._index_path, msgspec.json.encode(summaries))
+                with suppress(OSError, FileInUse):
+                    sizes = self._record_sizes()
+                    index = {name: (sizes[name], summaries[name]) for name in summaries.keys() & sizes.keys()}
+                    write_atomically(self._index_path, msgspec.json.encode(index))
         finally:
             self._file_lock.release()

@@ -4,6 +4,7 @@ import uuid
 
 import msgspec
 
+from wormsight.images.place import Place
 from wormsight.results.doubt import doubt_of
 from wormsight.results.record import Record
 from wormsight.worm import Flag
@@ -23,6 +24,9 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     model: str | None
     checksum: str  # of the segmented channel
     stamp: str = ""  # of the files, model and settings of the batch run that last confirmed the record
+    unexplained: int = 0  # patches of worm-like matter without an outline, which leave the count open
+    place: Place | None = None
+    damaged: bool = False  # the record cannot be read; this is what was last known of it
 
     @classmethod
     def of(cls, record: Record, stamp: str = "") -> "Summary":
@@ -42,6 +46,8 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
             model=record.model,
             checksum=record.checksums[0] if record.checksums else "",
             stamp=stamp,
+            unexplained=record.unexplained,
+            place=record.source.place,
         )
 
     @property

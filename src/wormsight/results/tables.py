@@ -2,20 +2,23 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
 from wormsight.atomic import write_atomically
+from wormsight.images.place import Place
 from wormsight.measure.acquisition import settings_of
 from wormsight.measure.declaration import Setup
-from wormsight.results.cells import csv_text, header_text, rows_text
+from wormsight.results.cells import csv_text, header_text, rows_text, write_csv_text
 from wormsight.results.derived import Heading, Rows, common_setup, table_columns, union
 from wormsight.results.summary import Summary
 
 FILES = ("worms.csv", "profiles.csv", "images.csv")
+_PLACE = ("plate", "well", "site", "channel", "z", "time", "field", "copies")
 SETUP = ".measures"
 
 
@@ -26,20 +29,25 @@ class Image(NamedTuple):
     status: str
 
 
-def write_tables(folder: Path, images: Sequence[Image], rows_of: Callable[[Summary], Rows | None]) -> None:
+def write_tables(
+    folder: Path,
+    images: Sequence[Image],
+    places: Mapping[str, Place],
+    rows_of: Callable[[Summary], Rows | None],
+) -> None:
     headings = [image.heading for image in images if image.heading]
     setup = common_setup(headings)
 
-    def lines(table: str, columns: list[str]) -> Iterator[bytes]:
-        yield header_text(columns).encode()
+    def lines(table: str, columns: list[str]) -> Iterator[str]:
+        yield header_text(columns)
         for image in images:
             if image.summary and image.heading and (rows := rows_of(image.summary)):
-                yield _widened(rows.text[table], rows.columns[table], columns).encode()
+                yield _widened(rows.text[table], rows.columns[table], columns)
 
     write_atomically(folder / SETUP, msgspec.json.encode(setup))
     for table, columns in table_columns(setup).items():
-        write_atomically(folder / f"{table}.csv", lines(table, columns))
-    write_atomically(folder / "images.csv", _images_table(images, headings).encode())
+        write_csv_text(folder / f"{table}.csv", partial(lines, table, columns))
+    write_csv_text(folder / "images.csv", lambda: _images_table(images, headings, places))
 
 
 def setup_of(folder: Path) -> Setup:
@@ -55,7 +63,9 @@ def _widened(text: str, own: list[str], columns: list[str]) -> str:
     return csv_text([row.get(column, "") for column in ("image", *columns)] for row in rows)
 
 
-def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
+def _images_table(
+    images: Sequence[Image], headings: Sequence[Heading], places: Mapping[str, Place]
+) -> list[str]:
     settings = [
         setting
         for setting in settings_of(union(heading.acquisition for heading in headings))
@@ -65,10 +75,12 @@ def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
     columns = [
         "worms", "included", "pixel_size_um", *(setting.column for setting in settings),
         "reviewed", "edited", "complete", "model", "segmented_channel", "status", *partners,
+        "unexplained", *_PLACE,
     ]  # fmt: skip
     lines = [header_text(columns)]
     for name, summary, heading, status in images:
         row: dict[str, object] = {"status": status, "reviewed": False, "edited": False, "complete": False}
+        row |= vars(places[name]) | {"copies": ";".join(places[name].copies)}
         if summary:
             row |= {"reviewed": summary.reviewed, "edited": summary.edited, "model": summary.model}
         if summary and heading:
@@ -76,5 +88,8 @@ def _images_table(images: Sequence[Image], headings: Sequence[Heading]) -> str:
             row |= {s.column: heading.acquisition.get(s.channel, {}).get(s.key) for s in settings}
             row |= {f"{channel}_file": file for channel, file in heading.partners.items()}
             row |= {"complete": heading.complete, "segmented_channel": heading.channels[0]}
+            row |= {"channel": heading.channels[0], "unexplained": summary.unexplained}
+            if summary.unexplained:
+                row |= {"worms": None, "complete": False, "status": status or "unexplained matter"}
         lines.append(rows_text(name, columns, [row]))
-    return "".join(lines)
+    return lines

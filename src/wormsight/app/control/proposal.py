@@ -1,8 +1,6 @@
 """What the app makes of the files that were dropped on it, for a person to confirm."""
 
 import os
-import re
-import shlex
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -21,7 +19,6 @@ from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.wording import counted, listed
 
-_SUGGESTION = re.compile(r"--channels ('[^']*'|\S+=\S*[^\s.;,])")
 _SAMPLES = 5
 
 
@@ -44,12 +41,12 @@ class Proposal:
     @property
     def questions(self) -> list[str]:
         """Each must be answered, by naming the channels, before anything is measured."""
-        return list(dict.fromkeys(self.found.doubts.values()))
+        return [question.message for question in dict.fromkeys(self.found.doubts.values())]
 
     @property
     def answers(self) -> list[str]:
-        """The ways of naming the channels that the first question offers."""
-        return [shlex.split(text)[0] for text in _SUGGESTION.findall("".join(self.questions[:1]))]
+        """The patterns that the first question offers."""
+        return [r.pattern for question in list(self.found.doubts.values())[:1] for r in question.readings]
 
     @cached_property
     def channels(self) -> dict[str, tuple[Path, int]]:

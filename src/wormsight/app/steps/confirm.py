@@ -67,6 +67,7 @@ class Confirm(Panel):
         marker = Manifest.read(out).settings.head_marker if (out / RESULTS_MARKER).is_file() else None
         offer_markers(self.marker, filter(None, [marker]), marker)
         self.out.setText(str(out))
+        self._pattern = options.pattern
         self.channels.setText(options.channels or "")
         self.pixel_size.setText(f"{options.pixel_size:g}" if options.pixel_size else "")
         for axis, field in self.planes.items():
@@ -82,7 +83,10 @@ class Confirm(Panel):
     def _options(self) -> ReadOptions:
         planes = {axis: field.text().strip().lower() or None for axis, field in self.planes.items()}
         return ReadOptions(
-            self.channels.text().strip() or None, number_in(self.pixel_size, "The pixel size"), **planes
+            self.channels.text().strip() or None,
+            number_in(self.pixel_size, "The pixel size"),
+            pattern=self._pattern,
+            **planes,
         )
 
     def _survey(self, then: Callable[[], None] = lambda: None) -> None:
@@ -124,7 +128,7 @@ class Confirm(Panel):
 
     def _answer(self, place: int) -> None:
         if self.proposal:
-            self.channels.setText(self.proposal.answers[place])
+            self._pattern = self.proposal.answers[place]
             self._survey()
 
     def _choose_out(self) -> None:

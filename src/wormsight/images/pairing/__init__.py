@@ -1,1 +1,0 @@
-"""Which files, and which channels inside them, make one field, and which channel is segmented."""

@@ -1,0 +1,55 @@
+"""What the survey found, in a few lines for the user to check."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.wording import counted, listed
+
+
+def describe_places(sources: Sequence[FieldSource]) -> str:
+    places = [source.place for source in sources if source.place]
+    plates = sorted({place.plate for place in places} - {""})
+    wells = sorted({(place.well, place.plate) for place in places if place.well})
+    fields = {place.field: place for place in places}
+    sites = max(Counter((p.plate, p.well) for p in fields.values() if p.well).values(), default=0)
+    lines = []
+    if len(wells) > 1:
+        where = f" on the plates {listed(plates)}" if len(plates) > 1 else ""
+        each = f", with up to {sites} sites each" if sites > 1 else ""
+        lines.append(f"{len(wells):,} wells{where}, from {wells[0][0]} to {wells[-1][0]}{each}")
+    if len(fields) < len(places):
+        field = Counter(place.field for place in places).most_common(1)[0][0]
+        example = listed(
+            (source.name for source in sources if source.place and source.place.field == field), 2
+        )
+        lines.append(
+            f"These are the planes or time points of {counted(len(fields), 'field')}, such as {example}."
+            " Statistics count each field once."
+        )
+    return "\n".join(lines)
+
+
+def describe_fields(sources: Sequence[FieldSource], file_names: dict[Path, str]) -> str:
+    """Each set of channels, with how many fields have it and the files of one."""
+    alike = defaultdict(list)
+    for source in sources:
+        alike[tuple(channel.name for channel in source.channels)].append(source)
+    lines = []
+    for names, (first, *others) in alike.items():
+        count = f"{len(others) + 1:,} fields" if others else "1 field"
+        if len(names) == 1:
+            lines.append(f"{count} with one channel, {names[0]}{_within(first.channels[0], first)}")
+            continue
+        lines.append(f"{count} with the channels {names[0]} (segmented), {', '.join(names[1:])}, such as")
+        lines += [
+            f"  {c.name}: {file_names.get(c.path, first.name)}{_within(c, first)}" for c in first.channels
+        ]
+    return "\n".join(lines)
+
+
+def _within(channel: ChannelSource, source: FieldSource) -> str:
+    is_shared = not channel.colour and sum(other.path == channel.path for other in source.channels) > 1
+    colour = channel.colour or channel.usual_colour
+    return f", channel {channel.index + 1}" * is_shared + (f" ({colour} plane)" if colour else "")

@@ -1,0 +1,145 @@
+"""Small views of pictures, and whether two of them show the same worms in the same places."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from wormsight.errors import WormsightError
+from wormsight.images.appearance import COLOURS, darkness_of_objects, signal_colour, thumbnail
+from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.formats import open_image
+from wormsight.images.read import read_pixels
+
+_CAPTIONS = 0.12  # the share of the height, at the top and the bottom, where an export has its scale bar
+_SIGNATURE = 16  # cells along a side
+_SMALLEST = 16  # pixels along the side of a picture that can be compared
+
+
+def pixels_of(source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
+    """None for a file that cannot be read, which reading the field will report."""
+    try:
+        with open_image(channel.path) as file:
+            return read_pixels(file, source, channel)
+    except WormsightError:
+        return None
+
+
+def signature(pixels: np.ndarray) -> np.ndarray:
+    """Where a picture has detail, whatever its size, depth and light. Alike for two views of one field."""
+    step = max(1, min(pixels.shape[:2]) // (24 * _SIGNATURE))
+    small = _resized(pixels[::step, ::step], (8 * _SIGNATURE,) * 2).astype(np.float32)
+    energy = np.atleast_3d(np.abs(cv2.blur(small, (2, 2)) - cv2.blur(small, (8, 8)))).sum(axis=2)
+    return _unit(_resized(energy, (_SIGNATURE,) * 2).ravel())
+
+
+class Look:
+    def __init__(self, path: Path, pixels: np.ndarray) -> None:
+        self.small, self.shape, self.type = thumbnail(pixels), pixels.shape, pixels.dtype
+        self.is_lossy = path.suffix.lower() in (".jpg", ".jpeg")
+        self.is_for_display = self.is_lossy or path.suffix.lower() in (".png", ".bmp")
+        self.colour = signal_colour(pixels) if pixels.ndim == 3 else None
+        step, band = max(1, max(pixels.shape[:2]) // 128), int(_CAPTIONS * len(pixels))
+        self._grid = np.atleast_3d(pixels[band : len(pixels) - band : step, ::step]).sum(axis=2).ravel()
+
+    @cached_property
+    def plane(self) -> np.ndarray:
+        if self.small.ndim == 2:
+            return self.small
+        return self.small[..., COLOURS.index(self.colour)].copy() if self.colour else self.small.mean(axis=2)
+
+    @cached_property
+    def darkness(self) -> float:
+        """Of its objects: above 0 in bright-field, and 0 without any."""
+        return darkness_of_objects(self.plane)
+
+    @property
+    def signal(self) -> float:
+        """The light above the background, which focusing does not change."""
+        return float(np.maximum(self.plane - np.median(self.plane), 0).mean())
+
+    def is_stored_like(self, other: "Look") -> bool:
+        return (self.shape, self.type, self.is_lossy) == (other.shape, other.type, other.is_lossy)
+
+    def is_a_rescaling_of(self, other: "Look") -> bool:
+        """Whether its values follow from the other's, pixel by pixel and noise and all."""
+        if self.shape[:2] != other.shape[:2]:
+            return False
+        ordered = self._grid[np.lexsort((self._grid, other._grid))]
+        return bool((ordered[1:] >= ordered[:-1]).all())
+
+
+def likeness(first: Look, second: Look) -> float:
+    """From 0 to 1: how far two pictures have their objects in the same places, in any light."""
+    if first.plane.shape != second.plane.shape:
+        return 0.0
+    a, b = _detail(first.plane), _detail(second.plane)
+    # A reporter in a few cells has no worm's outline, but lies where the worms are.
+    near_a, near_b = (_detail(np.sqrt(_nearby(x * x)), 1, 12) for x in (a, b))
+    return max(abs(_correlation(a, b)), _correlation(near_a, near_b))
+
+
+class Comparison:
+    """A picture, beside the best imitation of it that can be mixed from others."""
+
+    def __init__(self, picture: Look, others: Sequence[Look]) -> None:
+        size = min(look.plane.shape for look in (picture, *others))
+        own = picture.small if len(others) > 1 else picture.plane
+        self._seen = np.atleast_3d(_detail(_resized(own, size)))
+        basis = np.dstack([_detail(_resized(other.plane, size)) for other in others])
+        rows, seen = basis.reshape(-1, len(others)), self._seen.reshape(size[0] * size[1], -1)
+        weights = np.maximum(np.linalg.lstsq(rows.T @ rows, rows.T @ seen, rcond=1e-5)[0], 0)
+        self._mixed = (rows @ weights.astype(np.float32)).reshape(self._seen.shape)
+        self._basis = basis
+        (height, width), (other_height, other_width) = picture.shape[:2], others[0].shape[:2]
+        fits = abs(height * other_width / (width * other_height) - 1) < 0.03 and min(size) >= _SMALLEST
+        self.agreement = _correlation(self._seen, self._mixed) if fits else 0.0
+
+    def is_one_scene(self, exported: bool = False) -> bool:
+        """A shared background proves nothing, so neither may have anything that the other lacks.
+
+        An export may have gained captions, and lost what is faint.
+        """
+        return (
+            self.agreement > 0.7
+            and not _has_more(self._seen, self._mixed, exported)
+            and not _has_more(self._mixed, self._seen, exported, 0.25 if exported else 0.08)
+        )
+
+    @property
+    def is_only_background(self) -> bool:
+        """Whether the picture is the other one without its worms."""
+        return _has_more(self._basis, self._seen) and not _has_more(self._seen, self._basis)
+
+
+def _has_more(a: np.ndarray, b: np.ndarray, but_captions: bool = False, faintest: float = 0.08) -> bool:
+    """Whether `a` has an object where `b` has none, or another."""
+    aa, bb, ab = (_nearby((x * y).sum(axis=2)) for x, y in ((a, a), (b, b), (a, b)))
+    strength = np.sqrt(aa)
+    quiet, strongest = np.percentile(strength[::2, ::2], [10, 99.9])
+    lacking = (strength > max(4 * quiet, faintest * strongest)) & (ab <= 0.5 * np.sqrt(aa * bb))
+    band = int(_CAPTIONS * len(a)) + 4 if but_captions else 0
+    return bool(np.count_nonzero(lacking[band : len(a) - band]) > 12)
+
+
+def _resized(pixels: np.ndarray, shape: Sequence[int]) -> np.ndarray:
+    return cv2.resize(pixels, (shape[1], shape[0]), interpolation=cv2.INTER_AREA)
+
+
+def _detail(plane: np.ndarray, fine: float = 1, coarse: float = 4) -> np.ndarray:
+    return cv2.GaussianBlur(plane, (0, 0), fine) - cv2.GaussianBlur(plane, (0, 0), coarse)
+
+
+def _nearby(plane: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(plane, (0, 0), 3)
+
+
+def _unit(values: np.ndarray) -> np.ndarray:
+    centred = values - values.mean()
+    return centred / max(float(np.linalg.norm(centred)), 1e-20)
+
+
+def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+    return float(_unit(a.ravel()) @ _unit(b.ravel()))

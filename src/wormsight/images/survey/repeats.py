@@ -1,0 +1,198 @@
+"""Fields that show the same worms in the same places, whatever they are called."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+
+from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.survey.files import Files
+from wormsight.images.survey.looks import Comparison, Look, pixels_of, signature
+from wormsight.images.survey.parts import WORD, Name
+
+_ROLES = ("plate", "well", "site", "z", "time", "name")
+_SORTINGS, _BITS = 12, 20
+_LEAST_SIMILARITY = 0.6  # of two signatures, for their pictures to be compared
+_THREADS, _MOST_PIXELS = 4, 30_000_000  # larger pictures are read one at a time
+_DEPTHS = {"uint16": 0, "float32": 1, "uint8": 2}
+
+
+@dataclass
+class Repeats:
+    """Each by the image's name."""
+
+    copies: dict[str, str] = field(default_factory=dict)  # the image that it was made from
+    twins: dict[str, str] = field(default_factory=dict)  # the first plane or time point of its field
+
+
+def find_repeats(files: Files, sources: Sequence[FieldSource], names: Mapping[str, Name]) -> Repeats:
+    """Only images that the names do not tell apart are read, and each is compared with its likest few."""
+    places = {source.name: _known_place(names[source.name]) for source in sources}
+    known = [n for n in range(len(_ROLES)) if all(place[n] for place in places.values())]
+    buckets = defaultdict(list)
+    for source in sources:
+        buckets[tuple(places[source.name][n] for n in known)].append(source)
+    search = _Search(files, [b for b in buckets.values() if len({source.path for source in b}) > 1])
+    for pair in search.likest_pairs():
+        first, second = (search.original(source) for source in pair)
+        differ = any(a and b and a != b for a, b in zip(places[first.name], places[second.name], strict=True))
+        if not differ and not first.paths & second.paths:
+            search.compare(first, second)
+    search.link_alike(names)
+    twins = {name: _last(search.twins, name) for name in search.twins}
+    return Repeats({name: _last(search.copies, name) for name in search.copies}, twins)
+
+
+def _known_place(name: Name) -> list[str]:
+    """A well in small letters is too often something else."""
+    is_unsure = any(not part.kind and name.text[part.start].islower() for part in name.having("well"))
+    return ["" if role == "well" and is_unsure else name.value(role) for role in _ROLES]
+
+
+def _last(links: Mapping[str, str], name: str) -> str:
+    while name in links:
+        name = links[name]
+    return name
+
+
+@lru_cache(maxsize=50_000)  # the app surveys again after each change
+def _signature(source: FieldSource, state: tuple[int, int]) -> np.ndarray | None:
+    pixels = pixels_of(source, source.channels[0])
+    return None if pixels is None else signature(pixels)
+
+
+class _Search:
+    def __init__(self, files: Files, buckets: list[list[FieldSource]]) -> None:
+        self.sources = {source.name: source for bucket in buckets for source in bucket}
+        self.copies: dict[str, str] = {}
+        self.twins: dict[str, str] = {}
+        self._links: list[tuple[str, str]] = []
+        self._unlike: set[str] = set()  # images whose likest other showed other worms
+        self._look = lru_cache(maxsize=64)(_look)
+        # A lone fluorescence file may be a copy of another field's second channel.
+        leads = {source.channels[0].name for source in self.sources.values()}
+        rows = [
+            (number, source, channel)
+            for number, bucket in enumerate(buckets)
+            for source in bucket
+            for channel in source.channels
+            if channel.name in leads
+        ]
+        largest = max((np.prod(files.scenes[s.path][s.scene].shape) for _, s, _ in rows), default=0)
+        with ThreadPoolExecutor(_THREADS if largest < _MOST_PIXELS else 1) as pool:
+            found = list(pool.map(lambda row: _signature_now(*row[1:]), rows))
+        self._rows = [row[:2] for row, vector in zip(rows, found, strict=True) if vector is not None]
+        self._vectors = np.array([vector for vector in found if vector is not None])
+
+    def likest_pairs(self) -> Iterator[tuple[FieldSource, FieldSource]]:
+        """Neighbours when the signatures are sorted in a few random ways, which takes linear time."""
+        if (count := len(self._rows)) < 2:
+            return
+        # Less most of what all have in common, such as the rim of a well.
+        vectors = self._vectors - min(count / (count + 4), 0.9) * self._vectors.mean(axis=0)
+        vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-20)
+        buckets, rng = np.array([row[0] for row in self._rows]), np.random.default_rng(0)
+        pairs: dict[tuple[int, int], float] = {}
+        for _ in range(_SORTINGS):
+            bits = (vectors @ rng.standard_normal((vectors.shape[1], _BITS), np.float32)) > 0
+            order = np.lexsort((*bits.T, buckets))
+            a, b = np.sort([order[:-1], order[1:]], axis=0)
+            similarity = np.einsum("ij,ij->i", vectors[a], vectors[b]) * (buckets[a] == buckets[b])
+            pairs |= {(a[n], b[n]): similarity[n] for n in np.flatnonzero(similarity > _LEAST_SIMILARITY)}
+        self._odd = [self._rows[n][1] for n in np.argsort(self._vectors @ self._vectors.mean(axis=0))[:3]]
+        for a, b in sorted(pairs, key=pairs.__getitem__, reverse=True):
+            yield self._rows[a][1], self._rows[b][1]
+
+    def original(self, source: FieldSource) -> FieldSource:
+        return self.sources[_last(self.copies, source.name)]
+
+    def compare(self, *pair: FieldSource) -> None:
+        names = {source.name for source in pair}
+        if names <= self._unlike or len({_last(self.twins, name) for name in names}) == 1:
+            return
+        self._unlike |= names
+        looks = {source.name: [self._look(source, channel) for channel in source.channels] for source in pair}
+        seen = {name: [look for look in own if look] for name, own in looks.items() if all(own)}
+        if len(seen) < 2:
+            return
+        raw, other = sorted(seen, key=lambda name: (*_rawness(seen[name]), len(name), name))
+        is_copy = all(_is_made_from(look, seen[raw]) for look in seen[other])
+        is_twin = not is_copy and Comparison(seen[other][0], seen[raw][:1]).is_one_scene()
+        if (is_copy or is_twin) and not self._is_empty(seen[raw]):
+            self._unlike -= names
+            if is_twin:
+                self._links.append((raw, other))
+            else:
+                self.copies[other] = raw
+            if is_twin or other in self.twins or other in self.twins.values():
+                self._join(raw, other)
+
+    def _join(self, *names: str) -> None:
+        first, second = sorted(_last(self.twins, name) for name in names)
+        if first != second:
+            self.twins[second] = first
+
+    def _is_empty(self, looks: list[Look]) -> bool:
+        """Two empty fields agree in everything. The folder's most unusual fields show what is background."""
+        others = [look for source in self._odd if (look := self._look(source, source.channels[0]))]
+        return not any(look.darkness for look in looks) or any(
+            Comparison(looks[0], [other]).is_only_background
+            for other in others
+            if other.shape == looks[0].shape
+        )
+
+    def link_alike(self, names: Mapping[str, Name]) -> None:
+        """A word that marks planes in most fields does so in all, even where worms moved or are absent."""
+        words = {
+            name: tuple(WORD.findall(names[name].text)) for name in self.sources if name not in self.copies
+        }
+        variants = defaultdict(list)
+        for name, own in words.items():
+            for place in range(len(own)) if self._links else ():
+                variants[place - len(own), own[:place], own[place + 1 :]].append((own[place], name))
+        changes = defaultdict(list)
+        for (place, _, _), found in variants.items():
+            for (a, first), (b, second) in pairwise(sorted(found)):
+                changes[place, a, b].append((first, second))
+        for pairs in changes.values():
+            linked = Counter(_last(self.twins, a) == _last(self.twins, b) for a, b in pairs)
+            for pair in pairs if linked[True] >= max(linked[False], 2) else ():
+                self._join(*pair)
+
+
+def _signature_now(source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
+    try:
+        state = channel.path.stat()
+    except OSError:
+        return None
+    plain = replace(
+        source, name="", channels=(ChannelSource("", channel.path, channel.index),), pixel_size=None
+    )
+    return _signature(plain, (state.st_size, state.st_mtime_ns))
+
+
+def _look(source: FieldSource, channel: ChannelSource) -> Look | None:
+    pixels = pixels_of(source, channel)
+    return None if pixels is None else Look(channel.path, pixels)
+
+
+def _rawness(looks: list[Look]) -> tuple[int, ...]:
+    """Lower is rawer."""
+    look = looks[0]
+    pixels, depth = look.shape[0] * look.shape[1], _DEPTHS[look.type.name]
+    return -len(looks), depth, look.is_for_display, -pixels, look.is_lossy, len(look.shape)
+
+
+def _is_made_from(copy: Look, originals: list[Look]) -> bool:
+    """From one channel, by another size, depth or format, or from all of them as a merge."""
+    for original in originals:
+        if copy.is_stored_like(original) and not copy.is_a_rescaling_of(original):
+            continue
+        if np.array_equal(copy.small, original.small) or Comparison(copy, [original]).is_one_scene(True):
+            return True
+    is_exported = not any(map(copy.is_stored_like, originals))
+    return len(originals) > 1 and is_exported and Comparison(copy, originals).is_one_scene(True)

@@ -1,0 +1,80 @@
+"""Which part of the names is the well. Strains (N2), stages (L4), days (D10) and fields (F02) look alike."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wormsight.images.survey.parts import Name, Part
+
+_NO_WELLS = {"N02", "L01", "L02", "L03", "L04"}  # unless the plate has many others
+_MANY = 4
+
+
+@dataclass(frozen=True)
+class _Column:
+    """What stands in one place of names that are built alike."""
+
+    spellings: frozenset[str]
+    is_called_a_well: bool
+
+    @property
+    def row(self) -> str:
+        """Its letter, if that never changes."""
+        letters = {text[0].upper() for text in self.spellings}
+        return letters.pop() if len(letters) == 1 else ""
+
+    @property
+    def form(self) -> tuple[bool, ...]:
+        is_something_else = self.row in ("L", "N", "P") and not self.is_padded
+        return self.is_called_a_well, not is_something_else, all(s[0].isupper() for s in self.spellings)
+
+    @property
+    def is_padded(self) -> bool:
+        return all(text[-2:].isdecimal() for text in self.spellings)
+
+    def beats(self, other: "_Column") -> bool:
+        if self.form != other.form:
+            return self.form > other.form
+        if len(other.spellings) == 1 < len(self.spellings):
+            return self.row not in ("D", "F") or other.row in ("D", "F")
+        is_neater = self.is_padded and not other.is_padded and self.row not in ("D", "F")
+        return other.row in ("C", "D", "F", "P") and (not self.row or is_neater)
+
+
+def wells_in(names: Sequence[Name]) -> list[list[Part]]:
+    """For each name, its well: none, one, or the several that it could be."""
+    found = [list({part.value: part for part in name.having("well")}.values()) for name in names]
+    alike: dict[int, list[int]] = defaultdict(list)
+    for index, parts in enumerate(found):
+        alike[len(parts)].append(index)
+    for count, members in alike.items():
+        columns = [
+            _Column(
+                frozenset(_spelling(names[index], found[index][place]) for index in members),
+                all(found[index][place].kind for index in members),
+            )
+            for place in range(count)
+        ]
+        best = [n for n, own in enumerate(columns) if not any(other.beats(own) for other in columns)]
+        best = best or list(range(count))
+        if all(len(columns[n].spellings) == 1 for n in best):
+            best = sorted(best, key=lambda n: (columns[n].row not in "DFP", columns[n].is_padded))[-1:]
+        for index in members:
+            found[index] = [found[index][n] for n in best]
+
+    wells = {part.value for parts in found for part in parts}
+    is_a_plate = 2 * sum(map(bool, found)) > len(found)
+
+    def stands(name: Name, part: Part) -> bool:
+        text = _spelling(name, part)
+        if part.kind or (text[0].isupper() and text[-2:].isdecimal()):
+            return True
+        if part.value in _NO_WELLS or text[0] in "dfp":
+            return len({well[0] for well in wells - _NO_WELLS}) > 1 and len(wells - _NO_WELLS) >= _MANY
+        return is_a_plate
+
+    return [[part for part in parts if stands(name, part)] for name, parts in zip(names, found, strict=True)]
+
+
+def _spelling(name: Name, part: Part) -> str:
+    return name.text[part.start : part.end] or part.value
