@@ -2,10 +2,13 @@ import csv
 import html
 import re
 from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from typer.testing import CliRunner
@@ -177,3 +180,79 @@ def test_bad_requests_leave_the_last_report(analysed, layout, control, cause):
     with pytest.raises(WormsightError, match=cause):
         analyze(analysed, layout, control)
     assert (analysed.path / "report.html").read_bytes() == before
+
+
+def run(*arguments):
+    result = CliRunner().invoke(build_cli(), ["analyze", *map(str, arguments)], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.output
+
+
+def test_several_folders_are_one_experiment_in_the_figure_that_was_asked_for(make_folder, tmp_path):
+    levels = {"N2": 1, "mut": 0.5, "rescue": 0.9}
+    days = [
+        make_folder({f"{name}.tif": gain * level for name, level in levels.items()}) for gain in DAYS.values()
+    ]
+    rows = [f"{name}.tif,{name},{day.path.parent.name}" for day in days for name in levels]
+    (tmp_path / "layout.csv").write_text("\n".join(["image,condition,replicate", *rows]))
+    folders = [day.path for day in days]
+    run(
+        *folders, "--out", tmp_path, "--layout", tmp_path / "layout.csv", "--pairs", "rescue vs mut",
+        "--measure", "gfp", "--define", "bright=gfp>70", "--order", "rescue,mut,N2",
+        "--label", "N2=Wild type", "--colour", "mut=#123456",
+    )  # fmt: skip
+    signal, share = pd.read_csv(tmp_path / "comparisons.csv").itertuples()
+    assert (signal.versus, signal.n, signal.percent_of_control) == ("mut", 3, pytest.approx(180, abs=2))
+    assert (share.measure, share.mean) == ("bright", pytest.approx(200 / 3))
+    for name in (MEASURE, "montage-gfp"):
+        texts = [
+            text.text for text in ElementTree.parse(tmp_path / f"figures/{name}.svg").iterfind(".//{*}text")
+        ]
+        assert texts[:3] == ["rescue", "mut", "Wild type"]
+    assert texts[3] == "10 px" and "#123456" in (tmp_path / f"figures/{MEASURE}.svg").read_text(
+        encoding="utf-8"
+    )
+    assert "is the percentage of worms with gfp&gt;70" in (tmp_path / "report.html").read_text(
+        encoding="utf-8"
+    )
+    for bad, out, cause in (
+        (folders, None, "--out"),
+        (folders[:1] * 2, tmp_path, "twice"),
+        (folders, folders[0], "own report"),
+    ):
+        with pytest.raises(WormsightError, match=cause):
+            analyze(bad, tmp_path / "layout.csv", "N2", out=out)
+
+
+def test_a_screen_leads_its_report_and_its_tables_go_with_it(make_folder):
+    levels = {"A": ("neg", 100), "B": ("pos", 200)}
+    wells = {f"{row}0{n}": (name, level + 3 * n) for row, (name, level) in levels.items() for n in (1, 2, 3)}
+    wells |= {"C01": ("idle", 105), "C02": ("hit", 170)}
+    folder = make_folder({f"x_{well}.tif": level for well, (_, level) in wells.items()})
+    Layout(tuple(Entry(name, well=well) for well, (name, _) in wells.items())).save(
+        layout := folder.path / "l.csv"
+    )
+    printed = run(
+        folder.path, "--layout", layout, "--control", "neg", "--measure", "gfp", "--positive-control", "pos"
+    )
+    z_prime = pd.read_csv(folder.path / "screen-plates.csv")["z_prime"].item()
+    assert z_prime == pytest.approx(1 - 3 * 6 / 100, abs=0.02) and f"{z_prime:.2f}" in printed and "1. hit" in printed
+    assert pd.read_csv(folder.path / "screen-hits.csv")["condition"].tolist() == ["hit"]
+    assert "1. hit" in (folder.path / f"figures/{MEASURE}-hits-gfp.svg").read_text(encoding="utf-8")
+
+    before = {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()}
+    replace_file = Path.replace
+
+    def locked(path, target):
+        if target.name == "tables.xlsx":
+            raise PermissionError(13, "Access is denied")
+        return replace_file(path, target)
+
+    with (
+        patch.object(Path, "replace", locked),
+        pytest.raises(WormsightError, match=r"tables\.xlsx.*close it"),
+    ):
+        analyze(folder, layout, "pos", measures=["area"])
+    assert {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()} == before
+    analyze(folder, layout, "pos", measures=["area"])
+    assert not list(folder.path.glob("screen-*"))

@@ -9,6 +9,7 @@ _SLOPES = np.geomspace(0.2, 12, 48)
 _BEYOND = np.log(10)  # how far outside the doses an end of the interval may lie
 _STEPS = 61
 _ANY_RESPONSE, _MISFIT = 0.01, 0.001  # p-values
+_LEAST_SHARE = 0.03
 _LARGE_MISFIT = 0.1  # of the variation between doses
 
 
@@ -86,6 +87,10 @@ def fit_curve(
     least, curve = points.best(centres, zooms=3)
     flat = points.weights @ (points.means - np.average(points.means, weights=points.weights)) ** 2
     variance, misfit, spare = max(least / df, 1e-12 * flat), least - points.scatter, len(levels) - 4
+    if worms is not None:  # units near 0 or 100 % cannot scatter, so they must not narrow the interval
+        share = (rough / 100).clip(0, 1)
+        told = np.minimum(share * (1 - share) / (_LEAST_SHARE * (1 - _LEAST_SHARE)), 1).mean()
+        variance = max(variance / max(told, 0.1), 100**2)
     if 0 < spare < df and misfit > _LARGE_MISFIT * flat:
         ratio = misfit / spare / max(points.scatter / (df - spare), 1e-12 * flat)
         if special.fdtrc(spare, df - spare, ratio) < _MISFIT:
@@ -106,7 +111,7 @@ def fit_curve(
 def _variances(values: np.ndarray, fitted: np.ndarray, worms: np.ndarray | None) -> np.ndarray:
     """Scatter is even, or grows with the response: whichever is likelier."""
     if worms is not None:
-        share = (fitted / 100).clip(0.03, 0.97)
+        share = (fitted / 100).clip(_LEAST_SHARE, 1 - _LEAST_SHARE)
         return share * (1 - share) / worms
     size = np.maximum(np.abs(fitted), 0.05 * np.abs(fitted).max())
     squares = (values - fitted) ** 2 + 1e-300

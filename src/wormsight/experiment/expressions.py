@@ -12,7 +12,7 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 
-_LONGEST = 500
+_LONGEST, _MOST_PARTS = 500, 200
 _ARITHMETIC = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
     ast.Pow: operator.pow, ast.USub: operator.neg, ast.UAdd: operator.pos,
@@ -51,6 +51,8 @@ class Expression:
             tree = ast.parse(text.translate(_AS_TYPED), mode="eval").body
         except (SyntaxError, ValueError) as error:
             raise WormsightError(f"{text!r} is not a complete expression. {_ALLOWED}") from error
+        if sum(1 for _ in ast.walk(tree)) > _MOST_PARTS:
+            raise WormsightError("That expression is too long or too deeply nested. Define it in steps.")
         for node in ast.walk(tree):
             if not isinstance(node, _NODES) and type(getattr(node, "value", None)) not in (int, float):
                 part = ast.unparse(node) if isinstance(node, ast.expr) else text
