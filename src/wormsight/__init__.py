@@ -24,6 +24,7 @@ _PUBLIC = {
     "run_demo": "demo:demo",
     "find_worms": "segment.pipeline:find_worms",
     "load_model": "segment.model:load_model",
+    "Assays": "measure.assays:Assays",
     "Editor": "editing.editor:Editor",
     "Field": "images.field:Field",
     "Limits": "segment.settings:Limits",

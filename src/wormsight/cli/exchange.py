@@ -5,7 +5,19 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from wormsight.cli.options import Channels, Page, Pattern, PixelSize, ResetOptions, Time, Z, with_remembered
+from wormsight.cli.options import (
+    Channels,
+    Page,
+    Pattern,
+    PixelSize,
+    Regions,
+    ResetOptions,
+    Spots,
+    Stain,
+    Time,
+    Z,
+    with_remembered,
+)
 from wormsight.cli.printing import exit_on_problems, progress_bar
 from wormsight.wording import counted
 
@@ -34,6 +46,9 @@ def import_(
         typer.Option("--incomplete", help="Some worms have no label, and must not be taught as background."),
     ] = False,
     reset_options: ResetOptions = False,
+    region: Regions = None,
+    spots: Spots = None,
+    stain: Stain = None,
     channels: Channels = None,
     pattern: Pattern = None,
     pixel_size: PixelSize = None,
@@ -44,13 +59,24 @@ def import_(
     """Turn existing labels into a results folder, as reviewed."""
     from wormsight.exchange.importing import import_labels
     from wormsight.images.options import ReadOptions
+    from wormsight.measure.assays import Assays
     from wormsight.results.remembered import RunOptions
 
-    given = RunOptions(ReadOptions(channels, pixel_size, z, time, page, pattern))
-    options = with_remembered(context, out, given).options
+    given = RunOptions(
+        ReadOptions(channels, pixel_size, z, time, page, pattern),
+        assays=Assays.of(region or (), spots or (), stain),
+    )
+    chosen = with_remembered(context, out, given)
     with progress_bar("Importing") as progress:
         outcome = import_labels(
-            source, images, out, options, worm_width=worm_width, incomplete=incomplete, progress=progress
+            source,
+            images,
+            out,
+            chosen.options,
+            worm_width=worm_width,
+            incomplete=incomplete,
+            assays=chosen.assays,
+            progress=progress,
         )
     _report("Imported", outcome, out)
 

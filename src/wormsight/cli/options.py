@@ -1,4 +1,4 @@
-"""The options of every command that reads images. They are the fields of `ReadOptions`, in order."""
+"""The options of every command that reads images."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -39,6 +39,24 @@ Pattern = Annotated[
         " {z}, {time}, {name}, and * for any text.",
     ),
 ]
+
+
+def _assay(name: str, metavar: str, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Further measurements")
+
+
+Regions = Annotated[
+    list[str] | None,
+    _assay(
+        "--region",
+        "NAME=FROM-TO",
+        "Also measure this stretch of the body, in percent from the head, as head=0-15. May be repeated.",
+    ),
+]
+Spots = Annotated[
+    list[str] | None, _assay("--spots", "CHANNEL", "Count and measure the bright spots. May be repeated.")
+]
+Stain = Annotated[str | None, _assay("--stain", "oil-red-o", "Measure this dye in colour pictures.")]
 ResetOptions = Annotated[
     bool,
     typer.Option("--reset-options", help="Forget the options that the folder remembers from its last run."),

@@ -6,7 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-from wormsight.cli.options import Channels, Page, Pattern, PixelSize, ResetOptions, Time, Z, with_remembered
+from wormsight.cli.options import (
+    Channels,
+    Page,
+    Pattern,
+    PixelSize,
+    Regions,
+    ResetOptions,
+    Spots,
+    Stain,
+    Time,
+    Z,
+    with_remembered,
+)
 from wormsight.cli.printing import exit_on_problems, progress_bar
 
 commands = typer.Typer()
@@ -41,16 +53,19 @@ def segment(
         int, typer.Option(metavar="N", help="Bins from head to tail in profiles.csv.")
     ] = 20,
     reset_options: ResetOptions = False,
+    region: Regions = None,
+    spots: Spots = None,
+    stain: Stain = None,
     channels: Channels = None,
     pattern: Pattern = None,
     pixel_size: PixelSize = None,
     z: Z = None,
     time: Time = None,
     page: Page = None,
-    min_length: Annotated[float | None, _limit("Least length.")] = None,
-    max_length: Annotated[float | None, _limit("Greatest length.")] = None,
-    min_width: Annotated[float | None, _limit("Least width, at the worm's widest.")] = None,
-    max_width: Annotated[float | None, _limit("Greatest width.")] = None,
+    min_length: Annotated[str | None, _limit("Least length, in pixels or as 800um.", "SIZE")] = None,
+    max_length: Annotated[str | None, _limit("Greatest length.", "SIZE")] = None,
+    min_width: Annotated[str | None, _limit("Least width, at the worm's widest.", "SIZE")] = None,
+    max_width: Annotated[str | None, _limit("Greatest width.", "SIZE")] = None,
     min_ratio: Annotated[float | None, _limit("Least length / width.", "RATIO")] = None,
     max_ratio: Annotated[float | None, _limit("Greatest length / width.", "RATIO")] = None,
     border: Annotated[int, _limit("A worm this near the image's edge counts as cut.")] = 0,
@@ -64,18 +79,20 @@ def segment(
     """Find and measure the worms in images."""
     from wormsight.cli.run_summary import summary_of
     from wormsight.images.options import ReadOptions
+    from wormsight.measure.assays import Assays
     from wormsight.results import batch
     from wormsight.results.remembered import RunOptions, remembered_model
     from wormsight.segment.model_file import SHIPPED_MODEL
     from wormsight.segment.settings import Limits, SegmentSettings
 
     limits = Limits(
-        min_length, max_length, min_width, max_width, min_ratio, max_ratio, None if keep_edge else border
-    )
+        min_ratio=min_ratio, max_ratio=max_ratio, border=None if keep_edge else border
+    ).with_sizes(min_length=min_length, max_length=max_length, min_width=min_width, max_width=max_width)
     given = RunOptions(
         ReadOptions(channels, pixel_size, z, time, page, pattern),
         SegmentSettings(worm_width, head_marker, limits),
         profile_bins,
+        Assays.of(region or (), spots or (), stain),
     )
     last_model = None if model or reset_options else remembered_model(out)
     chosen = with_remembered(context, out, given, last_model)

@@ -5,17 +5,23 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from wormsight.errors import WormsightError
+from msgspec import structs
+
+from wormsight.errors import Message, WormsightError
 from wormsight.exchange.jobs import Job, plan_jobs
 from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
 from wormsight.images.discover import describe_fields, propose_fields
+from wormsight.images.faults import blaming
 from wormsight.images.options import ReadOptions
+from wormsight.measure.assays import Assays
+from wormsight.measure.field import check_assays
 from wormsight.progress import Progress, unwatched
-from wormsight.results.derived import derive
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
+from wormsight.results.remembered import RunOptions
 from wormsight.results.reports import retirement_notes, standing
+from wormsight.results.validation import check_on_a_sample
 from wormsight.results.workers import cores
 from wormsight.sampling import sample_of
 from wormsight.segment.watershed.roundness import are_round
@@ -34,12 +40,13 @@ def import_labels(
     *,
     worm_width: float | None = None,
     incomplete: bool = False,
+    assays: Assays | None = None,
     progress: Progress = unwatched,
 ) -> Outcome:
     """Store a file's or a folder's labels as reviewed worms, pixel for pixel, and measure them.
 
     Without `images`, they are looked for beside the labels. `worm_width`, in pixels, is for ROIs that
-    are midlines. `incomplete` says that some worms have no label.
+    are midlines. `incomplete` says that some worms have no label. Without `assays`, the folder's stay.
     """
     source, out = Path(source), Path(out)
     images = Path(images) if images else source if source.is_dir() else source.parent
@@ -53,12 +60,15 @@ def import_labels(
         notes=[describe_fields([job.source for job in jobs], discovery.names)], problems=problems + unmatched
     )
     if not jobs:
-        raise WormsightError("\n".join(outcome.problems[:10]) or f"{source}: it holds no labels")
+        raise WormsightError(Message.joined("\n", outcome.problems[:10]) or f"{source}: it holds no labels")
+    assays = assays or RunOptions.of(out).assays
+    check_on_a_sample([job.source for job in jobs], assays)
     if is_round := _show_round_objects(jobs):
         outcome.notes.append("The objects are round, so they have no midline or head.")
 
     folder, pool = ResultsFolder.create(out), ThreadPoolExecutor(min(cores(), _MOST_THREADS))
     with folder.writing():
+        folder.set_manifest(structs.replace(folder.manifest, assays=assays))
         try:
             futures = [pool.submit(_import_one, folder, job, incomplete, is_round) for job in jobs]
             for done, future in enumerate(futures, start=1):
@@ -74,7 +84,7 @@ def import_labels(
             pool.shutdown(cancel_futures=True)
         reports = standing(folder.path)
         outcome.problems += folder.write_tables()
-        outcome.notes += retirement_notes(folder.path, reports)
+        outcome.notes += folder.blank_notes() + retirement_notes(folder.path, reports)
     return outcome
 
 
@@ -108,5 +118,7 @@ def _import_one(
         complete=outlines.complete and not incomplete,
         ignored=outlines.ignored,
     ).on(field)
-    folder.commit(record, derive(record, field, folder.manifest.profile_bins), _STAMP, earlier)
+    with blaming(job.source.path):
+        check_assays(field, folder.manifest.assays)
+    folder.commit(record, folder.derive(record, field), _STAMP, earlier)
     return len(worms), outlines.notes

@@ -23,6 +23,7 @@ class Field:
     pixel_size: float | None = None  # micrometres
     acquisition: dict[str, dict[str, float]] = field(default_factory=dict)
     hidden: tuple[Mask, ...] = ()  # where the file holds no specimen: unscanned tiles, a scale bar
+    colour: np.ndarray | None = None  # the first channel that is stored in colour, as red, green and blue
 
     def __post_init__(self) -> None:
         shapes = {np.shape(plane) for plane in self.channels.values()}

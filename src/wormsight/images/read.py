@@ -24,13 +24,14 @@ _COMBINE = {"max": np.maximum, "min": np.minimum}
 def read_field(source: FieldSource) -> Field:
     """Raises WormsightError("path: cause") where a file is missing, damaged or past a limit."""
     planes: dict[str, np.ndarray] = {}
-    acquisition, sizes, hidden = {}, [], []
+    acquisition, sizes, hidden, colour = {}, [], [], None
     with ExitStack() as stack:
         files = {path: stack.enter_context(open_image(path)) for path in {c.path: 0 for c in source.channels}}
         for channel in source.channels:
             file = files[channel.path]
             with blaming(channel.path):
-                plane, bars = _one_plane(read_pixels(file, source, channel), channel)
+                pixels = read_pixels(file, source, channel)
+                plane, bars = _one_plane(pixels, channel)
                 first = next(iter(planes.values()), plane)
                 if plane.shape != first.shape:
                     raise WormsightError(
@@ -38,13 +39,14 @@ def read_field(source: FieldSource) -> Field:
                         f"{source.path.name} has {first.shape[1]} x {first.shape[0]}"
                     )
             planes[channel.name] = plane
+            colour = pixels if colour is None and pixels.ndim == 3 else colour
             scene = file.scenes[source.scene]
             recorded = scene.channels[0 if source.page == PAGES_ARE_CHANNELS else channel.index]
             acquisition[channel.name] = _acquisition(recorded, plane)
             hidden += [*bars, *([] if len(planes) > 1 else _unscanned(scene))]
             sizes += [scene.pixel_size] if scene.pixel_size else []
     with blaming(source.path):
-        return Field(planes, source.pixel_size or _pixel_size(sizes), acquisition, tuple(hidden))
+        return Field(planes, source.pixel_size or _pixel_size(sizes), acquisition, tuple(hidden), colour)
 
 
 def read_pixels(file: ImageFile, source: FieldSource, channel: ChannelSource) -> np.ndarray:

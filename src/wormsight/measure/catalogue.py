@@ -11,9 +11,12 @@ from wormsight.errors import Option, WormsightError
 from wormsight.measure.counts import count_measures
 from wormsight.measure.declaration import Measure, Setup
 from wormsight.measure.intensity import intensity_measures
+from wormsight.measure.regions import region_measures
 from wormsight.measure.shape import shape_measures
+from wormsight.measure.spots import spot_measures
+from wormsight.measure.stain import stain_measures
 
-_FAMILIES = shape_measures, intensity_measures, count_measures
+_FAMILIES = shape_measures, intensity_measures, region_measures, spot_measures, stain_measures, count_measures
 _SHARED_VERSION = 2  # of what has no declaration: the background, the profiles and the other columns
 
 
@@ -26,7 +29,7 @@ def measures_of(setup: Setup) -> Mapping[str, Measure]:
             raise WormsightError(
                 f"The column {measure.name} would hold both \u201c{other.label}\u201d and"
                 f" \u201c{measure.label}\u201d. Choose other names with ",
-                Option("channels"),
+                Option("region" if setup.assays.regions else "channels"),
                 ".",
             )
     return measures

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
+from wormsight.measure.assays import Assays
+
 if TYPE_CHECKING:
     from wormsight.measure.specimen import Specimen
 
@@ -48,6 +50,7 @@ class Measure:
     signal: str | None = None
     noise: str | None = None
     method: str = ""  # for a report's methods; related measures share one text
+    blank_if: str = ""  # why a worm may have no value, as a clause
 
     @property
     def title(self) -> str:
@@ -62,3 +65,4 @@ class Setup:
     channels: tuple[str, ...] = ()
     calibrated: bool = False
     parts: tuple[str, ...] = ()  # the body parts that the model marks
+    assays: Assays = Assays()

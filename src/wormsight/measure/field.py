@@ -1,20 +1,24 @@
 """The rows of worms.csv and profiles.csv for one field."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
+from wormsight.measure.assays import Assays
 from wormsight.measure.catalogue import measures_of
 from wormsight.measure.declaration import Setup
 from wormsight.measure.profile import DEFAULT_BINS, PROFILES, cut_into_bins, intensity_profile, means_by_bin
 from wormsight.measure.shape import shape_measures
 from wormsight.measure.specimen import OutlinedField, Specimen
+from wormsight.measure.spots import spot_rows
+from wormsight.measure.stain import check_colour
 from wormsight.worm import Worm
 
 Row = dict[str, Any]  # text, whole numbers, floats and booleans; None where there is no value
@@ -27,6 +31,8 @@ class Measurements:
     setup: Setup
     worms: list[Row]
     profiles: list[Row]  # one row for each bin of each worm that has a midline
+    spots: list[Row]
+    blanks: Counter[str]  # how many included worms lack a value, by cause
 
 
 def worm_columns(setup: Setup) -> list[str]:
@@ -55,20 +61,39 @@ def measure_field(
     bins: int = DEFAULT_BINS,
     complete: bool = True,
     ignored: Sequence[Mask] = (),
+    assays: Assays = Assays(),
 ) -> Measurements:
     """Rejected objects get no row. `complete` and `ignored` are as in a record."""
     if not 2 <= bins <= MAX_BINS:
         raise WormsightError(f"A profile needs from 2 to {MAX_BINS} bins, not {bins}.")
+    check_assays(field, assays)
     image = OutlinedField(field, worms, complete, ignored)
     parts = tuple(dict.fromkeys(part for worm in image.real_worms for part in worm.parts))
-    setup = Setup(tuple(field.channels), field.pixel_size is not None, parts)
-    measured, measures = Measurements(setup, [], []), measures_of(setup)
+    setup = Setup(tuple(field.channels), field.pixel_size is not None, parts, assays)
+    measured, measures = Measurements(setup, [], [], [], Counter()), measures_of(setup)
     for specimen in image.specimens():
         row = _description(specimen.worm)
         row |= {name: measure.compute(specimen) for name, measure in measures.items() if measure.compute}
         measured.worms.append({key: _cell(value, 8) for key, value in row.items()})
         measured.profiles.extend(_profile_rows(specimen, bins))
+        for channel in assays.spots:
+            spots = spot_rows(specimen, channel)
+            measured.spots.extend({key: _cell(value, 6) for key, value in spot.items()} for spot in spots)
+        if specimen.worm.included:
+            blank = (m for name, m in measures.items() if m.blank_if and row.get(name) is None)
+            measured.blanks.update({measure.blank_if for measure in blank})
     return measured
+
+
+def check_assays(field: Field, assays: Assays) -> None:
+    for channel in assays.spots:
+        if channel not in field.channels:
+            raise WormsightError(
+                Option("spots", channel), f" is none of the channels: {', '.join(field.channels)}."
+            )
+    if assays.stain:
+        check_colour(field)
+    measures_of(Setup(tuple(field.channels), field.pixel_size is not None, assays=assays))  # names may clash
 
 
 def _description(worm: Worm) -> Row:

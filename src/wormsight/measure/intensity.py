@@ -1,15 +1,13 @@
 """A worm's brightness in each channel, on raw pixels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from wormsight.geometry.mask import Shape, coverage
 from wormsight.measure.declaration import LIGHT, Bias, Measure, Setup
 from wormsight.measure.specimen import Specimen, once
-from wormsight.worm import Worm
 
 
 class Brightness(NamedTuple):
@@ -45,21 +43,24 @@ _SUMS = ("sum", "sum_corrected")
 
 
 def intensity_measures(setup: Setup) -> Iterator[Measure]:
-    for channel in setup.channels:
-        for value, label in _LABELS.items():
-            signal = _SIGNALS.get(value)
-            yield Measure(
-                f"{channel}_{value}",
-                f"{channel} {label}",
-                "" if value == "saturated_share" else "a.u.",
-                partial(_value, channel, value),
-                channel=channel,
-                biases=LIGHT | ({Bias.PIXEL_SIZE} if value in _SUMS else set()),
-                short_names=(channel,) if value == "mean_corrected" else (),
-                compared=bool(signal),
-                signal=signal and f"{channel}_{signal}",
-                noise=signal and f"{channel}_background_sd",
-            )
+    return (intensity_measure(channel, value) for channel in setup.channels for value in _LABELS)
+
+
+def intensity_measure(channel: str, value: str, region: str = "") -> Measure:
+    """With a `region`, all but its `compute` is that region's."""
+    stem, signal = f"{channel}_{region}" if region else channel, _SIGNALS.get(value)
+    return Measure(
+        f"{stem}_{value}",
+        " ".join(filter(None, [channel, region, _LABELS[value]])),
+        "" if value == "saturated_share" else "a.u.",
+        partial(_value, channel, value),
+        channel=channel,
+        biases=LIGHT | ({Bias.PIXEL_SIZE} if value in _SUMS else set()),
+        short_names=(stem,) if value == "mean_corrected" else (),
+        compared=value == "mean_corrected" if region else bool(signal),
+        signal=signal and f"{stem}_{signal}",
+        noise=signal and f"{channel}_background_sd",
+    )
 
 
 def _value(channel: str, value: str, specimen: Specimen) -> float:
@@ -68,10 +69,12 @@ def _value(channel: str, value: str, specimen: Specimen) -> float:
 
 @once
 def _whole_worm(specimen: Specimen, channel: str) -> Brightness:
-    return brightness(specimen, channel, slice(None))
+    return brightness(specimen, channel, slice(None), specimen.background(channel))
 
 
-def brightness(specimen: Specimen, channel: str, chosen: np.ndarray | slice) -> Brightness:
+def brightness(
+    specimen: Specimen, channel: str, chosen: np.ndarray | slice, background: tuple[float, float]
+) -> Brightness:
     """Of some of the mask's pixels. The median and the mean use only the unshared ones."""
     values = specimen.pixels(channel)[chosen]
     own = values[specimen.unshared[chosen]]
@@ -79,7 +82,7 @@ def brightness(specimen: Specimen, channel: str, chosen: np.ndarray | slice) -> 
         own = own[np.isfinite(own)]
     median, mean = (_median(own), float(own.mean(dtype=float))) if len(own) else (np.nan, np.nan)
     total = values.sum(dtype=float if values.dtype.kind == "f" else np.int64).item()
-    (level, noise), ceiling = specimen.background(channel), specimen.image.ceiling(channel)
+    (level, noise), ceiling = background, specimen.image.ceiling(channel)
     corrected = median - level, mean - level, total - level * len(values)
     saturated = np.count_nonzero(values >= ceiling) / max(len(values), 1) if ceiling < np.inf else 0.0
     return Brightness(median, mean, total, level, noise, *corrected, saturated)
@@ -89,11 +92,3 @@ def _median(values: np.ndarray) -> float:
     """Several times as fast as np.median, since NumPy's sort of 32-bit values is vectorised."""
     ordered = np.sort(values.astype(np.promote_types(values.dtype, np.float32)))
     return (float(ordered[(len(values) - 1) // 2]) + float(ordered[len(values) // 2])) / 2
-
-
-INTENSITIES = Brightness._fields
-
-
-def unshared_pixels(worms: Sequence[Worm], shape: Shape) -> list[np.ndarray]:
-    counts = coverage((worm.mask for worm in worms), shape)
-    return [counts[worm.mask.box][worm.mask.pixels] == 1 for worm in worms]

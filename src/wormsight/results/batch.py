@@ -12,6 +12,7 @@ from wormsight.atomic import FileInUse
 from wormsight.errors import Message, WormsightError
 from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.options import ReadOptions
+from wormsight.measure.assays import Assays
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cluster import cluster_workers
 from wormsight.results.folder import ResultsFolder
@@ -24,7 +25,7 @@ from wormsight.results.reports import retirement_notes, standing
 from wormsight.results.shelf import shelve
 from wormsight.results.summary import Summary
 from wormsight.results.typed import typing_notes
-from wormsight.results.validation import check_request
+from wormsight.results.validation import check_on_a_sample, check_request
 from wormsight.results.workers import Workers, local_workers
 from wormsight.segment.model import Model
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
@@ -52,6 +53,7 @@ def segment(
     options: ReadOptions | None = None,
     settings: SegmentSettings | None = None,
     profile_bins: int | None = None,
+    assays: Assays | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = unwatched,
@@ -59,7 +61,7 @@ def segment(
 ) -> Run:
     """Find and measure the worms in image files and folders, and keep what an earlier run left valid.
 
-    Each of `model`, `options`, `settings` and `profile_bins` that is not given stays as in the last run.
+    Each of `model`, `options`, `settings`, `profile_bins` and `assays` that is not given stays as it was.
     It uses `workers` cores (by default all), or the Dask cluster at `scheduler`.
     To run beside other writing in this process, pass the `ResultsFolder` that holds the lock.
     Setting `cancel` ends the run after the images in hand. Unreadable images go into `Run.problems`.
@@ -73,13 +75,14 @@ def segment(
     model = model or remembered_model(out_path)
     loaded = ModelFile.read(Path(model or SHIPPED_MODEL)) if isinstance(model, Path | str | None) else model
     file = loaded if isinstance(loaded, ModelFile) else loaded.file
-    method = Method(version("wormsight"), file.digest, settings, profile_bins)
+    method = Method(version("wormsight"), file.digest, settings, profile_bins, assays or last.assays)
     found = (
         inputs if isinstance(inputs, Discovery) else find_images(inputs, out_path, options or last.options)
     )
     if not found.sources:
         raise WormsightError(Message.joined("\n", found.problems) or "No images were found.")
     check_request(found.sources, settings, profile_bins, workers)
+    check_on_a_sample(found.sources, method.assays, settings.limits)
     try:
         folder = out if isinstance(out, ResultsFolder) else ResultsFolder.create(out)
         with folder.writing():
@@ -103,6 +106,7 @@ def segment(
                     progress,
                     cancel or threading.Event(),
                 )
+            run.notes += folder.blank_notes()
             run.notes += retirement_notes(folder.path, reports) + typing_notes(folder.path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):

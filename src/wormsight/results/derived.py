@@ -1,16 +1,20 @@
 """What follows from a record and its pixels: its rows of the tables, and its overlay."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import msgspec
+import numpy as np
 
 from wormsight.images.field import Field
+from wormsight.measure.assays import Assays
 from wormsight.measure.catalogue import version_of
 from wormsight.measure.declaration import Setup
 from wormsight.measure.field import measure_field, profile_columns, worm_columns
+from wormsight.measure.spots import spot_columns
 from wormsight.results.cells import rows_text
-from wormsight.results.overlay import overlay_jpeg
+from wormsight.results.overlay import SpotMarks, overlay_jpeg
 from wormsight.results.record import Record
 
 
@@ -25,6 +29,8 @@ class Heading(msgspec.Struct, kw_only=True):
     version: str = ""  # of the measures
     parts: tuple[str, ...]
     profile_bins: int
+    assays: Assays = Assays()
+    blanks: dict[str, int] = {}  # how many included worms lack a value, by cause
     complete: bool
     partners: dict[str, str]  # by channel, the names of the files other than the segmented one
 
@@ -33,7 +39,7 @@ class Heading(msgspec.Struct, kw_only=True):
 
     @property
     def setup(self) -> Setup:
-        return Setup(self.channels, self.pixel_size is not None, self.parts)
+        return Setup(self.channels, self.pixel_size is not None, self.parts, self.assays)
 
     @property
     def is_current(self) -> bool:
@@ -52,9 +58,9 @@ class Derived:
     overlay: bytes
 
 
-def derive(record: Record, field: Field, profile_bins: int) -> Derived:
-    measured = measure_field(field, record.worms, profile_bins, record.complete, record.ignored)
-    tables = {"worms": measured.worms, "profiles": measured.profiles}
+def derive(record: Record, field: Field, profile_bins: int, assays: Assays = Assays()) -> Derived:
+    measured = measure_field(field, record.worms, profile_bins, record.complete, record.ignored, assays)
+    tables = {"worms": measured.worms, "profiles": measured.profiles, "spots": measured.spots}
     columns = table_columns(measured.setup)
     rows = Rows(
         channels=tuple(field.channels),
@@ -63,16 +69,27 @@ def derive(record: Record, field: Field, profile_bins: int) -> Derived:
         version=version_of(measured.setup),
         parts=measured.setup.parts,
         profile_bins=profile_bins,
+        assays=assays,
+        blanks=dict(measured.blanks),
         complete=record.countable,
         partners=record.source.partner_names(),
         columns=columns,
-        text={table: rows_text(record.source.name, columns[table], tables[table]) for table in tables},
+        text={table: rows_text(record.source.name, columns[table], tables[table]) for table in columns},
     )
-    return Derived(rows, overlay_jpeg(field.image, record.worms))
+    marks = [SpotMarks(field.channels[name], spot_circles(measured.spots, name)) for name in assays.spots]
+    return Derived(rows, overlay_jpeg(field.image, record.worms, marks))
+
+
+def spot_circles(rows: Iterable[Mapping[str, Any]], channel: str) -> np.ndarray:
+    """Rows of x, y and radius, from rows of spots.csv."""
+    cells = [(row["x_px"], row["y_px"], row["area_px"]) for row in rows if row["channel"] == channel]
+    x, y, area = np.array(cells, float).reshape(-1, 3).T
+    return np.column_stack([x, y, np.sqrt(area / np.pi)])
 
 
 def table_columns(setup: Setup) -> dict[str, list[str]]:
-    return {"worms": worm_columns(setup), "profiles": profile_columns(setup)}
+    columns = {"worms": worm_columns(setup), "profiles": profile_columns(setup)}
+    return columns | ({"spots": spot_columns(setup)} if setup.assays.spots else {})
 
 
 def common_setup(headings: Sequence[Heading]) -> Setup:
@@ -81,6 +98,7 @@ def common_setup(headings: Sequence[Heading]) -> Setup:
         union(heading.channels for heading in headings),
         any(heading.pixel_size is not None for heading in headings),
         union(heading.parts for heading in headings),
+        headings[0].assays if headings else Assays(),
     )
 
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import threading
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -17,6 +18,7 @@ from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.place import Place
 from wormsight.images.survey.places import completed
+from wormsight.measure.assays import Assays
 from wormsight.measure.catalogue import measures_of, version_of
 from wormsight.measure.declaration import Measure
 from wormsight.results import encoding, reports, tables, typed
@@ -26,6 +28,7 @@ from wormsight.results.naming import flat_name, picture_path
 from wormsight.results.record import Record, checksums_of
 from wormsight.results.store import RecordStore
 from wormsight.results.summary import Summary
+from wormsight.wording import counted
 
 H = TypeVar("H", bound=Heading)
 _NOT_SEGMENTED, _DAMAGED = Notice("not segmented"), Notice("record damaged")
@@ -74,8 +77,13 @@ class ResultsFolder(RecordStore):
             if field is None:
                 return self._write(record)
             summary = self._write(replace(record, checksums=checksums_of(field)))
-            self._write_derived(summary, derive(record, field, self.manifest.profile_bins))
+            self._write_derived(summary, self.derive(record, field))
         return summary
+
+    def derive(self, record: Record, field: Field) -> Derived:
+        """By the measurements that this folder was asked for."""
+        manifest = self.manifest
+        return derive(record, field, manifest.profile_bins, manifest.assays)
 
     def commit(self, record: Record, derived: Derived, stamp: str, replaces: Summary | None) -> bool:
         """Store the outcome of background work, unless a person has changed the image meanwhile."""
@@ -89,16 +97,16 @@ class ResultsFolder(RecordStore):
     def refresh(self, name: str, field: Field | None = None) -> Rows:
         """Measure one record again and redraw its overlay."""
         stored = self._read(name)
-        derived = derive(stored.record, field or stored.record.read_field(), self.manifest.profile_bins)
+        derived = self.derive(stored.record, field or stored.record.read_field())
         self._write_derived(stored.summary, derived)
         return derived.rows
 
-    def worm_rows(self, name: str, field: Field | None = None) -> list[dict[str, str]]:
-        """One image's rows of worms.csv, as text. It is measured first if it was edited since."""
+    def worm_rows(self, name: str, field: Field | None = None, table: str = "worms") -> list[dict[str, str]]:
+        """One image's rows of a table, as text. It is measured first if it was edited since."""
         summary = self.summary(name)
         rows = (summary and self._rows(summary, Rows)) or self.refresh(name, field)
-        lines = io.StringIO(rows.text["worms"], newline="")
-        return list(csv.DictReader(lines, ["image", *rows.columns["worms"]]))
+        lines = io.StringIO(rows.text.get(table, ""), newline="")
+        return list(csv.DictReader(lines, ["image", *rows.columns.get(table, ())]))
 
     def remove(self, name: str) -> None:
         """Forget an image. Its own files are not touched."""
@@ -151,6 +159,16 @@ class ResultsFolder(RecordStore):
         found = {name: _notice(summary, notices) for name, summary in self.index().items()}
         return {name: notice.text for name, notice in found.items() if not notice.in_tables}
 
+    def blank_notes(self) -> list[str]:
+        """A sentence on each cause for which included worms lack a value that was asked for."""
+        blanks: Counter[str] = Counter()
+        if self.manifest.assays != Assays():
+            left_out = self.left_out()
+            for summary in self.index().values():
+                if summary.name not in left_out and (heading := self._rows(summary, Heading)):
+                    blanks.update(heading.blanks)
+        return [f"Blank cells for {counted(n, 'included worm')}: {cause}." for cause, n in blanks.items()]
+
     def tables_are_current(self) -> bool:
         """False after any change to a record or to a table's file, and after a run that was killed."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
@@ -175,7 +193,9 @@ class ResultsFolder(RecordStore):
                     status = _MEASURED_EARLIER
                 images[name] = tables.Image(name, summary, heading, status)
             listed = [images[name] for name in sorted(images)]
-            with typed.replacing(self.path, tables.FILES):
+            # A spots.csv is ours only if spots are counted, or were.
+            has_spots = tables.has_spots(self.path) or manifest.assays.spots
+            with typed.replacing(self.path, [*tables.FILES, *[tables.SPOTS] * bool(has_spots)]):
                 tables.write_tables(
                     self.path, listed, self.places(), lambda summary: self._rows(summary, Rows)
                 )
@@ -217,7 +237,10 @@ class ResultsFolder(RecordStore):
         return problems
 
     def _seal(self) -> bytes:
-        files = [(self.path / name).stat() for name in tables.FILES]
+        files = [
+            (self.path / name).stat()
+            for name in (*tables.FILES, *[tables.SPOTS] * tables.has_spots(self.path))
+        ]
         records, version = sum(self._record_sizes().values()), version_of(tables.setup_of(self.path))
         return msgspec.json.encode([records, version, *((file.st_size, file.st_mtime_ns) for file in files)])
 
@@ -231,7 +254,12 @@ class ResultsFolder(RecordStore):
     def _rows(self, summary: Summary, kind: type[H]) -> H | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             rows = msgspec.json.decode(self._rows_path(summary.name).read_bytes(), type=kind)
-            if (rows.revision, rows.profile_bins) == (summary.revision, self.manifest.profile_bins):
+            asked = self.manifest
+            if (rows.revision, rows.profile_bins, rows.assays) == (
+                summary.revision,
+                asked.profile_bins,
+                asked.assays,
+            ):
                 return rows
         return None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from wormsight.errors import Message, WormsightError
 from wormsight.images.field import Field, FieldSource
 from wormsight.images.read import read_field
+from wormsight.measure.assays import Assays
 from wormsight.results.derived import Derived, derive
 from wormsight.results.record import Record, checksums_of
 from wormsight.segment.head_marker import headed_by_marker
@@ -21,6 +22,7 @@ class Method:
     model: str  # its digest
     settings: SegmentSettings
     profile_bins: int
+    assays: Assays = Assays()
 
     def made(self, record: Record) -> bool:
         """Whether it would outline the same worms again. Limits only set flags."""
@@ -90,7 +92,7 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             software=method.software,
         )
     record = record.on(field, checksums)
-    return Done(record, derive(record, field, method.profile_bins), segmented=not kept)
+    return Done(record, derive(record, field, method.profile_bins, method.assays), segmented=not kept)
 
 
 def _with_marked_heads(record: Record, field: Field, marker: str | None) -> Record:

@@ -7,6 +7,7 @@ import msgspec
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import ReadOptions
+from wormsight.measure.assays import Assays
 from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.results import encoding
 from wormsight.segment.settings import SegmentSettings
@@ -31,6 +32,7 @@ class Manifest(_Version):
     options: ReadOptions | None = None  # release 0.1.0 kept none
     settings: SegmentSettings = SegmentSettings()
     profile_bins: int = DEFAULT_BINS
+    assays: Assays = Assays()
     waiting: dict[str, str] = {}  # the status of each image that it was given and has no record of
     notices: dict[str, Notice] = {}  # by revision, so that saving a record ends its notice
 

@@ -1,10 +1,13 @@
 """The picture by which people judge a segmentation: outlines, numbers and heads on the image."""
 
 from collections.abc import Sequence
+from itertools import cycle
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from wormsight.geometry.mask import coverage
 from wormsight.worm import Worm
 
 Colour = tuple[int, int, int]  # blue, green, red
@@ -12,10 +15,12 @@ Colour = tuple[int, int, int]  # blue, green, red
 # Okabe and Ito's colours, brightened, without the reds: those mark excluded worms.
 _COLOURS = ((255, 200, 70), (60, 235, 250), (140, 215, 0), (225, 150, 255), (255, 150, 140), (0, 175, 255))
 _EXCLUDED = (50, 50, 255)
+_SPOT_COLOURS = ((255, 60, 255), (60, 255, 60))
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _SIDES = (1000, 1600)  # the picture's longer side, where its worms allow
 _LONGEST_SIDE = 6000
 _LEGIBLE_WIDTH = 10  # of a worm in the picture
+_LEGIBLE_SPOT, _SPOTTED_SIDE = 2, 2400  # a radius in the picture, and the side up to which it grows for that
 _SUBPIXEL_BITS = 3
 _NEIGHBOURS = np.arange(-2, 3)[:, None]  # along a contour; their mean hides the pixels' steps
 _LEEWAY = 0.5  # pixels by which a drawn outline may cut a corner
@@ -24,16 +29,26 @@ _LABEL_ROOM = 32
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
-def overlay_jpeg(image: np.ndarray, worms: Sequence[Worm]) -> bytes:
-    return cv2.imencode(".jpg", overlay(image, worms), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+class SpotMarks(NamedTuple):
+    plane: np.ndarray  # the channel in which they were counted
+    circles: np.ndarray  # rows of x, y and radius
 
 
-def overlay(image: np.ndarray, worms: Sequence[Worm]) -> np.ndarray:
+def overlay_jpeg(image: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks] = ()) -> bytes:
+    return cv2.imencode(".jpg", overlay(image, worms, spots), [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def overlay(image: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks] = ()) -> np.ndarray:
     """Blue, green and red planes. A head is a dot, or a ring if unsure; excluded worms are dashed in red."""
     worms = [worm for worm in worms if not worm.rejected]
     worms.sort(key=lambda worm: not worm.included)  # so that no neighbour's outline hides the dashes
     scale = picture_scale(image.shape, worms)
+    if any(len(marks.circles) for marks in spots):
+        radius = float(np.median(np.concatenate([marks.circles[:, 2] for marks in spots])))
+        scale = max(scale, min(_LEGIBLE_SPOT / radius, _SPOTTED_SIDE / max(image.shape)))
     picture = backdrop(image, scale)
+    if spots:
+        _mark_spots(picture, worms, spots, scale)
     colours = _colours(worms)
     for worm, colour in zip(worms, colours, strict=True):
         _outline(picture, worm, scale, colour)
@@ -52,7 +67,7 @@ def picture_scale(shape: tuple[int, ...], worms: Sequence[Worm]) -> float:
     return scale
 
 
-def backdrop(image: np.ndarray, scale: float) -> np.ndarray:
+def backdrop(image: np.ndarray, scale: float, high: float | None = None) -> np.ndarray:
     """The image in grey, stretched so that dim worms show beside bright ones and hot pixels."""
     size = max(round(image.shape[1] * scale), 1), max(round(image.shape[0] * scale), 1)
     if image.dtype not in (np.uint8, np.uint16):
@@ -60,7 +75,8 @@ def backdrop(image: np.ndarray, scale: float) -> np.ndarray:
     if scale < 1:
         image = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     step = max(round(np.sqrt(image.size) / 250), 1)
-    low, middle, high = np.percentile(image[::step, ::step], (0.1, 50, 99.9))
+    low, middle, brightest = np.percentile(image[::step, ::step], (0.1, 50, 99.9))
+    high = high or brightest
     grey = cv2.addWeighted(image, (gain := 255 / (high - low or 1)), image, 0, -low * gain, dtype=cv2.CV_8U)
     if middle - low < (high - low) / 4:  # mostly dark: fluorescence
         grey = cv2.LUT(grey, (255 * np.linspace(0, 1, 256) ** 0.5).astype(np.uint8))
@@ -116,6 +132,19 @@ def _outline(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> N
         else:
             lines = [line[i : i + 3] for i in range(0, len(line), 4)]
         cv2.polylines(picture, lines, worm.included, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+
+
+def _mark_spots(picture: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks], scale: float) -> None:
+    """A mark cannot be judged on another channel, so inside the worms the first spotted one is shown."""
+    inside = coverage((worm.mask for worm in worms), spots[0].plane.shape)
+    high = float(np.percentile(spots[0].plane[inside > 0], 99.95)) if inside.any() else None
+    inside = cv2.resize(inside, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    cv2.copyTo(backdrop(spots[0].plane, scale, high), inside, picture)
+    for marks, colour in zip(spots, cycle(_SPOT_COLOURS)):
+        centres = _placed(marks.circles[:, :2], scale, _SUBPIXEL_BITS).tolist()
+        radii = np.rint((marks.circles[:, 2] * scale + 2.5) * 2**_SUBPIXEL_BITS).astype(int).tolist()
+        for centre, radius in zip(centres, radii, strict=True):
+            cv2.circle(picture, centre, radius, colour, 1, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
 def _mark_head(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> None:

@@ -10,6 +10,7 @@ import msgspec
 from wormsight.errors import Option
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import ReadOptions
+from wormsight.measure.assays import Assays
 from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.results import encoding
 from wormsight.results.folder import ResultsFolder
@@ -26,6 +27,7 @@ class RunOptions:
     options: ReadOptions = ReadOptions()
     settings: SegmentSettings = SegmentSettings()
     profile_bins: int = DEFAULT_BINS
+    assays: Assays = Assays()
 
     @classmethod
     def of(cls, path: Path) -> "RunOptions":

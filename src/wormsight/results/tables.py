@@ -1,8 +1,9 @@
-"""The three tables, put together from each image's stored rows without reading a pixel."""
+"""The tables, put together from each image's stored rows without reading a pixel."""
 
 import csv
 import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from wormsight.results.summary import Summary
 
 FILES = ("worms.csv", "profiles.csv", "images.csv")
 _PLACE = ("plate", "well", "site", "channel", "z", "time", "field", "copies")
+SPOTS = "spots.csv"  # only where spots are counted
 SETUP = ".measures"
 
 
@@ -44,6 +46,8 @@ def write_tables(
             if image.summary and image.heading and (rows := rows_of(image.summary)):
                 yield _widened(rows.text[table], rows.columns[table], columns)
 
+    if has_spots(folder) and not setup.assays.spots:
+        (folder / SPOTS).unlink(missing_ok=True)
     write_atomically(folder / SETUP, msgspec.json.encode(setup))
     for table, columns in table_columns(setup).items():
         write_csv_text(folder / f"{table}.csv", partial(lines, table, columns))
@@ -53,6 +57,12 @@ def write_tables(
 def setup_of(folder: Path) -> Setup:
     """Which measures the tables have."""
     return msgspec.json.decode((folder / SETUP).read_bytes(), type=Setup)
+
+
+def has_spots(folder: Path) -> bool:
+    with suppress(FileNotFoundError, msgspec.DecodeError):
+        return bool(setup_of(folder).assays.spots)
+    return False
 
 
 def _widened(text: str, own: list[str], columns: list[str]) -> str:
