@@ -49,7 +49,7 @@ def _lies_in_the_dark(mask: Mask, image: np.ndarray, level: float) -> bool:
     top, left = max(mask.top - _RIM, 0), max(mask.left - _RIM, 0)
     dark = image[top : mask.bottom + _RIM, left : mask.right + _RIM] <= image.dtype.type(level)
     around = ~mask.window(top, left, top + dark.shape[0], left + dark.shape[1])
-    return np.count_nonzero(dark & around) > _SURROUNDED * np.count_nonzero(around)
+    return bool(np.count_nonzero(dark & around) > _SURROUNDED * np.count_nonzero(around))
 
 
 def _dark_surround(image: np.ndarray) -> tuple[Outside, float] | None:
