@@ -58,9 +58,25 @@ def main() -> None:
             for result, truth in runs:
                 sizes += [spot["area_px"] / area for spot in result.spots]
                 if result.spots and len(truth):
-                    peaks.append(result.worms[0]["gfp_spots_mean_peak"] / truth[:, 2].mean())
+                    gain = 1 / 4 if options.get("jpeg") else 1
+                    peaks.append(result.worms[0]["gfp_spots_mean_peak"] / gain / truth[:, 2].mean())
         ratios = f"area {np.median(sizes):.2f}, peak {np.median(peaks):.2f} of the truth" if peaks else ""
         print(f"{name:38}", *(f"{cell:>12}" for cell in cells), " ", ratios)
+    image, worm, _ = spotted_worm(0, 0)
+    rng = np.random.default_rng(0)
+    for photons, gain, dtype in (
+        (0.05, 1, "u1"),
+        (0.5, 20, "u1"),
+        (3, 1, "u1"),
+        (3, 50, "u2"),
+        (500, 1, "u2"),
+    ):
+        fields = (Field({"gfp": (gain * rng.poisson(photons, image.shape)).astype(dtype)}) for _ in range(20))
+        counts = [
+            measure_field(f, [worm], assays=Assays.of(spots="gfp")).worms[0]["gfp_spots"] for f in fields
+        ]
+        found = f"{sum(filter(None, counts))} spots in 20 worms ({counts.count(None)})"
+        print(f"noise of {photons} photons, gain {gain}: {found}")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,8 @@ _SCALES = 0.8 * 1.55 ** np.arange(9)  # SDs of the smoothing, in pixels
 _COARSEST = 1 / 9  # of the worm's width
 _DIPS_IN_NOISE = 0.95  # the lesser upward curvature that 3 % of white noise exceeds, in its SDs
 _MOST_EXCESS = 1.5  # or dense spots would pass for noise
-_JPEG_NOISE = 5  # grey levels, at most
+_ROUNDING, _JPEG_NOISE = 0.3, 5  # grey levels: the least noise, and the most that JPEG hides
+_SAMPLES = 6000
 _SECOND = np.array([1, -2, 1], np.float32)
 
 
@@ -25,30 +26,29 @@ def margin_for(width: float) -> int:
 
 
 def spot_centres(
-    patch: np.ndarray, own: np.ndarray, width: float, background: tuple[float, float]
+    light: np.ndarray, own: np.ndarray, width: float, dark_noise: float, grey_level: float, may_be_jpeg: bool
 ) -> np.ndarray:
-    """Rows of x, y and a guess at the radius. `background` is its level and its noise."""
-    at, row, is_8_bit = np.flatnonzero(own), patch.shape[1], patch.dtype == np.uint8
-    rounding = 0.3 if patch.dtype.kind in "ui" else 1e-4 * float(np.ptp(patch)) + 1e-20
-    patch = patch.astype(np.float32) - np.float32(background[0])
-    pixel_noise = np.maximum(_pixel_noise(patch, at, background[1]), np.float32(rounding))
-    most_excess = max(_MOST_EXCESS, is_8_bit * _JPEG_NOISE / float(pixel_noise.mean()))
+    """Rows of x, y and a guess at the radius. `light` is above the background, whose SD is `dark_noise`."""
+    at, row = np.flatnonzero(own), light.shape[1]
+    pixel_noise = np.maximum(_pixel_noise(light, at, dark_noise), np.float32(_ROUNDING * grey_level))
+    most_excess = max(_MOST_EXCESS, may_be_jpeg * _JPEG_NOISE / float(pixel_noise.mean()))
     centres = np.empty((0, 3))
     for scale in _scales_for(width):
-        lesser, greater = _curvatures(smoothed(patch, scale), at)
-        noise = pixel_noise * _noise_gain(scale)
+        lesser, greater = _curvatures(smoothed(light, scale), at)
+        noise, some = pixel_noise * _noise_gain(scale), _sample(at)
         # Compression and demosaicing leave more than white noise. It makes dips too, which spots do not.
-        excess = np.quantile((-greater / noise)[:: 1 + len(at) // 10_000], 0.97) / _DIPS_IN_NOISE
-        score = lesser / (noise * float(np.clip(excess, 1, most_excess)))
-        is_sure = (score > SIGNIFICANCE) & (lesser > _ROUNDNESS * greater)
+        dips = np.sort(-greater[some] / noise[some])
+        noise *= min(max(float(dips[int(0.97 * len(dips))]) / _DIPS_IN_NOISE, 1), most_excess)
+        # A ring of upward curvature parts each spot's core from its neighbours'.
+        core = np.flatnonzero(lesser > 0.5 * noise)
+        lesser = lesser[core]
+        is_sure = (lesser > SIGNIFICANCE * noise[core]) & (lesser > _ROUNDNESS * greater[core])
         if not is_sure.any():
             continue
-        # A ring of upward curvature parts each spot's core from its neighbours'.
-        in_core = score > 0.5
-        count, labels = cv2.connectedComponents(_painted(at[in_core], own), connectivity=4)
-        label, weight = labels.ravel()[at[in_core]], lesser[in_core].astype(float) ** 2
-        is_new = np.bincount(label, is_sure[in_core], count) > 0
-        total, *moments = (np.bincount(label, weight * v, count) for v in (1, *np.divmod(at[in_core], row)))
+        count, labels = cv2.connectedComponents(_painted(at[core], own), connectivity=4)
+        label, weight = labels.ravel()[at[core]], lesser.astype(float) ** 2
+        is_new = np.bincount(label, is_sure, count) > 0
+        total, *moments = (np.bincount(label, weight * v, count) for v in (1, *np.divmod(at[core], row)))
         y, x = (moment[is_new] / total[is_new] for moment in moments)
         radius = np.sqrt(np.bincount(label, minlength=count)[is_new] / np.pi)
         new = np.column_stack([x, y, radius])
@@ -60,32 +60,40 @@ def spot_centres(
 
 def _curvatures(soft: np.ndarray, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lesser and the greater, positive downwards."""
-    row, soft = soft.shape[1], soft.ravel()
-    xx, yy = (2 * soft[at] - soft[at - step] - soft[at + step] for step in (1, row))
-    xy = (soft[at + row + 1] + soft[at - row - 1] - soft[at + row - 1] - soft[at - row + 1]) / 4
-    middle, half_gap = (xx + yy) / 2, np.sqrt((xx - yy) ** 2 / 4 + xy**2)
-    return middle - half_gap, middle + half_gap
+    row, flat, corners = soft.shape[1], soft.ravel(), at - soft.shape[1] - 1
+    (a, b, c), (d, e, f), (g, h, i) = (
+        [flat[y * row + x :].take(corners) for x in range(3)] for y in range(3)
+    )
+    across, down, twist = d + f, b + h, (a + i - c - g) * 0.25
+    middle, gap = 2 * e - (across + down) * 0.5, (across - down) * 0.5
+    gap = np.sqrt(gap * gap + twist * twist)
+    return middle - gap, middle + gap
 
 
 def distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
-    return np.hypot(points[:, :1] - others[:, 0], points[:, 1:2] - others[:, 1])
+    return np.sqrt((points[:, :1] - others[:, 0]) ** 2 + (points[:, 1:2] - others[:, 1]) ** 2)
 
 
 def smoothed(patch: np.ndarray, scale: float) -> np.ndarray:
     return cv2.sepFilter2D(patch, cv2.CV_32F, _bell(scale), _bell(scale))
 
 
-def _pixel_noise(patch: np.ndarray, at: np.ndarray, dark_noise: float) -> np.ndarray:
+def _pixel_noise(light: np.ndarray, at: np.ndarray, dark_noise: float) -> np.ndarray:
     """At the worm's pixels. The variance of photons grows with the light, at a rate that the worm shows."""
-    light = np.maximum(cv2.blur(patch, (5, 5)).ravel()[at], 0)
+    glow, some = np.maximum(cv2.blur(light, (5, 5)).ravel().take(at), 0), _sample(at)
+    order = np.argsort(glow[some])
+    usual = order[int(0.3 * len(order)) : int(0.8 * len(order)) + 1]
     # This filter keeps the SD of the noise, and little of anything wider than a pixel.
-    rough = cv2.sepFilter2D(patch, cv2.CV_32F, _SECOND / 6, _SECOND).ravel()[at]
-    low, high = np.quantile(light, (0.3, 0.8))
-    usual = (light >= low) & (light <= high)
-    noise, level = _spread(rough[usual]), float(light[usual].mean())
+    around = (np.arange(-1, 2)[:, None] * light.shape[1] + np.arange(-1, 2)).ravel()
+    rough = light.ravel().take(at[some][usual, None] + around) @ np.outer(_SECOND, _SECOND / 6).ravel()
+    noise, level = _spread(rough), float(glow[some][usual].mean())
     if not (noise > dark_noise and level > 2 * dark_noise):
         return np.full(len(at), noise, np.float32)
-    return np.sqrt(dark_noise**2 + (noise**2 - dark_noise**2) * light / level)
+    return np.sqrt(dark_noise**2 + (noise**2 - dark_noise**2) / level * glow)
+
+
+def _sample(at: np.ndarray) -> slice:
+    return slice(None, None, (1 + len(at) // _SAMPLES) | 1)
 
 
 def _painted(at: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -101,7 +109,7 @@ def _spread(values: np.ndarray) -> float:
 
 
 def _scales_for(width: float) -> np.ndarray:
-    return _SCALES[: max(np.searchsorted(_SCALES, _COARSEST * width), 2)]
+    return _SCALES[: max(int(np.searchsorted(_SCALES, _COARSEST * width)), 2)]
 
 
 @cache

@@ -12,8 +12,9 @@ from wormsight.measure import regions
 from wormsight.measure.assays import Region
 from wormsight.measure.declaration import LIGHT, Bias, Measure, Setup
 from wormsight.measure.specimen import Specimen, once
-from wormsight.measure.spot_centres import SIGNIFICANCE, margin_for
-from wormsight.measure.spot_finder import LEAST_CONTRAST, Spot, Spots, find_spots
+from wormsight.measure.spot_centres import SIGNIFICANCE, distances, margin_for
+from wormsight.measure.spot_finder import LEAST_CONTRAST, Spots, find_spots
+from wormsight.measure.spot_fits import Spot
 
 _METHOD = (
     "Spots were found by one rule in all images, as places where the smoothed signal curved down in every"
@@ -110,11 +111,12 @@ def _count_in(channel: str, region: Region, specimen: Specimen) -> float | None:
 
 
 def _positions(specimen: Specimen, spots: tuple[Spot, ...]) -> np.ndarray:
-    if (midline := specimen.worm.midline) is None:
+    if (midline := specimen.worm.midline) is None or not spots:
         return np.full(len(spots), np.nan)
-    line = resample(midline, 1001)
-    x, y = np.reshape([(spot.x, spot.y) for spot in spots], (-1, 2)).T
-    return np.hypot(x[:, None] - line[:, 0], y[:, None] - line[:, 1]).argmin(axis=1) / (len(line) - 1)
+    line = resample(midline, 401)
+    return distances(np.reshape([(spot.x, spot.y) for spot in spots], (-1, 2)), line).argmin(axis=1) / (
+        len(line) - 1
+    )
 
 
 def spot_columns(setup: Setup) -> list[str]:
@@ -166,4 +168,6 @@ def spots_of(specimen: Specimen, channel: str) -> Spots:
     if worm.midline is not None and worm.widths is not None:
         body = np.column_stack([worm.midline - (left, top), worm.widths])
     spots = find_spots(patch, own, body, background)
-    return replace(spots, found=tuple(replace(s, x=s.x + left, y=s.y + top) for s in spots.found))
+    return replace(
+        spots, found=tuple(Spot(s.x + left, s.y + top, s.radius, s.peak, s.power) for s in spots.found)
+    )

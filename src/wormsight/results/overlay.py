@@ -20,7 +20,6 @@ _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 _SIDES = (1000, 1600)  # the picture's longer side, where its worms allow
 _LONGEST_SIDE = 6000
 _LEGIBLE_WIDTH = 10  # of a worm in the picture
-_LEGIBLE_SPOT, _SPOTTED_SIDE = 2, 2400  # a radius in the picture, and the side up to which it grows for that
 _SUBPIXEL_BITS = 3
 _NEIGHBOURS = np.arange(-2, 3)[:, None]  # along a contour; their mean hides the pixels' steps
 _LEEWAY = 0.5  # pixels by which a drawn outline may cut a corner
@@ -43,9 +42,6 @@ def overlay(image: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks]
     worms = [worm for worm in worms if not worm.rejected]
     worms.sort(key=lambda worm: not worm.included)  # so that no neighbour's outline hides the dashes
     scale = picture_scale(image.shape, worms)
-    if any(len(marks.circles) for marks in spots):
-        radius = float(np.median(np.concatenate([marks.circles[:, 2] for marks in spots])))
-        scale = max(scale, min(_LEGIBLE_SPOT / radius, _SPOTTED_SIDE / max(image.shape)))
     picture = backdrop(image, scale)
     if spots:
         _mark_spots(picture, worms, spots, scale)
@@ -137,7 +133,11 @@ def _outline(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) -> N
 def _mark_spots(picture: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks], scale: float) -> None:
     """A mark cannot be judged on another channel, so inside the worms the first spotted one is shown."""
     inside = coverage((worm.mask for worm in worms), spots[0].plane.shape)
-    high = float(np.percentile(spots[0].plane[inside > 0], 99.95)) if inside.any() else None
+    high = (
+        float(np.percentile(values, 99.9))
+        if len(values := spots[0].plane[::2, ::2][inside[::2, ::2] > 0])
+        else None
+    )
     inside = cv2.resize(inside, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     cv2.copyTo(backdrop(spots[0].plane, scale, high), inside, picture)
     for marks, colour in zip(spots, cycle(_SPOT_COLOURS)):
