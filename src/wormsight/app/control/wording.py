@@ -117,10 +117,13 @@ def measurements(row: dict[str, str], channels: Iterable[str]) -> list[tuple[str
     return [(name, f"{number(float(value))}{unit}" if value else "\u2013") for name, value, unit in values]
 
 
-def size_ranges(record: Record) -> str:
-    """Limits are in pixels, whatever unit the tables have."""
+def size_ranges(record: Record, pixel_size: float | None) -> str:
     sizes = [(worm.length, worm.width) for worm in record.real_worms if worm.midline is not None]
     if not sizes:
         return ""
-    lengths, widths = (f"{number(min(s))} to {number(max(s))} px" for s in zip(*sizes, strict=True))
-    return f"This image's worms are {lengths} long, and {widths} wide."
+    scale, unit = (pixel_size, "\u00b5m") if pixel_size else (1, "px")
+    lengths, widths = (
+        f"{number(scale * min(s))} to {number(scale * max(s))} {unit}" for s in zip(*sizes, strict=True)
+    )
+    hint = " A limit without a unit is in pixels; for micrometres, type 800 um." if pixel_size else ""
+    return f"This image's worms are {lengths} long, and {widths} wide.{hint}"

@@ -1,13 +1,15 @@
-"""Settings: the model, the limits on size and border, and the taper of drawn worms."""
+"""Settings: the model, further measurements, the limits on size and border, and the taper."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from msgspec import structs
 from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.models import read_model
 from wormsight.app.control.wording import size_ranges
+from wormsight.app.steps.assays import AssayControls
 from wormsight.app.steps.marker import offer_markers
 from wormsight.app.steps.taper import Taper
 from wormsight.app.view.boxes import form, grid, row
@@ -15,13 +17,14 @@ from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import choice, label, number_in, text_field
 from wormsight.errors import WormsightError
+from wormsight.measure.field import check_assays
 from wormsight.results.shelf import find_model
 from wormsight.results.validation import check_request
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
-from wormsight.segment.settings import Limits
+from wormsight.segment.settings import SIZE_LIMITS, Limits
 from wormsight.train.place import check_place
 
-_SIZES = {"length": "Length (px)", "width": "Width (px)", "ratio": "Length / width"}
+_SIZES = {"length": "Length", "width": "Width", "ratio": "Length / width"}
 _KINDS = {"tracing": "A tracing network", "watershed": "A watershed network", "tree": "A pixel tree"}
 _MODEL_FILES = "wormsight models (*.model);;SegBio checkpoints (*.pth *.pt);;All files (*)"
 
@@ -44,7 +47,9 @@ class Settings(Step):
         self.border.setToolTip(
             "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
         )
-        self.taper = Taper(self.hub)
+        self.taper, self.assays = Taper(self.hub), AssayControls()
+        for name in SIZE_LIMITS:
+            self.limits[name].setToolTip("In pixels, or with a unit, as 800 um")
         ranges = {name: row(self.limits[f"min_{s}"], self.limits[f"max_{s}"]) for s, name in _SIZES.items()}
         self.add(
             label("Model", "heading"), self.model,
@@ -53,6 +58,7 @@ class Settings(Step):
                 self.button("Use the built-in", lambda: self.hub.use_model(self._shipped)), self.previous,
             ]),
             form({"Worm width (px)": self.worm_width, "Head marker": self.marker}),
+            label("Also measure", "heading"), self.assays.form,
             label("Leave out worms beyond these limits", "heading"),
             form({**ranges, "Border (px)": self.border}), self.sizes,
             self.primary("Apply to all images", self._apply), self.taper,
@@ -63,9 +69,12 @@ class Settings(Step):
         settings = self.hub.project.folder.manifest.settings
         values = vars(settings.limits) | {"worm_width": settings.worm_width}
         for name, field in (self.limits | {"border": self.border, "worm_width": self.worm_width}).items():
-            field.setText("" if values[name] is None else f"{values[name]:g}")
+            text = "" if values[name] is None else f"{values[name]:g}"
+            field.setText(settings.limits.size_text(name) if name in SIZE_LIMITS else text)
         channels = [*(self.desk.editor.field.channels if self.hub.desk else ()), settings.head_marker]
         offer_markers(self.marker, dict.fromkeys(filter(None, channels)), settings.head_marker)
+        shown = self.desk.editor.field.channels if self.hub.desk else ()
+        self.assays.show(self.hub.project.folder.manifest.assays, shown)
         self.taper.show_saved()
 
     def refresh(self) -> None:
@@ -76,7 +85,9 @@ class Settings(Step):
             "Not in the results folder. Choose one." if project.lacks_model else f"{name} ({file.digest[:8]})"
         )
         self.previous.setEnabled(project.memo.previous_model is not None)
-        self.sizes.setText(size_ranges(self.desk.record) if self.hub.desk else "")
+        self.sizes.setText(
+            size_ranges(self.desk.record, self.desk.editor.field.pixel_size) if self.hub.desk else ""
+        )
 
     def take(self, paths: Sequence[Path]) -> None:
         self.hub.tasks.start("model", lambda _: read_model(paths[0]), self.hub.use_model, "Reading the model")
@@ -101,15 +112,23 @@ class Settings(Step):
 
     def _apply(self) -> None:
         manifest, border = self.hub.project.folder.manifest, number_in(self.border, "The border")
-        sizes = {
-            name: number_in(field, f"The {field.placeholderText()} {name[4:]}")
-            for name, field in self.limits.items()
-        }
+        limits = Limits(
+            min_ratio=number_in(self.limits["min_ratio"], "The least ratio"),
+            max_ratio=number_in(self.limits["max_ratio"], "The most ratio"),
+            border=None if border is None else round(border),
+        ).with_sizes(**{name: self.limits[name].text() for name in SIZE_LIMITS})
         settings = replace(
             manifest.settings,
-            limits=Limits(**sizes, border=None if border is None else round(border)),
+            limits=limits,
             worm_width=number_in(self.worm_width, "The worm width"),
             head_marker=self.marker.currentData(),
         )
         check_request([], replace(settings, head_marker=None), manifest.profile_bins, None)
+        assays = self.assays.chosen()
+        if self.hub.desk:
+            check_assays(self.desk.editor.field, assays)
+            limits.in_pixels(self.desk.editor.field.pixel_size)
+        if assays != manifest.assays:
+            self.hub.require_idle()
+            self.hub.project.folder.set_manifest(structs.replace(manifest, assays=assays))
         self.hub.segment(settings)

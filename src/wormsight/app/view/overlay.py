@@ -12,6 +12,7 @@ from wormsight.app.view import painting, theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.painting import colour_of, faint, pen
 from wormsight.app.view.scale_bar import paint_scale_bar
+from wormsight.app.view.spot_marks import SpotMarks
 from wormsight.results.doubt import is_doubtful
 from wormsight.segment.strokes import layers
 from wormsight.worm import Worm
@@ -29,6 +30,7 @@ class Overlay(QWidget):
         self.instead: Callable[[QPainter], None] | None = None  # paints in place of the record's worms
         self.extra: Callable[[QPainter], None] | None = None  # paints under them
         self._layers: tuple[object, QImage] | None = None
+        self.spots = SpotMarks(hub, self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setStyleSheet("background: transparent; font-size: 12px")
         self.resize(canvas.surface.size())
@@ -49,6 +51,7 @@ class Overlay(QWidget):
         if desk and (desk.wants_zoom or before is None or before.shape != desk.record.shape):
             desk.wants_zoom = False
             canvas.look_at(desk.worm)
+        self.spots.follow()
         self.update()
 
     def cover(self, painter: QPainter, picture: QImage) -> None:
@@ -107,6 +110,8 @@ class Overlay(QWidget):
                 painting.paint_worm(painter, worm, bold=detailed)
             if self.parts["Midlines"]:
                 painting.paint_midline(painter, worm, colour)
+        if self.parts["Outlines"] and detailed:
+            self.spots.paint(painter)
         for worm in worms if detailed else []:
             if self.parts["Heads"] and worm.midline is not None:
                 painting.paint_dot(painter, worm.midline[0], colour_of(worm), worm.head_is_sure)
