@@ -34,8 +34,9 @@ def write_plate(folder: Path) -> dict[str, list]:
 
 def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     def shoot(name: str) -> None:
-        user.wait()
-        QTest.qWait(300)
+        for _ in range(2):  # what is painted may ask for more work
+            user.wait()
+            QTest.qWait(200)
         user.window.screen().grabWindow(user.window.winId()).save(str(out / f"{name}.png"))
         print(name, user.message)
 
@@ -51,6 +52,13 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     shoot("review")
     user.press("Tab")
     shoot("doubt")
+    user.press("V", "Right")
+    shoot("gallery")
+    user.press("X", "C", "T")
+    shoot("table")
+    user.press("Ctrl+Z", "T", "Tab")
+    shoot("missed")
+    user.press("V")
 
     worm = max(user.worms, key=lambda worm: worm.confidence)
     user.press("Esc", "Z")
@@ -104,6 +112,16 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
         user.type(str(minutes), user.step.minutes)
         user.click("Start teaching")
         shoot("taught")
+    user.drop(scratch / "plate")
+    shoot("earlier")
+    user.hub.close()
+    shoot("recent")
+    (scratch / "plate").rename(scratch / "moved")
+    user.drop(scratch / "plate results")
+    shoot("moved")
+    user.press("F1")
+    QTest.qWait(500)
+    user.window.screen().grabWindow(0).copy(user.window.rect()).save(str(out / "help.png"))
 
 
 def main() -> None:

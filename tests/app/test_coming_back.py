@@ -4,6 +4,7 @@ import shutil
 
 import tifffile
 from editing import scene
+from qtpy.QtCore import QPoint
 from qtpy.QtWidgets import QDialog, QTextBrowser
 
 from wormsight.app.control.earlier import earlier_results
@@ -12,7 +13,7 @@ from wormsight.results.relocating import relocate
 
 def test_moved_images_are_known_by_their_pixels_and_no_result_changes(tmp_path):
     folder = scene.results(tmp_path, count=2)
-    before = folder.index()
+    before = folder.index(), (folder.path / "worms.csv").read_bytes()
     (tmp_path / "disk").mkdir()
     moved = shutil.move(tmp_path / "images", tmp_path / "disk" / "renamed")
     (tmp_path / "disk" / "images").mkdir()
@@ -21,7 +22,8 @@ def test_moved_images_are_known_by_their_pixels_and_no_result_changes(tmp_path):
     outcome = relocate(folder, tmp_path / "disk")
     assert outcome.lost == ["worms 1.tif"] and outcome.follow(tmp_path / "images") == moved
     assert folder.read("worms 0.tif").source.path == moved / "worms 0.tif"
-    assert folder.index() == before and folder.tables_are_current()
+    folder.write_tables()
+    assert (folder.index(), (folder.path / "worms.csv").read_bytes()) == before
     assert [earlier.path for earlier in earlier_results([moved], [folder.path])] == [folder.path]
     assert not earlier_results([tmp_path / "disk" / "images"], [folder.path])
 
@@ -48,7 +50,9 @@ def test_coming_back_by_the_images_the_recent_list_and_after_a_move(user, tmp_pa
     user.pick_file("Locate images", tmp_path)
     assert user.message.startswith("Found 2 images") and user.worms
 
-    user.bench.help.menu().actions()[0].trigger()
+    user.bench.help.menu().actions()[1].trigger()
     (manual,) = (dialog for dialog in user.window.findChildren(QDialog) if dialog.windowTitle() == "Help")
-    assert "Drop a folder" in manual.findChild(QTextBrowser).toPlainText()
+    browser = manual.findChild(QTextBrowser)
+    user.wait()
+    assert browser.cursorForPosition(QPoint(30, 8)).block().text() == "Keys in the gallery"
     manual.close()

@@ -110,6 +110,7 @@ def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.step.worms
     user.press("Ctrl+Y", "Ctrl+Y", "Right")
+    user.click("Show the method")
     user.click("Match the brightness")
     user.wait()
     assert user.step.model.settings.preparation.levels.mean == float(user.step.method.mean.text())

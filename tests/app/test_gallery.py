@@ -20,6 +20,7 @@ from wormsight.app.control.selection import Selection
 from wormsight.app.control.thumbnails import HEIGHT, WIDTH, thumbnail
 from wormsight.editing import verdicts
 from wormsight.editing.editor import Editor
+from wormsight.editing.records import put
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import ChannelSource, Field, FieldSource
@@ -33,6 +34,7 @@ from wormsight.segment.settings import Limits
 from wormsight.worm import Flag, Worm
 
 AT_EDGE = Worm.from_clicks([(300, 260), (400, 280), (500, 305)], 14, SHAPE)
+BLOB = Worm(Mask(200, 50, np.ones((30, 30), bool)), flags=frozenset({Flag.TANGLE}))
 NAMES = "N2/a.tif", "N2/b.tif", "dpy/c.tif"
 
 
@@ -106,11 +108,15 @@ def test_worms_that_were_found_anew_are_not_ruled_on_unseen(gallery):
 
 def test_neither_a_second_outline_of_a_worm_nor_a_shapeless_object_can_be_accepted(gallery):
     record = gallery.project.folder.read(NAMES[0])
-    blob = Worm(Mask(200, 50, np.ones((30, 30), bool)), number=7, flags=frozenset({Flag.TANGLE}))
-    record = replace(record, worms=(*record.worms, found(LONE, 6, 0.3, rejected=True), blob))
+    record = replace(
+        record, worms=(*record.worms, found(LONE, 6, 0.3, rejected=True), replace(BLOB, number=7))
+    )
     for number, cause in ((6, "counts already"), (7, "no outline of one worm")):
         with pytest.raises(WormsightError, match=cause):
             verdicts.restore(record, number)
+    gallery.arrange(Group.MISSED)
+    with pytest.raises(WormsightError, match="left out already"):
+        rulings(gallery).toggle()
 
 
 def test_teaching_is_offered_for_wrong_outlines_and_not_for_dead_worms(gallery):
@@ -162,7 +168,10 @@ def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
     user.drag([bar, bar.mapTo(user.window, QPoint(bar.width() - 8, 9))])
     assert user.hub.project.memo.contrasts["bright"].gamma == layer.gamma < gamma / 2
 
-    user.press("V")
+    user.hub.act(user.desk.editor.apply, put, BLOB)
+    assert "No count for this image" in user.texts() and "model has failed" in user.texts()
+    assert user.hub.queue.state(user.desk.editor.name) == "no count"
+    user.press("Ctrl+Z", "V")
     user.wait()
     gallery, stage = user.step.gallery, user.step.stage
     keys = list(gallery.selection.items)

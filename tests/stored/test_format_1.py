@@ -83,7 +83,7 @@ def test_a_rerun_keeps_the_persons_work(folder, stored):
 
 def test_the_app_corrects_and_segments_it_with_the_shipped_model(folder):
     project = Project.reopen(folder.path)
-    assert not project.notes and project.model.file.digest == ws.load_model().file.digest
+    assert not project.lacks_model and project.model.file.digest == ws.load_model().file.digest
     editor = ws.Editor(project.folder, NAMES[3])
     (x, y), others = editor.record.worms[0].midline[50], [worm.mask.area for worm in editor.record.worms[1:]]
     cut = Stroke("boundary", ((x - 5, y - 5), (x + 5, y + 5), (x + 5, y - 5), (x - 5, y + 5)), 2)

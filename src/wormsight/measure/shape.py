@@ -78,9 +78,3 @@ def shape_measures(setup: Setup) -> Iterator[Measure]:
 
 def _value(of: Callable[[Worm], float], power: int, specimen: Specimen) -> float:
     return of(specimen.worm) * ((specimen.field.pixel_size or np.nan) ** power if power else 1)
-
-
-def size_columns(calibrated: bool) -> list[str]:
-    return [
-        f"{name}_{_MICROMETRES[power][0] if calibrated else 'px'}" for name, (_, power, _) in _SIZES.items()
-    ]

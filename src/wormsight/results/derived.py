@@ -1,5 +1,7 @@
 """What follows from a record and its pixels: its rows of the tables, and its overlay."""
 
+import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +52,10 @@ class Heading(msgspec.Struct, kw_only=True):
 class Rows(Heading, kw_only=True):
     columns: dict[str, list[str]]  # by table
     text: dict[str, str]  # CSV by table, so that a table of 100,000 worms is mostly copied together
+
+    def cells(self, table: str) -> list[dict[str, str]]:
+        lines = io.StringIO(self.text.get(table, ""), newline="")
+        return list(csv.DictReader(lines, ["image", *self.columns.get(table, ())]))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,5 @@
 """The results folder: the one place that holds the state. docs/results.md describes its files."""
 
-import csv
-import io
 import threading
 from collections import Counter
 from collections.abc import Mapping
@@ -102,11 +100,13 @@ class ResultsFolder(RecordStore):
         return derived.rows
 
     def worm_rows(self, name: str, field: Field | None = None, table: str = "worms") -> list[dict[str, str]]:
-        """One image's rows of a table, as text. It is measured first if it was edited since."""
+        """One image's rows of a table, as text. It is measured first if they are out of date."""
+        return self.measured(name, field).cells(table)
+
+    def measured(self, name: str, field: Field | None = None) -> Rows:
         summary = self.summary(name)
-        rows = (summary and self._rows(summary, Rows)) or self.refresh(name, field)
-        lines = io.StringIO(rows.text.get(table, ""), newline="")
-        return list(csv.DictReader(lines, ["image", *rows.columns.get(table, ())]))
+        rows = summary and self._rows(summary, Rows)
+        return rows if rows and rows.is_current else self.refresh(name, field)
 
     def remove(self, name: str) -> None:
         """Forget an image. Its own files are not touched."""

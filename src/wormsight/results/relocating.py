@@ -41,7 +41,7 @@ def relocate(folder: ResultsFolder, place: Path, progress: Progress = unwatched)
         for name in names:
             files[name].append(parent)
     with folder.writing():
-        index = folder.index()
+        index = {name: summary for name, summary in folder.index().items() if not summary.damaged}
         for done, (name, summary) in enumerate(index.items()):
             progress(done, len(index))
             record = folder.read(name)
@@ -51,8 +51,8 @@ def relocate(folder: ResultsFolder, place: Path, progress: Progress = unwatched)
                 outcome.lost.append(name)
                 continue
             # Under the same revision, so that its measurements and the reports stand.
-            content = encoding.encode(encoding.Stored(summary, moved), folder.path)
-            write_atomically(folder.record_path(name), content)
+            stored = encoding.Stored(summary, moved, names_who_set_heads=True)
+            write_atomically(folder.record_path(name), encoding.encode(stored, folder.path))
             _end_notice(folder, summary.revision)
             outcome.moves.append((record.source.path, moved.source.path))
     return outcome

@@ -21,7 +21,7 @@ class Corrections:
         digests = {self._project.model.file.digest, self._project.folder.manifest.model} - {None}
         worms = images = 0
         for summary in summaries.values():
-            if summary.edited and summary.model in digests:
+            if summary.edited and not summary.damaged and summary.model in digests:
                 if summary.revision not in self._counts:
                     _, found = skim(self._project.folder, summary.name)
                     self._counts[summary.revision] = sum(map(_blames_the_model, found))

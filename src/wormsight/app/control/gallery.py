@@ -1,6 +1,5 @@
 """Review by worm: which worms of the experiment are shown, and in what order."""
 
-import math
 import zlib
 from collections import Counter
 from collections.abc import Callable
@@ -61,8 +60,7 @@ class Gallery:
 
     def value(self, key: Key, measure: str) -> float | None:
         measured = self.measured.get(key[0])
-        value = measured.values.get(key[1], {}).get(measure, math.nan) if measured else math.nan
-        return None if math.isnan(value) else value
+        return measured.values.get(key[1], {}).get(measure) if measured else None
 
     def look(self, known: dict[str, Sheet] | None = None) -> dict[str, Sheet]:
         """The folder as it is now, for `take`. Any thread may call this."""

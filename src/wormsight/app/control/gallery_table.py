@@ -2,24 +2,12 @@
 
 from collections.abc import Callable
 
+from wormsight.app.control.census import HEAD
 from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Gallery, Key
 from wormsight.app.control.wording import verdict_on
-from wormsight.measure.shape import size_columns
+from wormsight.measure.catalogue import measures_of
+from wormsight.measure.declaration import Bias
 from wormsight.wording import number
-
-_UNITS = {"um": "\u00b5m", "um2": "\u00b5m\u00b2", "um3": "\u00b5m\u00b3", "px": "px"}
-_NAMES = {
-    "length_width_ratio": "Length / width",
-    "shared_px": "Overlap with others (px)",
-    "head_confidence": "Sureness of the head",
-    "worms_in_image": "Worms in its image",
-}
-_INTENSITIES = {
-    "_corrected": " above background",
-    "_background_sd": " background noise",
-    "_sum": " total",
-    "_": " ",
-}
 
 
 class GalleryTable:
@@ -28,10 +16,15 @@ class GalleryTable:
 
     def measures(self) -> dict[str, str]:
         """By column of worms.csv. Sizes are in micrometres only if every image is calibrated."""
-        rows = [next(iter(m.values.values())) for m in self._gallery.measured.values() if m.values]
-        columns = dict.fromkeys(column for row in rows for column in row)
-        calibrated = all("area_um2" in row for row in rows)
-        return {c: _name_of(c) for c in columns if c not in size_columns(not calibrated)}
+        setups = dict.fromkeys(m.setup for m in self._gallery.measured.values() if m.setup)
+        measures = {name: m for setup in setups for name, m in measures_of(setup).items() if m.compute}
+        calibrated = all(setup.calibrated for setup in setups)
+        titles = {
+            name: measure.title
+            for name, measure in measures.items()
+            if not (measure.twin if calibrated else Bias.CALIBRATION in measure.biases)
+        }
+        return titles | {HEAD: "Sureness of the head"} if titles else {}
 
     def headings(self) -> dict[str, str]:
         """By the order into which a click on each sorts."""
@@ -59,14 +52,3 @@ class GalleryTable:
     @property
     def _shows_conditions(self) -> bool:
         return bool(self._gallery.conditions) and not self._gallery.project.memo.blind
-
-
-def _name_of(column: str) -> str:
-    name, _, unit = column.rpartition("_")
-    if column in _NAMES or not name:
-        return _NAMES.get(column, column.capitalize())
-    if unit in _UNITS:
-        return f"{name.replace('_', ' ').capitalize()} ({_UNITS[unit]})"
-    for part, words in _INTENSITIES.items():
-        column = column.replace(part, words)
-    return column

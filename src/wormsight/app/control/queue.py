@@ -57,6 +57,8 @@ class ReviewQueue:
             return "waiting"
         if summary.reviewed:
             return "reviewed"
+        if summary.unexplained:
+            return "no count"
         if summary.model is None:
             return "by hand"
         return "edited" if summary.edited else "doubtful" if summary.doubt >= DOUBTFUL else ""
@@ -78,7 +80,10 @@ class ReviewQueue:
     def next_to_review(self) -> str | None:
         """Half-done images first. One that cannot be opened is offered once, or it would block the rest."""
         left = [n for n in self.names if self.state(n) != "reviewed" and n not in self.unreadable]
-        return next((name for name in left if self.state(name) == "edited"), next(iter(left), None))
+        return next(
+            (name for name in left if name in self.summaries and self.summaries[name].edited),
+            next(iter(left), None),
+        )
 
 
 def short_names(names: Sequence[str]) -> dict[str, str]:

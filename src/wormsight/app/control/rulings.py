@@ -22,6 +22,10 @@ class Rulings:
         self._gallery, self._editor = gallery, editor
 
     def exclude(self, reason: str = verdicts.REASONS[0]) -> str:
+        gallery = self._gallery
+        if any(gallery.worm(key).rejected for key in gallery.selection.chosen):
+            # Excluding would make it a real worm, which is counted and taught.
+            raise WormsightError("What is not taken for a worm is left out already. R includes it.")
         chosen = self._apply(lambda record, number: verdicts.exclude(record, number, reason))
         return f"{chosen} excluded: {reason}."
 

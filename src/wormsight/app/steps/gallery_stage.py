@@ -19,7 +19,7 @@ from wormsight.app.view.worm_pictures import WormPictures
 from wormsight.app.view.worm_table import WormTable
 
 _HINTS = {
-    Group.INCLUDED: "These worms count. Press X on each that is wrong, and stop when a page holds none.",
+    Group.INCLUDED: "Press X on a wrong outline and Del on what is no worm, until a page has none.",
     Group.MISSED: "The model left these out. Press R on each that is one whole worm.",
     Group.ALL: "Every outline, those that are left out too.",
 }

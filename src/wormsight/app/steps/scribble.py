@@ -1,8 +1,10 @@
 """Scribble: teach a pixel tree from a few strokes, with a live preview."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPainter
 
 from wormsight.app.control.scribbles import Scribble, Scribbles
@@ -46,13 +48,15 @@ class ScribbleStep(Step):
             TreeMethod(overlay, self.scribbles),
             label(),
         )
-        self.use, self.tree = (
-            self.primary("Use it for all images", self._use),
-            self.button("Show the tree", self._show_tree),
-        )
+        self.use = self.primary("Use it for all images", self._use, "Return")
+        self.tree = self.button("Show the tree", self._show_tree, tip="The rules that it has learnt")
+        self.method.add(self.tree)
+        self.method.hide()
+        self.state.setMinimumHeight(68)
+        self.state.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.add(
-            label("Teach by scribbling", "heading"),
             label(_ABOUT, "quiet"),
+            label("First, scribble on both", "heading"),
             grid(2, [
                 *self.pens,
                 self.button("Undo", self.scribbles.undo, "Ctrl+Z"),
@@ -60,8 +64,12 @@ class ScribbleStep(Step):
             ]),
             self.brush,
             self.button("Clear this image's scribbles", lambda: self.scribbles.clear(self.desk.editor.name)),
-            label("Preview", "heading"), self.state, self.use, self.tree, self.method,
+            label("Then check, in a dim image too", "heading"), self.state,
+            self.use,
+            self.check("Show the method's settings", self.method.setVisible),
+            self.method,
         )  # fmt: skip
+        self.key("Esc", lambda: self.hub.tool and self.hub.tool.cancel())
         self.column.addStretch()
 
     def enter(self) -> None:
@@ -105,16 +113,20 @@ class ScribbleStep(Step):
     def _preview(self, found: tuple[TreeModel, np.ndarray, list[Worm]]) -> None:
         self.model, pixels, self.worms = found
         self._pixels = painting.tinted({theme.DISTINCT[0]: pixels}, 80)
+        if any(worm.is_unexplained for worm in self.worms):
+            self.state.setText("Much of this image is taken for worm. Scribble on its background too.")
+            return
         self.state.setText(
-            f"{counted(len(self.worms), 'worm')} in this image. Blue is taken for worm, and outlined"
-            " where it is large enough. Scribble where it is wrong, in other images too."
+            f"{counted(sum(worm.included for worm in self.worms), 'worm')} would count here. Blue is taken"
+            " for worm; a dashed red outline would be left out. Scribble where it is wrong, and press"
+            " \u2192 for the next image."
         )
 
     def _paint(self, painter: QPainter) -> None:
         if self._pixels:
             self.overlay.cover(painter, self._pixels)
         for worm in self.worms:
-            painting.paint_outline(painter, worm.mask, painting.pen(theme.DISTINCT[1], 1.5))
+            painting.paint_worm(painter, replace(worm, number=1), bold=True)
         for stroke in self.scribbles.strokes.get(self.desk.editor.name, ()):
             colour = painting.faint(theme.BOUNDARY if stroke.erase else theme.SEED, 190)
             painting.paint_line(painter, stroke.points, stroke.radius, colour)

@@ -10,7 +10,7 @@ from wormsight.app.view.choices import Choices
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.pages import show_page, table_text
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, label, number_in, text_field
+from wormsight.app.view.widgets import choice, number_in, text_field
 from wormsight.errors import WormsightError
 from wormsight.pixels.bank import SUBSETS
 from wormsight.pixels.prepare import Levels
@@ -28,7 +28,7 @@ class TreeMethod(Panel):
         super().__init__(overlay.hub)
         self._canvas, self._scribbles = overlay.canvas, scribbles
         self.preset, self.filters = choice(_PRESETS), choice(_FILTERS)
-        self.min_area, self.mean, self.sd = map(text_field, ("as the method says", "mean: auto", "SD: auto"))
+        self.min_area, self.mean, self.sd = map(text_field, ("area: auto", "mean: auto", "SD: auto"))
         self.min_area.setToolTip("In pixels of the scaled image that the tree sees")
         self._choices = Choices(
             self.hub, lambda: None,
@@ -40,9 +40,8 @@ class TreeMethod(Panel):
             self.button("Compare methods", partial(self._try, tree_trials.compare), tip="Needs two images"),
         ])  # fmt: skip
         self.add(
-            label("Method", "heading"),
             form({
-                "Settings": self.preset, "Filters": self.filters, "Least area": self.min_area,
+                "Method": self.preset, "It looks at": self.filters, "Smallest worm": self.min_area,
                 "Brightness": row(self.mean, self.sd),
             }),
             self.button("Match the brightness of this view", self._match, tip=_ON_MATCHING),
@@ -55,7 +54,7 @@ class TreeMethod(Panel):
             raise WormsightError("For the brightness, give both a mean and an SD, or neither.")
         return PRESETS[self.preset.currentData()].changed(
             bank=SUBSETS[self.filters.currentData()],
-            min_area=number_in(self.min_area, "The least area"),
+            min_area=number_in(self.min_area, "The smallest worm's area"),
             levels=None if mean is None or sd is None else Levels(mean, sd),
         )
 

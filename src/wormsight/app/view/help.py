@@ -1,5 +1,6 @@
 """The Help menu, and the manual in a window of its own. It needs no network."""
 
+import re
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -16,11 +17,11 @@ _PACKAGE = Path(wormsight.__file__).parent
 # An installed package holds a copy of the repository's pages.
 MANUAL = _PACKAGE / "manual" if (_PACKAGE / "manual").is_dir() else _PACKAGE.parents[1] / "docs"
 _PAGES = {
-    "Guide to the app\tF1": ("app.md", ""),
-    "Keys for reviewing": ("app.md", "Keys in the gallery"),
-    "What is measured": ("measurements.md", ""),
-    "Conditions and statistics": ("analysis.md", ""),
-    "If something goes wrong": ("app.md", "If something goes wrong"),
+    "Guide to the app\tF1": "app.md",
+    "Keys for reviewing": "app.md#keys-in-the-gallery",
+    "What is measured": "measurements.md",
+    "Conditions and statistics": "analysis.md",
+    "If something goes wrong": "app.md#if-something-goes-wrong",
 }
 
 
@@ -29,8 +30,8 @@ class HelpButton(Button):
         super().__init__("Help")
         self.setObjectName("step")
         self.setMenu(menu := QMenu(self))
-        for text, place in _PAGES.items():
-            menu.addAction(text, partial(show_manual, self, *place))
+        for text, page in _PAGES.items():
+            menu.addAction(text, partial(show_manual, self, page))
         menu.addSeparator()
         about = "It is free software under the MIT licence, and sends nothing anywhere."
         menu.addAction(
@@ -38,7 +39,7 @@ class HelpButton(Button):
         )
 
 
-def show_manual(parent: QWidget, page: str = "app.md", heading: str = "") -> None:
+def show_manual(parent: QWidget, page: str = "app.md") -> None:
     dialog, browser = QDialog(parent), QTextBrowser()
     browser.setOpenExternalLinks(True)
     browser.setStyleSheet("background: white; color: #1b1f24; font-size: 14px")
@@ -46,7 +47,6 @@ def show_manual(parent: QWidget, page: str = "app.md", heading: str = "") -> Non
     colours.setColor(QPalette.ColorRole.Link, QColor("#1a5fb4"))
     browser.setPalette(colours)
     browser.document().setDocumentMargin(16)
-    browser.setSource(QUrl.fromLocalFile(str(MANUAL / page)))
     back, column = Button("Back"), QVBoxLayout(dialog)
     back.clicked.connect(browser.backward)
     column.addWidget(back, alignment=Qt.AlignmentFlag.AlignLeft)
@@ -55,6 +55,16 @@ def show_manual(parent: QWidget, page: str = "app.md", heading: str = "") -> Non
     dialog.setWindowTitle("Help")
     dialog.resize(1110, 680)
     dialog.show()
-    if heading:
-        browser.verticalScrollBar().setValue(browser.verticalScrollBar().maximum())  # so it comes to the top
-        browser.find(heading)
+    browser.sourceChanged.connect(partial(_scroll_to_heading, browser))
+    browser.setSource(QUrl.fromLocalFile(f"{MANUAL}/").resolved(QUrl(page)))
+
+
+def _scroll_to_heading(browser: QTextBrowser, source: QUrl) -> None:
+    """Qt gives Markdown's headings no anchors."""
+    document = browser.document()
+    for block in map(document.findBlockByNumber, range(document.blockCount())):
+        anchor = re.sub(r"[^\w -]", "", block.text()).lower().replace(" ", "-")
+        if block.blockFormat().headingLevel() and anchor == source.fragment():
+            top = document.documentLayout().blockBoundingRect(block).top()
+            document.documentLayout().documentSize()  # lays out the rest, so that the bar reaches that far
+            browser.verticalScrollBar().setValue(round(top))
