@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 from editing import scene
+from qtpy.QtCore import QPoint
 
 from wormsight.exchange.exporting import export_labels
 from wormsight.results.folder import ResultsFolder
@@ -62,13 +63,37 @@ def test_a_stack_and_a_doubtful_pairing_are_settled_in_the_window(user, tmp_path
 
     (tmp_path / "pairs").mkdir()
     for number in range(6):
-        field, _ = simulate_field(number // 2, shape=(160, 200), count=3, width=8)
+        field, _ = simulate_field(number, shape=(160, 200), count=3, width=8)
         tifffile.imwrite(tmp_path / "pairs" / f"{number // 2}_ch0{number % 2}.tif", field.image)
     user.drop(tmp_path / "pairs")
     assert not confirm.go.isEnabled() and "--" not in user.step.stage.text.toPlainText()
     user.click("Each is an image")
     user.wait()
     assert confirm.go.isEnabled() and len(confirm.proposal.found.sources) == 6
+
+
+def test_roles_and_channel_names_are_changed_by_clicking(user, tmp_path):
+    for seed, name in enumerate(["B02_1", "B02_2", "C03_1", "C03_2"]):
+        field, _ = simulate_field(seed, shape=(160, 200), count=3, width=8)
+        calibration = {"resolution": (5650, 5650), "resolutionunit": "centimeter"} if seed else {}
+        for channel, pixels in zip("xy", field.channels.values(), strict=True):
+            tifffile.imwrite(tmp_path / f"{name}_{channel}.tif", pixels, **calibration)
+    user.drop(tmp_path)
+    confirm, table, cards = user.step.confirm, user.step.stage.table, user.step.stage.cards
+    assert [box.currentText() for box in table.roles] == ["Well", "Site", "Channel"]
+    assert "1 image of 4" in confirm.pixel_note.text() and "1.77" in confirm.pixel_note.text()
+    user.type("gfp", cards.names[1])
+    user.press("Return")
+    user.wait()
+    user.choose(table.roles[1], "Time")
+    user.click(cards.segmented[1].mapTo(user.window, QPoint(8, 8)))
+    user.wait()
+    found = [(s.name, s.channels[0].name, s.place.well, s.place.time) for s in confirm.proposal.found.sources]
+    assert found[:2] == [("B02_1_y.tif", "gfp", "B02", "1"), ("B02_2_y.tif", "gfp", "B02", "2")]
+    assert [box.currentText() for box in table.roles] == ["Well", "Time", "Channel"]
+    user.click("Open without")
+    user.wait()
+    assert user.hub.project.folder.manifest.options.pattern == "{well}_{time}_{channel}.tif"
 
 
 def test_a_stopped_run_goes_on_after_reopening(user, plate):

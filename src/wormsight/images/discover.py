@@ -16,7 +16,7 @@ from wormsight.images.options import ReadOptions
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
 from wormsight.images.survey.channels import Channels, Pairing, fields_inside, find_channels
 from wormsight.images.survey.copies import named_copies
-from wormsight.images.survey.description import describe_fields, describe_places
+from wormsight.images.survey.description import describe_fields, describe_places, draft_of
 from wormsight.images.survey.files import Files, Question
 from wormsight.images.survey.named import channels_inside, named_channels
 from wormsight.images.survey.pattern import Draft
@@ -37,6 +37,7 @@ class Discovery:
     spares: list[FieldSource] = field(default_factory=list)  # copies that labels may have been drawn on
     draft: Callable[[], Draft] | None = None  # the parts of the names, with the roles that they were given
     options: ReadOptions | None = None
+    pixel_sizes: list[float | None] = field(default_factory=list)  # that each source's files record
 
 
 def find_fields(
@@ -91,27 +92,15 @@ def propose_fields(
         pairing.doubts or found.doubts,
         found.copies,
         found.spares,
-        partial(_draft, files, found.sources) if found.sources else None,
+        partial(draft_of, files, found.sources) if found.sources else None,
         options,
+        [_recorded_size(files, source) for source in found.sources],
     )
 
 
-def _draft(files: Files, sources: list[FieldSource]) -> Draft:
-    paths = list(dict.fromkeys(channel.path for source in sources for channel in source.channels))
-    parts = {
-        path: [
-            part
-            for part in files.names[path].having("plate", "well", "site", "channel", "z", "time")
-            if part.value and part.end <= len(files.names[path].text)
-        ]
-        for path in paths
-    }
-    most = Counter(map(len, parts.values()))
-    usual = max(count for count in most if 4 * most[count] >= max(most.values()))
-    path = files.plainest(path for path in paths if len(parts[path]) == usual)
-    return files.draft(
-        path, [part for part in parts[path] if not part.is_certain or part.role == "channel"], paths
-    )
+def _recorded_size(files: Files, source: FieldSource) -> float | None:
+    sizes = (files.scenes[channel.path][source.scene].pixel_size for channel in source.channels)
+    return next((size[0] for size in sizes if size), None)
 
 
 def _sources(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.images.survey.pattern import Pattern
 
 STACK_AXES = ("z", "time", "page")
@@ -23,12 +23,14 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         if self.pixel_size is not None and not 0 < self.pixel_size < math.inf:
-            raise WormsightError(f"--pixel-size is micrometres per pixel, above 0, not {self.pixel_size}.")
+            raise WormsightError(
+                Option("pixel-size"), f" is micrometres per pixel, above 0, not {self.pixel_size}."
+            )
         for axis in STACK_AXES:
             choice = getattr(self, axis)
             if choice not in (None, "all", *PROJECTIONS) and not (str(choice).isdecimal() and int(choice)):
                 raise WormsightError(
-                    f"--{axis} takes a number from 1, max, min, mean or all, not {choice!r}."
+                    Option(axis), f" takes a number from 1, max, min, mean or all, not {choice!r}."
                 )
         self.named_channels()
         if self.pattern is not None:
@@ -40,8 +42,10 @@ class ReadOptions:
             return {}
         items = [[side.strip() for side in item.split("=", 1)] for item in self.channels.split(",")]
         if any(len(item) != 2 or not all(item) for item in items):
-            raise WormsightError(f"--channels is written like bright=d4,gfp=d1, not {self.channels!r}.")
+            raise WormsightError(
+                Option("channels"), f" is written like bright=d4,gfp=d1, not {self.channels!r}."
+            )
         named = {item[0]: item[1] for item in items}
         if len({text.lower() for text in named.values()}) < len(items):
-            raise WormsightError(f"--channels {self.channels} gives a name or a channel twice.")
+            raise WormsightError(Option("channels", self.channels), " gives a name or a channel twice.")
         return named

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, Option, WormsightError
 from wormsight.images.field import FieldSource
 from wormsight.images.formats.base import Scene
 from wormsight.images.options import PROJECTIONS, STACK_AXES, ReadOptions
@@ -32,11 +32,12 @@ def chosen_planes(source: FieldSource, scene: Scene, options: ReadOptions) -> li
         del axes["page"]
     if undecided := [axis for axis in axes if getattr(options, axis) is None]:
         kinds = " and ".join(_KINDS[axis].format(axes[axis]) for axis in undecided)
-        flags = " and ".join(f"--{axis}" for axis in undecided)
-        hint = "; if the pages are channels, give --channels bright=1,gfp=2" if "page" in undecided else ""
+        hint = "; if the pages are channels, give ", Option("channels", "bright=1,gfp=2")
         raise WormsightError(
-            f"it is {kinds}; give {flags} with a number for one plane, max, min or mean for a projection, "
-            f"or all for every frame{hint}"
+            f"it is {kinds}; give ",
+            Message.joined(" and ", map(Option, undecided)),
+            " with a number for one plane, max, min or mean for a projection, or all for every frame",
+            *(hint if "page" in undecided else ()),
         )
     choices = [_choices(axis, size, str(getattr(options, axis))) for axis, size in axes.items()]
     return [
@@ -57,5 +58,7 @@ def _choices(axis: str, size: int, choice: str) -> list[tuple[int | str, str]]:
     if choice in PROJECTIONS:
         return [(choice, "")]
     if int(choice) > size:
-        raise WormsightError(f"it is {_KINDS[axis].format(size)}, so --{axis} {choice} is past its end")
+        raise WormsightError(
+            f"it is {_KINDS[axis].format(size)}, so ", Option(axis, choice), " is past its end"
+        )
     return [(int(choice) - 1, "")]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from wormsight.errors import Message, Option
 from wormsight.images.field import FieldSource
 from wormsight.results.encoding import real_path
 from wormsight.results.folder import ResultsFolder
@@ -46,7 +47,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
             folder.read(source.name).source if known and known.stamp != stamp_of(source, method) else None
         )
         if cause := _name_clash(source, earlier, files):
-            plan.problems.append(f"{source.path}: {cause}")
+            plan.problems.append(Message(f"{source.path}: ", cause))
         else:
             sources[source.name] = source
     for name in [name for name in index if name not in sources]:
@@ -90,10 +91,10 @@ def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Pat
         return ""
     if filecmp.cmp(earlier.path, source.path, shallow=False):
         return ""
-    return (
-        f"the results already hold another image called {source.name} ({earlier.path})."
-        " Give the folder that holds both, or another --out."
-    )
+    return Message(
+        f"the results already hold another image called {source.name} ({earlier.path}).",
+        " Give the folder that holds both, or another ", Option("out"), ".",
+    )  # fmt: skip
 
 
 def _outlives_its_image(record: Record, method: Method) -> bool:

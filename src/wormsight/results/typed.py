@@ -31,8 +31,7 @@ def replacing(folder: Path, names: Sequence[str]) -> Iterator[None]:
             path.replace(path)
     for path in paths:
         if (written := ledger.pop(path.name, None)) and path.is_file() and _is_changed(path, written):
-            stems = (f"{path.stem}{_KEPT}{f' {n}' * (n > 1)})" for n in count(1))
-            path.replace(next(new for new in map(path.with_stem, stems) if not new.exists()))
+            _rename(path, path.stem + _KEPT)
     # Without them for now, so that what a killed run wrote is not taken for typing.
     write_atomically(folder / _LEDGER, msgspec.json.encode(ledger))
     try:
@@ -69,6 +68,19 @@ def typing_notes(folder: Path) -> list[Message]:
             )
         )
     return notes
+
+
+def mark_imported(folder: Path, content: bytes) -> None:
+    """The table with this content stays, since it may hold more of a person's work, but needs no note."""
+    for path in folder.glob(f"worms{_KEPT}*"):
+        if path.read_bytes() == content:
+            with suppress(PermissionError):
+                _rename(path, "worms (imported")
+
+
+def _rename(path: Path, start: str) -> None:
+    stems = (f"{start}{f' {n}' * (n > 1)})" for n in count(1))
+    path.replace(next(new for new in map(path.with_stem, stems) if not new.exists()))
 
 
 def _ledger(folder: Path) -> dict[str, _Written]:

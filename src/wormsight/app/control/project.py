@@ -13,9 +13,12 @@ from wormsight.app.control.reports import Reports
 from wormsight.errors import WormsightError
 from wormsight.images.discover import Discovery, find_fields
 from wormsight.images.field import FieldSource
+from wormsight.images.place import Place
+from wormsight.images.survey.places import completed
 from wormsight.progress import Progress
 from wormsight.results.batch import Run, segment
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.remembered import RunOptions
 from wormsight.results.shelf import find_model, shelve
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.model_file import ModelFile
@@ -79,10 +82,16 @@ class Project:
         """Those that were dropped last time, if some are still to be done."""
         inputs = [path for path in self.memo.inputs if path.exists()]
         if inputs and (len(self.folder.names()) < self.memo.images or self.folder.manifest.notices):
-            self.add_images(find_fields(inputs, self.memo.options, skip=[self.folder.path]))
+            self.add_images(
+                find_fields(inputs, RunOptions.of(self.folder.path).options, skip=[self.folder.path])
+            )
 
     def names(self) -> list[str]:
         return sorted({*self.folder.names(), *self.sources})
+
+    def places(self) -> dict[str, Place]:
+        stored = {name: summary.place for name, summary in self.folder.index().items()}
+        return completed(dict(sorted((stored | {n: s.place for n, s in self.sources.items()}).items())))
 
     def require_in_place(self, name: str) -> None:
         source = self.sources.get(name) or self.folder.read(name).source
@@ -112,8 +121,11 @@ class Project:
         """Bring every image up to the model and the settings. Edited and reviewed worms stay."""
         if self.lacks_model:
             raise WormsightError(MISSING_MODEL)
-        sources = list(self.sources.values()) or [self.folder.read(n).source for n in self.folder.names()]
-        sources = [s for s in sources if s.path.exists() and (new_images or self.folder.summary(s.name))]
+        index = self.folder.index()
+        stored = (self.folder.read(name).source for name in index if not index[name].damaged)
+        sources = [
+            s for s in self.sources.values() or stored if s.path.exists() and (new_images or s.name in index)
+        ]
         if not sources:
             raise WormsightError(f"The images are no longer where they were. {_LOCATE}")
         return segment(

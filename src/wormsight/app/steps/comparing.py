@@ -31,7 +31,7 @@ class Comparing(Panel):
 
     def read_layout(self) -> None:
         project = self.hub.project
-        self.conditions = Conditions(project.folder.path, project.names())
+        self.conditions = Conditions(project.folder.path, project.names(), project.places())
         groups = [(group.label, place) for place, group in enumerate(self.conditions.groups)]
         set_choices(self.control, [("Choose\u2026", None), *groups] if len(groups) > 1 else groups)
         self.choices.recall()

@@ -57,7 +57,8 @@ class ConditionsStep(Step):
     def enter(self) -> None:
         names = self.hub.project.names()
         if names != self._read_for:
-            self.conditions, self._read_for = Conditions(self.hub.project.folder.path, names), names
+            project = self.hub.project
+            self.conditions, self._read_for = Conditions(project.folder.path, names, project.places()), names
 
     def refresh(self) -> None:
         if self._read_for is None or self._shown == self._view():

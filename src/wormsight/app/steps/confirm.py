@@ -1,12 +1,12 @@
-"""The form on which the pairing of channels, the pixel size and the place for results are confirmed."""
+"""The form on which the reading of the names, the pixel size and the place for results are confirmed."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
-from wormsight.app.control.memo import Memo
 from wormsight.app.control.proposal import Proposal, results_in, usual_results
 from wormsight.app.hub import Hub
 from wormsight.app.steps.marker import offer_markers
@@ -17,9 +17,9 @@ from wormsight.app.view.widgets import choice, label, number_in, text_field
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import STACK_AXES, ReadOptions
-from wormsight.results.manifest import Manifest
+from wormsight.results.remembered import RunOptions
 
-_ANSWERS = ("They are channels of one image", "Each is an image of its own")
+_MOST_ANSWERS = 4
 
 
 class Confirm(Panel):
@@ -28,14 +28,17 @@ class Confirm(Panel):
         self._welcome = welcome
         self.inputs: list[Path] = []
         self.proposal: Proposal | None = None
-        self.channels = text_field("as found; or like bright=w1,gfp=w2")
-        self.channels.setToolTip("Names, and what the file names contain. The first is segmented.")
+        self.channels, self.pattern = text_field("as found"), text_field("as found")
+        self.channels.setToolTip(
+            "The names at the left fill this in. For two colours, type gfp=green,rfp=red."
+        )
+        self.pattern.setToolTip("The table at the left fills this in. Empty it to start anew.")
         self.pixel_size, self.out = text_field(), text_field()
         self.planes = {axis: text_field("a number, max, min, mean or all") for axis in STACK_AXES}
         self._plane_rows = {axis: form({axis.capitalize(): field}) for axis, field in self.planes.items()}
         self.marker = choice()
         self._marker_row = form({"Head marker": self.marker})
-        self.answers = [self.button(text, partial(self._answer, n)) for n, text in enumerate(_ANSWERS)]
+        self.answers = [self.button("", partial(self._answer, place)) for place in range(_MOST_ANSWERS)]
         self.pixel_note, self.layout_note = label(style="quiet"), label(style="quiet")
         self.go = self.primary("Find the worms", partial(self._begin, True), "Return")
         self.by_hand = self.button(
@@ -43,16 +46,19 @@ class Confirm(Panel):
         )
         self.importing = self.button("Import outlines from another program\u2026", self._import)
         self.add(
-            label("Channels", "heading"), self.channels, *self.answers, *self._plane_rows.values(),
-            self._marker_row,
+            label("Images", "heading"), *self.answers,
+            form({"Channels": self.channels, "Pattern": self.pattern}),
+            *self._plane_rows.values(), self._marker_row,
             label("Pixel size (\u00b5m)", "heading"), self.pixel_size, self.pixel_note,
             label("Conditions", "heading"), self.layout_note,
             label("Keep the results in", "heading"),
             row(self.out, self.button("Change\u2026", self._choose_out)),
             label(), self.go, self.by_hand, self.importing,
         )  # fmt: skip
-        for field in (self.channels, self.pixel_size, *self.planes.values()):
+        for field in (self.channels, self.pattern, self.pixel_size, *self.planes.values()):
             field.editingFinished.connect(lambda: hub.act(self._survey))
+        welcome.cards.changed.connect(lambda: hub.act(self._rename))
+        welcome.table.changed.connect(lambda pattern: hub.act(partial(self._read_as, pattern)))
         self.clear()
 
     def clear(self) -> None:
@@ -63,11 +69,11 @@ class Confirm(Panel):
     def propose(self, inputs: Sequence[Path], out: Path | None = None) -> None:
         self.clear()
         self.inputs, out = list(inputs), out or usual_results(inputs)
-        options = Memo.read(out).options
-        marker = Manifest.read(out).settings.head_marker if (out / RESULTS_MARKER).is_file() else None
+        last = RunOptions.of(out)
+        options, marker = last.options, last.settings.head_marker
         offer_markers(self.marker, filter(None, [marker]), marker)
         self.out.setText(str(out))
-        self._pattern = options.pattern
+        self.pattern.setText(options.pattern or "")
         self.channels.setText(options.channels or "")
         self.pixel_size.setText(f"{options.pixel_size:g}" if options.pixel_size else "")
         for axis, field in self.planes.items():
@@ -85,7 +91,7 @@ class Confirm(Panel):
         return ReadOptions(
             self.channels.text().strip() or None,
             number_in(self.pixel_size, "The pixel size"),
-            pattern=self._pattern,
+            pattern=self.pattern.text().strip() or None,
             **planes,
         )
 
@@ -110,32 +116,52 @@ class Confirm(Panel):
         if proposal.channels:
             offer_markers(self.marker, proposal.channels, marker)
         self._marker_row.setVisible(len(proposal.channels) > 1)
-        self.proposal, size = proposal, proposal.sample and proposal.sample.pixel_size
+        self.proposal, sizes = proposal, {size and f"{size:.4g}" for size in proposal.found.pixel_sizes}
         self._welcome.show_proposal(proposal)
-        self.pixel_size.setPlaceholderText(f"{size:.4g}" if size else "not known")
-        self.pixel_note.setText(
-            "As you gave it, for all images." if proposal.options.pixel_size
-            else "Read from the files. Type another only if it is wrong." if size
-            else "The files do not say. Without it, sizes are in pixels."
-        )  # fmt: skip
+        self.pixel_size.setPlaceholderText(
+            "not the same in all" if len(sizes) > 1 else next(iter(sizes), None) or "not known"
+        )
+        self.pixel_note.setText(proposal.calibration)
         self.layout_note.setText(proposal.layout)
-        for button in self.answers:
-            button.setVisible(len(proposal.answers) == len(_ANSWERS))
+        readings = proposal.question.readings if proposal.question else ()
+        for place, button in enumerate(self.answers):
+            button.setVisible(place < len(readings))
+        for button, (meaning, _) in zip(self.answers, readings, strict=False):
+            button.setText(meaning[0].upper() + meaning[1:])
         for axis, line in self._plane_rows.items():
             line.setVisible(proposal.needs(axis))
         for button in (self.go, self.by_hand, self.importing):
-            button.setEnabled(bool(proposal.found.sources) and not proposal.questions)
+            button.setEnabled(bool(proposal.found.sources) and not proposal.question)
 
     def _answer(self, place: int) -> None:
+        if self.proposal and self.proposal.question:
+            self._read_as(self.proposal.question.readings[place].pattern)
+
+    def _read_as(self, pattern: str) -> None:
+        """Names that were given to the channels go if another part now marks the channel."""
+
+        def channel_of(pattern: str) -> list[str]:
+            return re.sub(r"\{(?!channel)\w+\}", "*", pattern).split("{channel}")[1:]
+
+        if (
+            self.proposal
+            and self.proposal.draft
+            and channel_of(self.proposal.draft.pattern) != channel_of(pattern)
+        ):
+            self.channels.clear()
+        self.pattern.setText(pattern)
+        self._survey()
+
+    def _rename(self) -> None:
         if self.proposal:
-            self._pattern = self.proposal.answers[place]
+            self.channels.setText(self.proposal.with_names(self._welcome.cards.wishes))
             self._survey()
 
     def _choose_out(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder for the results"):
             out = results_in(Path(folder), self.inputs)
             self.out.setText(str(out))
-            if Memo.read(out).inputs:
+            if (out / RESULTS_MARKER).is_file():
                 self.propose(self.inputs, out)  # with the channels and pixel size that those results have
 
     def _import(self) -> None:
@@ -151,7 +177,7 @@ class Confirm(Panel):
             proposal, out = self.proposal, Path(self.out.text().strip()).expanduser()
             if not out.is_absolute():
                 raise WormsightError("Choose a folder for the results.")
-            if proposal and proposal.found.sources and not proposal.questions:
+            if proposal and proposal.found.sources and not proposal.question:
                 self.hub.open(
                     out, partial(proposal.project, out, self.marker.currentData(), outlines), segment
                 )

@@ -156,5 +156,5 @@ def _conditions(project: Project) -> dict[str, str]:
         return {}
     from wormsight.app.control.conditions import Conditions  # with pandas, which is slow to load
 
-    entries = Conditions(project.folder.path, names).layout.entries
+    entries = Conditions(project.folder.path, names, project.places()).layout.entries
     return {e.image: ", ".join(filter(None, [e.condition, str(e.dose)])) for e in entries if e.condition}

@@ -5,13 +5,11 @@ from qtpy.QtWidgets import QPlainTextEdit, QStackedWidget, QVBoxLayout, QWidget
 
 from wormsight.app.control.proposal import Proposal
 from wormsight.app.control.wording import plain
-from wormsight.app.view.boxes import column, row
-from wormsight.app.view.widgets import Picture, label
-from wormsight.results.overlay import backdrop
+from wormsight.app.steps.channel_cards import ChannelCards
+from wormsight.app.steps.survey_table import SurveyTable
+from wormsight.app.view.widgets import label
+from wormsight.errors import Message
 from wormsight.wording import counted
-
-_MOST_CHANNELS = 4
-_PICTURE_SIDE = 800
 
 
 class Welcome(QStackedWidget):
@@ -34,31 +32,28 @@ class Welcome(QStackedWidget):
         self.title, self.text = label(style="title"), QPlainTextEdit()
         self.text.setReadOnly(True)
         self.text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._captions = [label() for _ in range(_MOST_CHANNELS)]
-        self._pictures = [Picture() for _ in range(_MOST_CHANNELS)]
-        self._holders = [column({c: 0, p: 1}) for c, p in zip(self._captions, self._pictures, strict=True)]
+        self.cards, self.table = ChannelCards(), SurveyTable()
         found.setContentsMargins(16, 12, 16, 12)
         found.addWidget(self.title)
-        found.addWidget(row(*self._holders), 5)
+        found.addWidget(self.cards, 5)
+        found.addWidget(self.table)
         found.addWidget(self.text, 2)
 
     def show_proposal(self, proposal: Proposal | None) -> None:
         self.setCurrentIndex(1 if proposal else 0)
         if proposal is None:
             return
-        found, channels = proposal.found, list(proposal.sample.channels.items()) if proposal.sample else []
+        found, question = proposal.found, proposal.question
         self.title.setText(
             "One question first"
-            if proposal.questions
+            if question
             else f"{counted(len(found.sources), 'image')} found. Does this one look right?"
             if found.sources
             else "No image can be read yet"
         )
         problems = [f"{counted(len(found.problems), 'file')} cannot be used:", *found.problems[:200]]
-        parts = proposal.questions[:1] or [found.pairing, "\n".join(problems) if found.problems else ""]
-        self.text.setPlainText(plain("\n\n".join(filter(None, parts))))
-        for place, holder in enumerate(self._holders):
-            holder.setVisible(place < len(channels))
-        for place, (name, pixels) in enumerate(channels[:_MOST_CHANNELS]):
-            self._captions[place].setText(f"{name}: {'measured' if place else 'worms are found in this one'}")
-            self._pictures[place].set_pixels(backdrop(pixels, _PICTURE_SIDE / max(pixels.shape)))
+        parts = [found.pairing, Message.joined("\n", problems) if found.problems else ""]
+        parts = [question.text, "Answer at the right, or in the table."] if question else parts
+        self.text.setPlainText(plain(Message.joined("\n\n", filter(None, parts))))
+        self.cards.show_channels(proposal.sample.channels if proposal.sample else {})
+        self.table.show_draft(proposal.draft)

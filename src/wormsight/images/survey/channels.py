@@ -176,19 +176,17 @@ def _no_mark(name: Name, kind: str) -> list[Part]:
 def _any_marks(name: Name) -> list[Part]:
     """Every folder and word that has no role. Its kind is its place, counted from either end."""
     known = [p for p in name.parts if p.role != "channel" and (p.role != "well" or p.end - p.start > 2)]
-    text, start = (
-        blanked(name.text, [*known, *(p for p in name.parts if p.kind == USER)]),
-        name.text.rfind("/"),
-    )
-    folders = [
-        found for found in re.finditer("[^/]+(?=/)", name.text) if found[0] == text[slice(*found.span())]
-    ]
-    places = {f"folder {n}": found for n, found in enumerate(reversed(folders))}
+    places = {f"folder {n}": found for n, found in enumerate([*re.finditer("[^/]+(?=/)", name.text)][::-1])}
     for label, word in (("word", WORD), ("run", RUN)):
-        words = list(word.finditer(text, start + 1))
+        words = list(word.finditer(name.text, name.text.rfind("/") + 1))
         places |= {f"{label} {n}": found for n, found in enumerate(words)}
         places |= {f"{label} {n - len(words)}": found for n, found in enumerate(words)}
-    marks = [Part("channel", channel_name(found[0]), *found.span(), kind) for kind, found in places.items()]
+    free = blanked(name.text, [*known, *(part for part in name.parts if part.kind == USER)])
+    marks = [
+        Part("channel", channel_name(found[0]), *found.span(), kind)
+        for kind, found in places.items()
+        if free.startswith(found[0], found.start())
+    ]
     return marks + _no_mark(name, "word -1")
 
 

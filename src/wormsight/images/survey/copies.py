@@ -23,10 +23,13 @@ def named_copies(files: Files, asked_for: Collection[str]) -> dict[Path, list[Pa
             by_rest[rest].append(path)
     kinds: dict[tuple[str, bool], dict[Path, list[Path]]] = defaultdict(dict)
     for path, name in files.names.items():
-        others = [other for other in by_rest[_rest(name)] if other != path]
+        own = [part for part in name.having("channel") if part.is_certain and name.having("copy")]
+        others = [other for other in by_rest[_rest(name, *own)] if other != path]
         originals = [other for other in others if _rawness(files.names[other]) > _rawness(name)]
         is_said = bool(originals)
-        if not is_said and not name.having("raw"):  # Leica calls the merge what it calls the field
+        if (
+            not is_said and not own and not name.having("raw")
+        ):  # Leica calls the merge what it calls the field
             originals = [other for other in others if _rest(files.names[other]) != _rest(name)]
         theirs = " ".join(files.names[other].path for other in originals).lower()
         is_wanted = any(
@@ -43,7 +46,8 @@ def named_copies(files: Files, asked_for: Collection[str]) -> dict[Path, list[Pa
 
 
 def _rawness(name: Name) -> int:
-    return -1 if name.having("copy") else bool(name.having("raw"))
+    """EVOS's D is one channel for display, and so rawer than a merge."""
+    return {"": int(bool(name.having("raw"))), "d": -1}.get(name.value("copy"), -2)
 
 
 def _rest(name: Name, *without: Part) -> tuple[str, ...]:
@@ -59,5 +63,5 @@ def _are_copies(files: Files, found: dict[Path, list[Path]], is_marked: bool, is
         copy, originals = files.look(path), [look for look in looks if look]
         if copy and any(look.darkness for look in originals):
             is_exported = is_said or not all(map(copy.is_stored_like, originals))
-            agreements.append(Comparison(copy, originals).agreement * is_exported)
+            agreements.append(Comparison(copy, originals, exported=True).agreement * is_exported)
     return bool(np.median(agreements) > (0.4 if is_marked else 0.75)) if agreements else is_marked

@@ -1,11 +1,38 @@
-"""What the survey found, in a few lines for the user to check."""
+"""What the survey found, for the user to check: in a few lines, and as the parts of a pattern."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.place import Place
+from wormsight.images.survey.files import Files
+from wormsight.images.survey.parts import WORD, Part
+from wormsight.images.survey.pattern import Draft
 from wormsight.wording import counted, listed
+
+
+def draft_of(files: Files, sources: Sequence[FieldSource]) -> Draft:
+    """From a file that has all the usual parts."""
+    places = {channel.path: source.place or Place() for source in sources for channel in source.channels}
+
+    def parts_of(path: Path) -> list[Part]:
+        parts = files.names[path].having("plate", "well", "site", "channel", "z", "time")
+        return [part for part in parts if part.value and part.end <= len(files.names[path].text)]
+
+    counts = Counter(len(parts_of(path)) for path in places)
+    usual = max(count for count in counts if 4 * counts[count] >= max(counts.values()))
+    path = files.plainest(path for path in places if len(parts_of(path)) == usual)
+    draft = files.draft(path, [p for p in parts_of(path) if not p.is_certain or p.role == "channel"], places)
+    # Words without a known spelling have their roles from where they stand, or from the pixels.
+    well = next((n for n, role in enumerate(draft.roles) if role in ("well", "row")), 0)
+    for place, values in enumerate(draft.values):
+        for role in ("time", "plate" if place < well else "site") if draft.roles[place] == "*" else ():
+            found = {word for own in places.values() for word in WORD.findall(getattr(own, role))}
+            if found >= set(values) and not (role in draft.roles and role != "plate"):
+                draft = draft.with_role(place, role)
+                break
+    return draft
 
 
 def describe_places(sources: Sequence[FieldSource]) -> str:

@@ -69,21 +69,27 @@ class Evidence:
                 pairs.append((field[first], [field[value] for value in others]))
         return pairs
 
-    def _likeness(self, shift: int = 0) -> float:
-        """Within the fields, or with a shift between neighbours."""
-        others = (self._pairs[index - shift][1] for index in range(len(self._pairs)))
-        return float(np.median([max(likeness(a, b) for b in next(others)) for a, _ in self._pairs]))
+    def _likenesses(self, shift: int) -> list[float]:
+        """Within each field, or with a shift between it and another."""
+        pairs = self._pairs
+        return [max(likeness(a, b) for b in pairs[n - shift][1]) for n, (a, _) in enumerate(pairs)]
+
+    @cached_property
+    def _likeness(self) -> float:
+        return float(np.median(self._likenesses(0)))
 
     @cached_property
     def same_worms(self) -> bool | None:
         """None where the pictures show too little to tell. What other fields share too is no evidence."""
         if len(self._pairs) > 1:
-            return self._likeness() - self._likeness(1) > _BEYOND_OTHER_FIELDS
-        return self._likeness() > _LIKELY_ALONE if self._pairs else None
+            # The lower quartile, since some of the others may be planes of the same field.
+            between = np.percentile(self._likenesses(len(self._pairs) // 2), 25)
+            return bool(self._likeness - between > _BEYOND_OTHER_FIELDS)
+        return self._likeness > _LIKELY_ALONE if self._pairs else None
 
     @property
     def _same_picture(self) -> bool:
-        return all(Comparison(a, [b]).is_one_scene() for a, others in self._pairs for b in others)
+        return all(Comparison(a, [b]).is_one_scene for a, others in self._pairs for b in others)
 
     @property
     def verdict(self) -> Verdict:
@@ -126,7 +132,7 @@ class Evidence:
             if is_regular and group.kind == "d":
                 return Verdict.BRIGHT_AND_DARK
             if self.same_worms:
-                is_sure = is_spelled or len(self._pairs) > 1 or self._likeness() > _SURE_ALONE
+                is_sure = is_spelled or len(self._pairs) > 1 or self._likeness > _SURE_ALONE
                 return Verdict.BRIGHT_AND_DARK if is_sure and len(self.lit) == 1 else Verdict.DOUBTFUL
             is_doubtful = is_regular and (
                 is_spelled or len(self.sample) > 1 or group.kind.startswith("folder")

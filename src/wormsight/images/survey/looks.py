@@ -13,7 +13,8 @@ from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
 from wormsight.images.read import read_pixels
 
-_CAPTIONS = 0.12  # the share of the height, at the top and the bottom, where an export has its scale bar
+_CAPTIONS = 0.15  # the share of the height, at the top and the bottom, where an export has its scale bar
+_FAINTEST = 0.08  # of the strongest detail; what is fainter may blur away with the focus
 _SIGNATURE = 16  # cells along a side
 _SMALLEST = 16  # pixels along the side of a picture that can be compared
 
@@ -55,6 +56,10 @@ class Look:
         """Of its objects: above 0 in bright-field, and 0 without any."""
         return darkness_of_objects(self.plane)
 
+    @cached_property
+    def detail(self) -> np.ndarray:
+        return _detail(self.plane)
+
     @property
     def signal(self) -> float:
         """The light above the background, which focusing does not change."""
@@ -75,53 +80,65 @@ def likeness(first: Look, second: Look) -> float:
     """From 0 to 1: how far two pictures have their objects in the same places, in any light."""
     if first.plane.shape != second.plane.shape:
         return 0.0
-    a, b = _detail(first.plane), _detail(second.plane)
+    a, b = first.detail, second.detail
     # A reporter in a few cells has no worm's outline, but lies where the worms are.
     near_a, near_b = (_detail(np.sqrt(_nearby(x * x)), 1, 12) for x in (a, b))
     return max(abs(_correlation(a, b)), _correlation(near_a, near_b))
 
 
 class Comparison:
-    """A picture, beside the best imitation of it that can be mixed from others."""
+    """A picture, beside the best imitation of it that can be mixed from others.
 
-    def __init__(self, picture: Look, others: Sequence[Look]) -> None:
+    One that was `exported` may have gained captions, and lost what is faint.
+    """
+
+    def __init__(self, picture: Look, others: Sequence[Look], exported: bool = False) -> None:
         size = min(look.plane.shape for look in (picture, *others))
-        own = picture.small if len(others) > 1 else picture.plane
-        self._seen = np.atleast_3d(_detail(_resized(own, size)))
-        basis = np.dstack([_detail(_resized(other.plane, size)) for other in others])
-        rows, seen = basis.reshape(-1, len(others)), self._seen.reshape(size[0] * size[1], -1)
+        band = int(_CAPTIONS * size[0]) * exported
+
+        def detail(plane: np.ndarray) -> np.ndarray:
+            return np.atleast_3d(_detail(_resized(plane, size)[band : size[0] - band]))
+
+        self._seen = detail(picture.small if len(others) > 1 else picture.plane)
+        basis = np.dstack([detail(other.plane) for other in others])
+        rows, seen = (planes.reshape(-1, planes.shape[2]) for planes in (basis, self._seen))
         weights = np.maximum(np.linalg.lstsq(rows.T @ rows, rows.T @ seen, rcond=1e-5)[0], 0)
         self._mixed = (rows @ weights.astype(np.float32)).reshape(self._seen.shape)
-        self._basis = basis
+        self._faintest = 0.25 if exported else _FAINTEST
         (height, width), (other_height, other_width) = picture.shape[:2], others[0].shape[:2]
         fits = abs(height * other_width / (width * other_height) - 1) < 0.03 and min(size) >= _SMALLEST
         self.agreement = _correlation(self._seen, self._mixed) if fits else 0.0
 
-    def is_one_scene(self, exported: bool = False) -> bool:
-        """A shared background proves nothing, so neither may have anything that the other lacks.
-
-        An export may have gained captions, and lost what is faint.
-        """
+    @property
+    def is_one_scene(self) -> bool:
+        """A shared background proves nothing, so neither may have anything that the other lacks."""
         return (
             self.agreement > 0.7
-            and not _has_more(self._seen, self._mixed, exported)
-            and not _has_more(self._mixed, self._seen, exported, 0.25 if exported else 0.08)
+            and not _is_an_object(_lacking(self._seen, self._mixed))
+            and not _is_an_object(_lacking(self._mixed, self._seen, self._faintest))
         )
 
-    @property
-    def is_only_background(self) -> bool:
-        """Whether the picture is the other one without its worms."""
-        return _has_more(self._basis, self._seen) and not _has_more(self._seen, self._basis)
+
+def is_only_background(picture: Look, others: Sequence[Look]) -> bool:
+    """Whether all that it shows is also in fields with other worms. One of those may hide a part of it."""
+    own, lacking = picture.detail, np.ones(picture.plane.shape, bool)
+    band = int(_CAPTIONS * len(own))
+    for other in (other.detail for other in others if other.shape == picture.shape):
+        if _is_an_object(_lacking(other, own)[band : len(own) - band]):
+            lacking &= _lacking(own, other)
+    return not _is_an_object(lacking)
 
 
-def _has_more(a: np.ndarray, b: np.ndarray, but_captions: bool = False, faintest: float = 0.08) -> bool:
-    """Whether `a` has an object where `b` has none, or another."""
-    aa, bb, ab = (_nearby((x * y).sum(axis=2)) for x, y in ((a, a), (b, b), (a, b)))
+def _lacking(a: np.ndarray, b: np.ndarray, faintest: float = _FAINTEST) -> np.ndarray:
+    """Where `a` has detail, and `b` has none or other."""
+    aa, bb, ab = (_nearby(np.atleast_3d(x * y).sum(axis=2)) for x, y in ((a, a), (b, b), (a, b)))
     strength = np.sqrt(aa)
     quiet, strongest = np.percentile(strength[::2, ::2], [10, 99.9])
-    lacking = (strength > max(4 * quiet, faintest * strongest)) & (ab <= 0.5 * np.sqrt(aa * bb))
-    band = int(_CAPTIONS * len(a)) + 4 if but_captions else 0
-    return bool(np.count_nonzero(lacking[band : len(a) - band]) > 12)
+    return (strength > max(4 * quiet, faintest * strongest)) & (ab <= 0.5 * strength * np.sqrt(bb))
+
+
+def _is_an_object(pixels: np.ndarray) -> bool:
+    return bool(np.count_nonzero(pixels) > 12)
 
 
 def _resized(pixels: np.ndarray, shape: Sequence[int]) -> np.ndarray:

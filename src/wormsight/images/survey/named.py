@@ -75,16 +75,21 @@ def channels_inside(path: Path, names: list[str], named: dict[str, str]) -> Chan
 
 
 def _occurrences(text: str, names: dict[Path, Name]) -> dict[Path, list[tuple[int, int]]]:
-    """By the strictest reading that fits any file, so that w1 is not found in w10, nor d1 in the well D1."""
+    """Where an instrument or a pattern says which part is the channel, C01 is not looked for in the well."""
+    marks = {path: [p for p in name.having("channel") if p.is_certain] for path, name in names.items()}
     certain = {
         path: [(part.start, part.end)]
-        for path, name in names.items()
-        for part in name.having("channel")
-        if part.kind == USER and text.lower() in (part.value, name.text[part.start : part.end].lower())
+        for path, parts in marks.items()
+        for part in parts
+        if text.lower() in (part.value, names[path].text[part.start : part.end].lower())
     }
-    if certain:
-        return certain
-    texts, plain = {path: name.text + name.suffix for path, name in names.items()}, re.escape(text)
+    others = {path: name for path, name in names.items() if not (certain and marks[path])}
+    return certain | _in_texts(text, {path: name.text + name.suffix for path, name in others.items()})
+
+
+def _in_texts(text: str, texts: dict[Path, str]) -> dict[Path, list[tuple[int, int]]]:
+    """By the strictest reading that fits any file, so that w1 is not found in w10, nor d1 in the well D1."""
+    plain = re.escape(text)
     whole = ("(?<!\\d)" if text[0].isdigit() else "") + plain + ("(?!\\d)" if text[-1].isdigit() else "")
     readings = [whole] * any(map(str.isdigit, text)) + [f"(?i){whole}", f"(?i){plain}"]
     for in_folders in (False, True):

@@ -41,7 +41,7 @@ class Name:
     def of(cls, path: str, given: Iterable[Part] = (), is_file: bool = True) -> "Name":
         """`given` are the parts that the user's pattern names."""
         text = GUID.sub(lambda found: " " * len(found[0]), stem_of(path) if is_file else path)
-        certain = [p._replace(value=_value(p.role, text[p.start : p.end]) or p.value) for p in given]
+        certain = [p._replace(value=value_of(p.role, text[p.start : p.end]) or p.value) for p in given]
         for instrument, row in INSTRUMENTS.items():
             if found := row.search(text, text.rfind("/") + 1):
                 certain += _beside(certain, _parts(found, instrument))
@@ -99,7 +99,7 @@ def blanked(text: str, parts: Iterable[Part], filler: str = " ") -> str:
 
 def _parts(found: re.Match[str], kind: str = "") -> list[Part]:
     groups = found.groupdict().items()
-    return [Part(role, _value(role, text), *found.span(role), kind) for role, text in groups if text]
+    return [Part(role, value_of(role, text), *found.span(role), kind) for role, text in groups if text]
 
 
 def _beside(certain: list[Part], others: list[Part]) -> list[Part]:
@@ -114,7 +114,7 @@ def _beside(certain: list[Part], others: list[Part]) -> list[Part]:
     return [part for part in others if part.role not in roles and not any(hides(s, part) for s in certain)]
 
 
-def _value(role: str, text: str) -> str:
+def value_of(role: str, text: str) -> str:
     text = text.strip()
     if role == "well":
         well = (found := WELL.search(text.replace("_", "").replace("-", "").replace(" ", ""))) and _well(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 from wormsight.errors import Option, WormsightError
 from wormsight.images.formats import SUFFIXES
@@ -47,6 +47,8 @@ class Pattern:
     def name(self, path: str, whole_path: str) -> Name | None:
         """None if it does not fit. It may reach into the folders above the input."""
         for alternative in self._alternatives:
+            if stem_of(alternative) == "{name}":
+                return Name.of(path, [Part("name", path, 0, len(stem_of(path)), USER)])
             longer = max(path, "/".join(whole_path.split("/")[-1 - alternative.count("/") :]), key=len)
             if (parts := _parts(alternative, longer)) is not None:
                 return Name.of(longer, [part for part in parts if part.role != "*"])
@@ -113,6 +115,11 @@ class Draft:
         text = re.sub(r"^([^{/]*/)+", "", self._text)
         return text if all(_parts(text, path) is not None for path in self.paths) else f"{text}|*"
 
+    @property
+    def example(self) -> str:
+        return next((path for path in self.paths if self.fits(path)), "")
+
+    @cached_property
     def values(self) -> list[list[str]]:
         """What stands in each part's place, without repeats."""
         rows = filter(None, (_parts(self._text, path) for path in self.paths))

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from wormsight.images.names import GUID
 from wormsight.images.place import Place
-from wormsight.images.survey.parts import USER, WORD, Name, Part, blanked
+from wormsight.images.survey.parts import USER, WORD, Name, Part, blanked, value_of
 from wormsight.images.survey.wells import wells_in
 
 _PLANES = re.compile(r"(#(z|time|page)\d{4,})+$")
@@ -51,7 +51,7 @@ def within(file: Name, suffix: str, well: str = "") -> Name:
         own = Name.of(position, is_file=False)
         if well and not any(part.kind == USER for part in file.having("well")):
             name, own = name.settled("well", None), own.settled("well", None)
-            own = replace(own, parts=(*own.parts, Part("well", well, 0, 0, USER)))
+            own = replace(own, parts=(*own.parts, Part("well", value_of("well", well), 0, 0, USER)))
         name = name.followed_by(own)
     for plane in re.finditer(r"#([a-z]+)(\d+)", suffix.removeprefix(f"#{position}" if position else "")):
         # Pages that are not marked are as likely to be a movie as anything else.
@@ -86,14 +86,16 @@ def places(names: Mapping[str, Name], twins: Mapping[str, str]) -> dict[str, Pla
 
 
 def _fields(names: Mapping[str, Name]) -> dict[str, str]:
-    """The path with a star for its plane and time, and for a clock time that goes with them."""
+    """The path with a star for its plane and time, and for a clock time that goes with a well's."""
 
     def starred(name: Name) -> str:
         return re.sub("\0+", "*", GUID.sub("\0", blanked(name.path, name.having("z", "time", "skip"), "\0")))
 
     planes = {image: (name.value("z"), name.value("time")) for image, name in names.items()}
     fields = {image: starred(name) for image, name in names.items() if any(planes[image])}
-    timeless = {image: _CLOCK.sub("*", field) for image, field in fields.items()}
+    timeless = {
+        i: _CLOCK.sub("*", field) if names[i].having("well") else field for i, field in fields.items()
+    }
     is_one_to_one = len({(field, planes[image]) for image, field in timeless.items()}) == len(fields)
     if is_one_to_one and len(set(timeless.values())) < len(set(fields.values())):
         fields = timeless

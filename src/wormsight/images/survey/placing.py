@@ -81,7 +81,8 @@ def _settle_wells(files: Files, paths: list[Path]) -> dict[Path, Question]:
                 for part in wells[path]
             ]
             return Reading(
-                f"it is {text[well.start : well.end]}", files.draft(path, roles + channel, unclear).pattern
+                f"the well is {text[well.start : well.end]}",
+                files.draft(path, roles + channel, unclear).pattern,
             )
 
         neither = files.draft(path, [part._replace(role="name") for part in wells[path]] + channel, unclear)

@@ -11,12 +11,14 @@ import numpy as np
 
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.looks import Comparison, Look, pixels_of, signature
+from wormsight.images.survey.looks import Comparison, Look, is_only_background, pixels_of, signature
 from wormsight.images.survey.parts import WORD, Name
+from wormsight.sampling import sample_of
 
 _ROLES = ("plate", "well", "site", "z", "time", "name")
 _SORTINGS, _BITS = 12, 20
 _LEAST_SIMILARITY = 0.6  # of two signatures, for their pictures to be compared
+_NEARLY_ALIKE, _SAME_PICTURE = 0.97, 0.9995
 _THREADS, _MOST_PIXELS = 4, 30_000_000  # larger pictures are read one at a time
 _DEPTHS = {"uint16": 0, "float32": 1, "uint8": 2}
 
@@ -70,7 +72,9 @@ class _Search:
         self.sources = {source.name: source for bucket in buckets for source in bucket}
         self.copies: dict[str, str] = {}
         self.twins: dict[str, str] = {}
-        self._links: list[tuple[str, str]] = []
+        self._joined: set[str] = set()
+        self._matched: set[str] = set()
+        self._ranks: dict[str, tuple[int, ...]] = {}
         self._unlike: set[str] = set()  # images whose likest other showed other worms
         self._look = lru_cache(maxsize=64)(_look)
         # A lone fluorescence file may be a copy of another field's second channel.
@@ -87,6 +91,8 @@ class _Search:
             found = list(pool.map(lambda row: _signature_now(*row[1:]), rows))
         self._rows = [row[:2] for row, vector in zip(rows, found, strict=True) if vector is not None]
         self._vectors = np.array([vector for vector in found if vector is not None])
+        self._first_rows = {source.name: n for n, (_, source) in reversed(list(enumerate(self._rows)))}
+        self._sample = sample_of(range(len(self._rows)), 200)
 
     def likest_pairs(self) -> Iterator[tuple[FieldSource, FieldSource]]:
         """Neighbours when the signatures are sorted in a few random ways, which takes linear time."""
@@ -98,12 +104,11 @@ class _Search:
         buckets, rng = np.array([row[0] for row in self._rows]), np.random.default_rng(0)
         pairs: dict[tuple[int, int], float] = {}
         for _ in range(_SORTINGS):
-            bits = (vectors @ rng.standard_normal((vectors.shape[1], _BITS), np.float32)) > 0
-            order = np.lexsort((*bits.T, buckets))
+            sides = vectors @ rng.standard_normal((vectors.shape[1], _BITS), np.float32)
+            order = np.lexsort((sides[:, 0], *(sides > 0).T, buckets))
             a, b = np.sort([order[:-1], order[1:]], axis=0)
             similarity = np.einsum("ij,ij->i", vectors[a], vectors[b]) * (buckets[a] == buckets[b])
             pairs |= {(a[n], b[n]): similarity[n] for n in np.flatnonzero(similarity > _LEAST_SIMILARITY)}
-        self._odd = [self._rows[n][1] for n in np.argsort(self._vectors @ self._vectors.mean(axis=0))[:3]]
         for a, b in sorted(pairs, key=pairs.__getitem__, reverse=True):
             yield self._rows[a][1], self._rows[b][1]
 
@@ -112,38 +117,40 @@ class _Search:
 
     def compare(self, *pair: FieldSource) -> None:
         names = {source.name for source in pair}
-        if names <= self._unlike or len({_last(self.twins, name) for name in names}) == 1:
+        are_twins = len({_last(self.twins, name) for name in names}) == 1
+        if names <= self._unlike or (are_twins and len({self._ranks.get(name) for name in names}) == 1):
             return
         self._unlike |= names
         looks = {source.name: [self._look(source, channel) for channel in source.channels] for source in pair}
         seen = {name: [look for look in own if look] for name, own in looks.items() if all(own)}
         if len(seen) < 2:
             return
-        raw, other = sorted(seen, key=lambda name: (*_rawness(seen[name]), len(name), name))
+        self._ranks |= {name: _rawness(own) for name, own in seen.items()}
+        raw, other = sorted(seen, key=lambda name: (self._ranks[name], len(name), name))
         is_copy = all(_is_made_from(look, seen[raw]) for look in seen[other])
-        is_twin = not is_copy and Comparison(seen[other][0], seen[raw][:1]).is_one_scene()
-        if (is_copy or is_twin) and not self._is_empty(seen[raw]):
+        is_twin = not is_copy and Comparison(seen[other][0], seen[raw][:1]).is_one_scene
+        if (is_copy or is_twin) and (names & self._matched or not self._is_empty(raw, seen[raw])):
+            self._matched |= names
             self._unlike -= names
-            if is_twin:
-                self._links.append((raw, other))
-            else:
+            if is_copy:
                 self.copies[other] = raw
-            if is_twin or other in self.twins or other in self.twins.values():
+            if is_twin or other in self._joined:
                 self._join(raw, other)
 
     def _join(self, *names: str) -> None:
+        self._joined |= set(names)
         first, second = sorted(_last(self.twins, name) for name in names)
         if first != second:
             self.twins[second] = first
 
-    def _is_empty(self, looks: list[Look]) -> bool:
-        """Two empty fields agree in everything. The folder's most unusual fields show what is background."""
-        others = [look for source in self._odd if (look := self._look(source, source.channels[0]))]
-        return not any(look.darkness for look in looks) or any(
-            Comparison(looks[0], [other]).is_only_background
-            for other in others
-            if other.shape == looks[0].shape
-        )
+    def _is_empty(self, name: str, looks: list[Look]) -> bool:
+        """Two empty fields agree in everything. Fields that are nearly alike show what is background."""
+        similarity = self._vectors[self._sample] @ self._vectors[self._first_rows[name]]
+        order = [n for n in np.argsort(similarity) if similarity[n] < _SAME_PICTURE]
+        middle = sum(similarity[n] < _NEARLY_ALIKE for n in order)
+        sources = (self._rows[self._sample[n]][1] for n in order[max(middle - 5, 0) : middle + 2])
+        others = list(filter(None, (self._look(source, source.channels[0]) for source in sources)))
+        return not any(look.darkness for look in looks) or is_only_background(looks[0], others)
 
     def link_alike(self, names: Mapping[str, Name]) -> None:
         """A word that marks planes in most fields does so in all, even where worms moved or are absent."""
@@ -152,7 +159,7 @@ class _Search:
         }
         variants = defaultdict(list)
         for name, own in words.items():
-            for place in range(len(own)) if self._links else ():
+            for place in range(len(own)) if self.twins else ():
                 variants[place - len(own), own[:place], own[place + 1 :]].append((own[place], name))
         changes = defaultdict(list)
         for (place, _, _), found in variants.items():
@@ -188,11 +195,8 @@ def _rawness(looks: list[Look]) -> tuple[int, ...]:
 
 
 def _is_made_from(copy: Look, originals: list[Look]) -> bool:
-    """From one channel, by another size, depth or format, or from all of them as a merge."""
-    for original in originals:
-        if copy.is_stored_like(original) and not copy.is_a_rescaling_of(original):
-            continue
-        if np.array_equal(copy.small, original.small) or Comparison(copy, [original]).is_one_scene(True):
-            return True
-    is_exported = not any(map(copy.is_stored_like, originals))
-    return len(originals) > 1 and is_exported and Comparison(copy, originals).is_one_scene(True)
+    """From one channel, by another size, depth, contrast or format, or from all of them as a merge."""
+    ways = [[one] for one in originals if not copy.is_stored_like(one) or copy.is_a_rescaling_of(one)]
+    if len(originals) > 1 and not any(map(copy.is_stored_like, originals)):
+        ways.append(originals)
+    return any(Comparison(copy, way, exported).is_one_scene for way in ways for exported in (False, True))

@@ -14,6 +14,8 @@ _INSTRUMENTS = {
     r"_(?P<channel>[A-Za-z].*)_(?P<time>\d{3})",
     "Incucyte": r"(?P<well>[A-P]\d\d?)_(?P<site>\d+)_"
     r"((?P<channel>Ph|Ch\d)|(?P<time>\d+d\d\dh\d\dm|\d{4}y\d\dm\d\dd_\d\dh\d\dm))",
+    "EVOS, on a slide": r"Slide_((?P<raw>R)|(?P<copy>D|M))_p(?P<time>\d+)(_z(?P<z>\d+))?_\d+_"
+    r"(?P<any>[A-P]\d\d)f(?P<site>\d+)(?P<channel>d\d)",
     "EVOS": r"((?P<raw>R)|(?P<copy>D|M))_p(?P<time>\d+)(_z(?P<z>\d+))?_\d+_(?P<well>[A-P]\d\d)f(?P<site>\d+)"
     r"(?P<channel>d\d)",
     "IN Cell": r"(?P<row>[A-P]) - (?P<column>\d\d?)\((fld (?P<site>\d+))? ?(wv (?P<channel>.+?))?"
@@ -41,7 +43,7 @@ def _word(pattern: str) -> re.Pattern[str]:
 SPELLINGS = [
     _word(r"(?P<plate>(plate|plt)[-_ #]?(\d+|(?-i:[A-Z](?![A-Za-z\d]))))(?![a-z])"),
     _word(r"(site|field|fld|fov|pos|position|xy|tile|scene)[-_ ]?(?P<site>\d+)"),
-    re.compile(r"(?<![^\W_])s(?P<site>\d+)(?![^\W_tzcw])"),
+    re.compile(r"(?<![^\W_])[sf](?P<site>\d+)(?![^\W_tzcw])"),
     _word(r"(z[-_ ]?(step|plane|slice)?|plane|slice)[-_ ]?(?P<z>\d+)"),
     _word(r"(time[-_ ]?(point)?|frame|tp)[-_ ]?(?P<time>\d+)"),
     re.compile(r"(?<![A-Za-z])(t|T(?=\d\d))(?P<time>\d+)(?![^\W_szcwSZCWF])"),

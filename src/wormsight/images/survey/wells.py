@@ -43,7 +43,7 @@ class _Column:
 
 def wells_in(names: Sequence[Name]) -> list[list[Part]]:
     """For each name, its well: none, one, or the several that it could be."""
-    found = [list({part.value: part for part in name.having("well")}.values()) for name in names]
+    found = [name.having("well") for name in names]
     alike: dict[int, list[int]] = defaultdict(list)
     for index, parts in enumerate(found):
         alike[len(parts)].append(index)
@@ -60,7 +60,7 @@ def wells_in(names: Sequence[Name]) -> list[list[Part]]:
         if all(len(columns[n].spellings) == 1 for n in best):
             best = sorted(best, key=lambda n: (columns[n].row not in "DFP", columns[n].is_padded))[-1:]
         for index in members:
-            found[index] = [found[index][n] for n in best]
+            found[index] = list({found[index][n].value: found[index][n] for n in best}.values())
 
     wells = {part.value for parts in found for part in parts}
     is_a_plate = 2 * sum(map(bool, found)) > len(found)
@@ -69,7 +69,7 @@ def wells_in(names: Sequence[Name]) -> list[list[Part]]:
         text = _spelling(name, part)
         if part.kind or (text[0].isupper() and text[-2:].isdecimal()):
             return True
-        if part.value in _NO_WELLS or text[0] in "dfp":
+        if part.value in _NO_WELLS or text[0] in "dfhp":
             return len({well[0] for well in wells - _NO_WELLS}) > 1 and len(wells - _NO_WELLS) >= _MANY
         return is_a_plate
 

@@ -1,0 +1,58 @@
+"""One field's channels side by side, each with a name to type and a choice of where worms are found."""
+
+import numpy as np
+from qtpy.QtCore import Qt, Signal
+from qtpy.QtWidgets import QButtonGroup, QHBoxLayout, QRadioButton, QWidget
+
+from wormsight.app.view.boxes import column, form
+from wormsight.app.view.widgets import Picture, text_field
+from wormsight.results.overlay import backdrop
+
+_MOST_CHANNELS = 6
+_PICTURE_SIDE = 800
+
+
+class ChannelCards(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._found: list[str] = []
+        self.names = [text_field() for _ in range(_MOST_CHANNELS)]
+        self.segmented = [QRadioButton("Find the worms in this one") for _ in self.names]
+        self._pictures = [Picture() for _ in self.names]
+        self._cards, self._group, layout = [], QButtonGroup(self), QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        for name, button, picture in zip(self.names, self.segmented, self._pictures, strict=True):
+            name.setToolTip("The columns of the tables start with this name.")
+            name.editingFinished.connect(self._tell)
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            button.clicked.connect(self._tell)
+            self._group.addButton(button)
+            self._cards.append(column({form({"Name": name}): 0, button: 0, picture: 1}))
+            self._cards[-1].setMinimumWidth(1)  # or many channels would widen the window
+            layout.addWidget(self._cards[-1], 1)
+
+    def show_channels(self, channels: dict[str, np.ndarray]) -> None:
+        self._found = list(channels)[:_MOST_CHANNELS]
+        self.segmented[0].setChecked(True)
+        for place, card in enumerate(self._cards):
+            card.setVisible(place < len(channels))
+        for place, name in enumerate(self._found):
+            self.names[place].setText(name)
+            self.segmented[place].setVisible(len(channels) > 1)
+            self._pictures[place].set_pixels(
+                backdrop(channels[name], _PICTURE_SIDE / max(channels[name].shape))
+            )
+
+    @property
+    def wishes(self) -> dict[str, str]:
+        """By each channel's present name, the one that it should have. The first is to be segmented."""
+        places = sorted(range(len(self._found)), key=lambda place: not self.segmented[place].isChecked())
+        return {
+            self._found[place]: self.names[place].text().strip() or self._found[place] for place in places
+        }
+
+    def _tell(self) -> None:
+        if list(self.wishes.items()) != [(name, name) for name in self._found]:
+            self.changed.emit()
