@@ -110,14 +110,18 @@ def _import_one(
         )
     field, outlines = job.read()
     worms = [replace(w, midline=None, widths=None) for w in outlines.worms] if is_round else outlines.worms
-    record = Record(
-        job.source,
-        field.shape,
-        tuple(worms),
-        reviewed=True,
-        complete=outlines.complete and not incomplete,
-        ignored=outlines.ignored,
-    ).on(field)
+    record = (
+        Record(
+            job.source,
+            field.shape,
+            tuple(worms),
+            reviewed=True,
+            complete=outlines.complete and not incomplete,
+            ignored=outlines.ignored,
+        )
+        .on(field)
+        .flagged()
+    )
     with blaming(job.source.path):
         check_assays(field, folder.manifest.assays)
     folder.commit(record, folder.derive(record, field), _STAMP, earlier)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -33,10 +34,16 @@ class Outside:
     blur: float = 0  # pixels from the mask to where the light is at half
 
 
+_surrounds: WeakKeyDictionary[Field, tuple[Outside, float] | None] = WeakKeyDictionary()
+
+
 def outside_of(field: Field, worms: Sequence[Worm], complete: bool = True) -> tuple[Outside, ...]:
     """What the file says is hidden, and what the segmented channel shows to be."""
     found = [Outside(mask) for mask in field.hidden]
-    surround, level = _dark_surround(image := field.image) or (None, 0)
+    image = field.image
+    if field not in _surrounds:
+        _surrounds[field] = _dark_surround(image)
+    surround, level = _surrounds[field] or (None, 0)
     if surround is None:
         return tuple(found)
     # A lawn or a raft that glows on black looks like a lit field too.

@@ -61,7 +61,9 @@ def _measures_of(channel: str, setup: Setup) -> Iterator[Measure]:
             **more,
         )
 
-    count = measure("", "spots per worm", "", len, compared=True, blank_if=uncountable)
+    count = measure(
+        "", "spots per worm", "", len, compared=True, blank_if=uncountable, short_names=("spots",)
+    )
     yield count
     for key, (label, summary) in _AREAS.items():
         twin, short = f"{name}_{key}_um2" if setup.calibrated else None, (f"{name}_{key}",)
@@ -86,6 +88,7 @@ def _measures_of(channel: str, setup: Setup) -> Iterator[Measure]:
             count,
             name=f"{channel}_{region.name}_spots",
             label=f"{channel} {region.name} spots per worm",
+            short_names=(),
             compute=partial(_count_in, channel, region),
             blank_if=f"the head is unsure or {uncountable}",
         )

@@ -92,6 +92,7 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             software=method.software,
         )
     record = record.on(field, checksums)
+    record = record.flagged() if kept else record
     return Done(record, derive(record, field, method.profile_bins, method.assays), segmented=not kept)
 
 

@@ -40,13 +40,13 @@ class Record:
         return cls(source, field.shape, (), complete=False).on(field)
 
     def on(self, field: Field, checksums: tuple[str, ...] = ()) -> "Record":
-        """With all that it keeps of its image, and its worms flagged by that. That is no edit."""
+        """With all that it keeps of its image."""
         return replace(
             self,
             checksums=checksums or checksums_of(field),
             outside=outside_of(field, self.worms, self.complete),
             pixel_size=field.pixel_size,
-        ).flagged()
+        )
 
     def flagged(self) -> "Record":
         limits = self.settings.limits.in_pixels(self.pixel_size)
