@@ -66,7 +66,17 @@ def desk(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "names", ["README api", "analysis", "lipids", "results images", "exchange", "evaluation", "pixels"]
+    "names",
+    [
+        "README api",
+        "analysis",
+        "lipids",
+        "results images",
+        "measurements",
+        "exchange",
+        "evaluation",
+        "pixels",
+    ],
 )
 def test_commands_and_examples_run(names, desk, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(desk, tmp_path / "desk"))
