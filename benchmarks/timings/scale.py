@@ -19,13 +19,13 @@ from wormsight.results.record import Record
 from wormsight.simulate.field import simulate_field
 
 _TILE, _WORMS_A_TILE = 1000, 20
-_DIFFERENT = 20  # simulated images, which are then repeated
+_DIFFERENT = 20  # simulated images, which are then repeated; a pattern keeps them from being copies
 _GROWTH = 1.15  # of the time for each image and of the memory, at ten times the images
 
 
 def scale(bench: Bench) -> None:
     def segment(images: Path, out: Path) -> clock.Cost:
-        return clock.of_command("segment", images, "--out", out, *bench.model_option)
+        return clock.of_command("segment", images, "--out", out, "--pattern", "{name}", *bench.model_option)
 
     tiles, out = bench.pick(1, 3, 10), bench.fresh()
     cost = segment(bench.made(f"mosaic-{tiles}.tif", partial(_write_mosaic, tiles)), out)

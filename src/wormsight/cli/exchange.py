@@ -32,7 +32,10 @@ def import_(
     context: typer.Context,
     source: Annotated[
         Path,
-        typer.Argument(help="A file or folder of labels: COCO, label images, ImageJ ROIs or SegBio's files."),
+        typer.Argument(
+            help="A file or folder of labels: COCO, label images, ImageJ ROIs or SegBio's files. Or the"
+            " folder's own worms.csv, in which you have changed `included` or `note`."
+        ),
     ],
     out: Annotated[Path, typer.Option(help="The results folder.")],
     images: Annotated[
@@ -57,6 +60,11 @@ def import_(
     page: Page = None,
 ) -> None:
     """Turn existing labels into a results folder, as reviewed."""
+    if source.suffix.lower() in (".csv", ".xlsx"):
+        from wormsight.experiment.typed_verdicts import import_verdicts
+
+        _report("Brought the changes to", import_verdicts(source, out), out)
+        return
     from wormsight.exchange.importing import import_labels
     from wormsight.images.options import ReadOptions
     from wormsight.measure.assays import Assays

@@ -46,6 +46,7 @@ def export_labels(
     if left_out:
         name, reason = next(iter(left_out.items()))
         outcome.notes.append(f"Left out {counted(len(left_out), 'image')}, such as {name} ({reason}).")
+    outcome.problems += results.damage()
 
     def records() -> Iterator[Record]:
         for done, name in enumerate(names, start=1):

@@ -11,9 +11,10 @@ from wormsight.errors import Message, WormsightError
 from wormsight.exchange.jobs import Job, plan_jobs
 from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
-from wormsight.images.discover import describe_fields, propose_fields
+from wormsight.images.discover import propose_fields
 from wormsight.images.faults import blaming
 from wormsight.images.options import ReadOptions
+from wormsight.images.survey.description import describe_fields, describe_places
 from wormsight.measure.assays import Assays
 from wormsight.measure.field import check_assays
 from wormsight.progress import Progress, unwatched
@@ -56,19 +57,19 @@ def import_labels(
     labels, pictures, problems = find_labels(source, images, worm_width)
     discovery = propose_fields([images], options, [out, *pictures])
     jobs, unmatched = plan_jobs(labels, discovery, options)
-    outcome = Outcome(
-        notes=[describe_fields([job.source for job in jobs], discovery.names)], problems=problems + unmatched
-    )
+    sources = [job.source for job in jobs]
+    notes = [describe_fields(sources, discovery.names), describe_places(sources)]
+    outcome = Outcome(notes=list(filter(None, notes)), problems=problems + unmatched)
     if not jobs:
         raise WormsightError(Message.joined("\n", outcome.problems[:10]) or f"{source}: it holds no labels")
     assays = assays or RunOptions.of(out).assays
-    check_on_a_sample([job.source for job in jobs], assays)
+    check_on_a_sample(sources, assays)
     if is_round := _show_round_objects(jobs):
         outcome.notes.append("The objects are round, so they have no midline or head.")
 
     folder, pool = ResultsFolder.create(out), ThreadPoolExecutor(min(cores(), _MOST_THREADS))
     with folder.writing():
-        folder.set_manifest(structs.replace(folder.manifest, assays=assays))
+        folder.set_manifest(structs.replace(folder.manifest, assays=assays, options=options))
         try:
             futures = [pool.submit(_import_one, folder, job, incomplete, is_round) for job in jobs]
             for done, future in enumerate(futures, start=1):

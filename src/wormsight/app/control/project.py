@@ -61,7 +61,7 @@ class Project:
         try:
             project._find_images_again()
         except WormsightError as error:
-            project.notes.append(str(error))
+            project.notes.append(error.message)
         return project
 
     @cached_property
