@@ -24,6 +24,8 @@ from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.train.pixels.lessons import _marks_of
+from wormsight.train.pixels.sheets import UNMARKED
 from wormsight.worm import Flag, Worm
 
 
@@ -205,3 +207,9 @@ def test_an_outline_changed_in_imagej_is_measured_anew_and_stays_excluded(bench)
     roi.tofile(bench.path("a.roi"))
     (worm,) = bench.imported()["a.tif"].worms
     assert worm.exclusion == "burst" and worm.length < 0.6 * bench.worms[0].length
+
+
+def test_an_ignored_region_is_not_taught_as_background(bench):
+    record = replace(results(bench).read("a.tif"), ignored=(Mask(75, 60, np.ones((10, 30), bool)),))
+    marks = _marks_of(record, False, record.read_field())
+    assert (marks[record.ignored[0].box] == UNMARKED).all() and marks[2, 2] != UNMARKED

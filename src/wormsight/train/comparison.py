@@ -24,7 +24,7 @@ def scores_of(file: ModelFile, examples: Sequence[Example], seconds: float = mat
         if name in scores:
             name += f" (folder {example.collection + 1})"
         found = find_worms(example.read(), model, record.settings)
-        scores[name] = score_image(record.worms, found, record.shape, record.complete)
+        scores[name] = score_image(record.worms, found, record.shape, record.complete, record.ignored)
         if time.monotonic() > deadline:
             break
     return scores

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wormsight.geometry.mask import Shape
+from wormsight.geometry.mask import Shape, coverage
 from wormsight.geometry.scaling import rescaled_points, resized
 from wormsight.measure.known_background import surely_empty
 from wormsight.results.record import Record
@@ -20,6 +20,8 @@ def targets_of(record: Record, image: np.ndarray, settings: PaperSettings) -> tu
     known = np.ones((side, side), bool)
     if not record.complete:
         known = foreground | _known_background(record, image, foreground)
+    if record.ignored:
+        known &= foreground | ~_squashed(coverage(record.ignored, record.shape) > 0, known.shape)
     pairs = [(plane, known) for plane in (foreground, boundary, seed)]
     for part in settings.parts:
         marked, part_known = (_squashed(plane, known.shape) for plane in part_target(record, part))

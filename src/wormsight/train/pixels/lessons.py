@@ -67,4 +67,5 @@ def _marks_of(record: Record, seek_background: bool, field: Field) -> np.ndarray
         # Toned, or a dim worm beside bright ones would pass for empty.
         width = float(np.median([worm.width for worm in record.real_worms]))
         background = surely_empty(toned(field.image), worm, width)
+    background &= coverage(record.ignored, record.shape) == 0
     return np.select([worm, background], [WORM, BACKGROUND], UNMARKED).astype(np.uint8)

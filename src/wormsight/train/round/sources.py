@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from wormsight.geometry.mask import coverage
 from wormsight.geometry.scaling import Pyramid, resized
 from wormsight.measure.known_background import surely_empty
 from wormsight.segment.tone import toned
@@ -48,6 +49,8 @@ def source_of(example: Example, usual_diameter: float) -> Source:
     maps, sizes = resized(maps, image.shape), resized(sizes, image.shape)
     labelled, reach = maps[..., 0] > 0, diameter * image.shape[0] / record.shape[0]
     maps[..., 3] = 255 if record.complete else 255 * (labelled | surely_empty(image, labelled, reach))
+    if record.ignored:
+        maps[..., 3] *= labelled | (resized(coverage(record.ignored, record.shape), image.shape) == 0)
     boxes = [(w.mask.left + w.mask.right, w.mask.top + w.mask.bottom) for w in record.real_worms]
     return Source(Pyramid(image), record.shape, maps, sizes, np.array(boxes).reshape(-1, 2) / 2, diameter)
 
