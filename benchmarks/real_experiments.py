@@ -1,13 +1,22 @@
-"""Three real experiments, from the raw files to their reports."""
+"""Real experiments, from the raw files to their reports."""
 
 import argparse
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from common import DATA, wormsight
 
+from wormsight.errors import WormsightError
+from wormsight.experiment.analysis import analyze
 from wormsight.experiment.layout.layout import Entry, Layout
+from wormsight.experiment.lipid_counts import LipidSettings, with_lipids
+from wormsight.experiment.lipids import lipid_results
+from wormsight.experiment.study import Study
+from wormsight.experiment.tables_in import Tables
+from wormsight.progress import unwatched
 from wormsight.results.folder import ResultsFolder
 
 
@@ -36,6 +45,51 @@ def bbbc010(out: Path, labels: bool) -> None:
             f"BBBC010, {measure}: untreated is {row.percent_of_control:.0f} % of ampicillin, "
             f"p = {row.p_adjusted:.1g}, AUC over wells {max(above, 1 - above):.3f}"
         )
+
+
+def dead(out: Path, labels: bool) -> None:
+    """The limits were chosen on these wells' labels."""
+    wells, channels = DATA / "bbbc010" / "train", ["--channels", "bright=_w2_,sytox=_w1_"]
+    source = ["import", wells / "truth.json", "--images"] if labels else ["segment"]
+    wormsight(*source, wells, *channels, "--out", out)
+    gates = {"rods": "curvature<1", "straight": "straightness>0.95", "stained": "sytox>100"}
+    layout, define = DATA / "bbbc010" / "plate-map.csv", [f"{name}={gate}" for name, gate in gates.items()]
+    done = analyze(
+        out, layout, "ampicillin", positive_control="untreated", define=define, measures=list(gates)
+    )
+    for row in done.screen.plates.itertuples():
+        print(
+            f"BBBC010, {gates[row.measure]}: {row.control_mean:.0f} % dead with ampicillin and "
+            f"{row.positive_mean:.0f} % without, Z' = {row.z_prime:.2f}"
+        )
+
+
+def sham_lipids(out: Path, splits: int = 200) -> None:
+    """The untreated wells, dealt at random into a vehicle and a sham group, in three experiments."""
+    wells, rng = DATA / "bbbc010" / "train", np.random.default_rng(0)
+    wormsight("import", wells / "truth-fluorescence.json", "--images", wells / "fluorescence", "--out", out)
+    tables = Tables.of(ResultsFolder.open(out))
+    for share in (0.35, 2):
+        rows = []
+        for _ in range(splits):
+            names = enumerate(rng.permutation(tables.images["image"]))
+            entries = [Entry("ab"[n % 2], name, replicate=str(n // 2 % 3)) for n, name in names]
+            study = Study.of(tables, Layout(tuple(entries)), "a")
+            with suppress(WormsightError):  # a vehicle that saturates
+                rows.append(
+                    lipid_results(with_lipids(study, LipidSettings(share=share), unwatched)[0]).loc[1]
+                )
+        table = pd.DataFrame(rows)
+        print(
+            f"{len(rows)} sham splits of {splits} with a share of {share}: "
+            f"p < 0.05 in {(table['p'] < 0.05).mean():.1%}"
+        )
+        for column in ("percent_of_control", "percent_mean"):
+            percent = table[column].astype(float)
+            print(
+                f"  {column}: median {percent.median():.0f}, mean {percent.mean():.0f}, "
+                f"quartiles {percent.quantile(0.25):.0f} and {percent.quantile(0.75):.0f}"
+            )
 
 
 def gfp_pairs(out: Path) -> None:
@@ -71,15 +125,18 @@ def peak(profile: pd.DataFrame) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["bbbc010-labels", "bbbc010", "gfp-pairs", "bbbc012"])
-    parser.add_argument("--keep", type=Path, help="a folder in which to leave the reports")
-    arguments = parser.parse_args()
     studies = {
         "bbbc010-labels": lambda out: bbbc010(out, labels=True),
         "bbbc010": lambda out: bbbc010(out, labels=False),
         "gfp-pairs": gfp_pairs,
         "bbbc012": bbbc012,
+        "dead-labels": lambda out: dead(out, labels=True),
+        "dead": lambda out: dead(out, labels=False),
+        "sham-lipids": sham_lipids,
     }
+    parser.add_argument("--only", choices=studies)
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave the reports")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for name in [arguments.only] if arguments.only else studies:
             studies[name]((arguments.keep or Path(scratch)) / name)

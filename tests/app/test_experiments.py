@@ -34,6 +34,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     )
     user.click("gfp")
     assert user.bench.canvas.layers["gfp"].visible
+    user.click("gfp")
 
     user.click("Conditions")
     for column, condition in ((1, "NA"), (2, "oops"), (2, "<b>")):
@@ -56,8 +57,9 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
             abs=2,
         )
 
-    user.choose(user.step.measure, "Along the body: gfp above")
-    assert user.step.profile.isVisible()
+    assert user.bench.canvas.layers["gfp"].visible
+    user.click("Head to tail")
+    assert "gfp above background" in user.step.plot.axes.get_ylabel()
     before = {path.name for path in results.iterdir()} | {"index.json"}
     user.click("Make the report")
     user.wait()

@@ -34,8 +34,8 @@ MEASURE = "gfp_mean_corrected"
 @pytest.fixture(scope="module")
 def analysed(make_folder):
     wells = {f"{day}0{n}": (day, name) for day in DAYS for n, name in enumerate(LEVELS, start=1)}
-    signals = {f"x_{well}.tif": DAYS[day] * LEVELS[name] for well, (day, name) in wells.items()}
-    folder = make_folder(signals | {"x_H12.tif": 10}, pixel_size=2.0)
+    signals = {f"x_{well}_s1.tif": DAYS[day] * LEVELS[name] for well, (day, name) in wells.items()}
+    folder = make_folder(signals | {"x_H12_s2.tif": 10}, pixel_size=2.0)
     lines = ["well;condition;replicate", *(f"{well};{name};{day}" for well, (day, name) in wells.items())]
     (folder.path / "layout.csv").write_text("\n".join([*lines, "G01;forgotten;A"]))
     arguments = ["analyze", folder.path, "--layout", folder.path / "layout.csv", "--control", "NA"]
@@ -58,7 +58,7 @@ def test_the_report_is_whole_and_keeps_text_as_text(analysed):
     page = (analysed.path / "report.html").read_text(encoding="utf-8")
     assert "<b>" not in page
     assert all(f"<td>{html.escape(name)}</td>" in page for name in LEVELS)
-    assert page.index("x_H12.tif") < page.index("forgotten") < page.index("<h2>")
+    assert page.index("x_H12_s2.tif") < page.index("forgotten") < page.index("<h2>")
     titles = [
         "Overview",
         "Measures",
@@ -90,14 +90,14 @@ def test_the_prism_sheet_has_a_row_for_each_replicate(analysed):
 
 def test_the_worm_table_has_every_worm(analysed):
     table = worm_table(str(analysed.path))
-    assert (len(table), table["included"].all(), table["image"][0]) == (48, True, "x_A01.tif")
+    assert (len(table), table["included"].all(), table["image"][0]) == (48, True, "x_A01_s1.tif")
 
 
 def test_each_dot_names_its_worm(analysed):
     study = Study.of(Tables.of(analysed), analysed.path / "layout.csv", "NA")
     points = draw_dots(Figure().subplots(), study, MEASURE, compare_groups(study, [MEASURE]))
     brightest = points.loc[points["y"].idxmax()]
-    assert (brightest["image"], study.groups[round(brightest["x"])].label) == ("x_B04.tif", "0.10")
+    assert (brightest["image"], study.groups[round(brightest["x"])].label) == ("x_B04_s1.tif", "0.10")
     assert len(points.drop_duplicates(["image", "worm"])) == 45
 
 
@@ -159,7 +159,7 @@ def test_a_template_is_never_written_over_a_layout(analysed, tmp_path):
     write_template(analysed, tmp_path / "layout.csv")
     assert (tmp_path / "layout.csv").read_text().splitlines()[:2] == [
         "image,well,condition,dose,replicate",
-        "x_A01.tif,A01,,,",
+        "x_A01_s1.tif,A01,,,",
     ]
     with pytest.raises(WormsightError, match="exists already"):
         write_template(analysed, tmp_path / "layout.csv")
@@ -236,23 +236,29 @@ def test_a_screen_leads_its_report_and_its_tables_go_with_it(make_folder):
         folder.path, "--layout", layout, "--control", "neg", "--measure", "gfp", "--positive-control", "pos"
     )
     z_prime = pd.read_csv(folder.path / "screen-plates.csv")["z_prime"].item()
-    assert z_prime == pytest.approx(1 - 3 * 6 / 100, abs=0.02) and f"{z_prime:.2f}" in printed and "1. hit" in printed
+    assert (
+        z_prime == pytest.approx(1 - 3 * 6 / 100, abs=0.02)
+        and f"{z_prime:.2f}" in printed
+        and "1. hit" in printed
+    )
     assert pd.read_csv(folder.path / "screen-hits.csv")["condition"].tolist() == ["hit"]
     assert "1. hit" in (folder.path / f"figures/{MEASURE}-hits-gfp.svg").read_text(encoding="utf-8")
 
-    before = {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()}
+    before = {path: path.read_bytes() for path in folder.path.rglob("[!.]*") if path.is_file()}
     replace_file = Path.replace
 
     def locked(path, target):
-        if target.name == "tables.xlsx":
+        if target.name == "report.html":
             raise PermissionError(13, "Access is denied")
         return replace_file(path, target)
 
     with (
         patch.object(Path, "replace", locked),
-        pytest.raises(WormsightError, match=r"tables\.xlsx.*close it"),
+        pytest.raises(WormsightError, match=r"report\.html.*close it"),
     ):
         analyze(folder, layout, "pos", measures=["area"])
-    assert {path: path.read_bytes() for path in folder.path.rglob("*") if path.is_file()} == before
-    analyze(folder, layout, "pos", measures=["area"])
-    assert not list(folder.path.glob("screen-*"))
+    assert {path: path.read_bytes() for path in folder.path.rglob("[!.]*") if path.is_file()} == before
+    (folder.path / "comparisons.csv").write_text("my own notes")
+    (note, *_) = analyze(folder, layout, "pos", measures=["area"]).warnings
+    assert not list(folder.path.glob("screen-*")) and note.startswith("comparisons.csv was changed by hand")
+    assert [path.read_text() for path in folder.path.glob("comparisons (*")] == ["my own notes"]

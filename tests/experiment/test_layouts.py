@@ -12,7 +12,7 @@ from wormsight.experiment.layout.guessing import layout_from_subfolders, templat
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
-from wormsight.experiment.layout.wells import places_of
+from wormsight.images.survey.places import places_of
 
 CLEAN = (Entry("N2", well="A01", dose=Dose(0)), Entry("цинк 亜鉛", well="B12", dose=Dose(0.5)))
 
@@ -276,6 +276,8 @@ def test_plates_are_found_in_paths():
     entries = [Entry("a", well="A01", plate="1"), Entry("b", well="A01", plate="10")]
     names = ["Plate01/A01_s1.tif", "plate 10_A01_s1.tif", "plate2_A01_s1.tif"]
     assert conditions(entries, names) == {names[0]: "a", names[1]: "b"}
+    entries = [Entry("a", well="A01", plate="P1"), Entry("b", well="A01", plate="P2")]
+    assert list(conditions(entries, ["P1/plate1/A01.tif", "P2/plate1/A01.tif"]).values()) == ["a", "b"]
 
 
 @pytest.mark.parametrize(

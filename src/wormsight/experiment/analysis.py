@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -56,6 +56,7 @@ def analyze(
     unit: Unit | str | None = None,
     method: Method | str = Method.T_TEST,
     measures: Sequence[str] = (),
+    lead: Sequence[str] = (),
     by: Collection[str] = (),
     ignore: Collection[str] = (),
     define: Sequence[str] = (),
@@ -71,6 +72,7 @@ def analyze(
     """Compare the groups, and write the tables, figures and report into the folder, or into `out`.
 
     Without a layout, the conditions are the subfolders' names. The options are those of the command.
+    The measures in `lead` open the report, without taking the place of the usual ones.
     """
     folders = _opened(folder)
     out = _destination(folders, out)
@@ -83,7 +85,7 @@ def analyze(
     if set(LIPID_MEASURES) & set(re.findall(r"\w+", " ".join([*measures, *define, *where]))):
         study = with_lipids(study, LipidSettings(), progress)[0]
     study = with_appearance(with_definitions(study, define, where), order, labels, colours)
-    found = Findings.of(study, measures, method, pairs, positive_control)
+    found = Findings.of(study, measures, method, pairs, positive_control, lead)
     profiles = mean_profiles(study)
 
     page = Page(out / ANALYSIS.page, ANALYSIS.figures)
@@ -99,8 +101,8 @@ def analyze(
     )
     worms = as_csv(worm_rows(study, found.measures), digits=None)
     files["worms-by-condition.csv"] = worms, "each worm's measures beside its condition"
-    write_report(page, ANALYSIS, f"Analysis of {out.name}", study, found.checks, files)
-    return Analysis(**vars(found), report=page.path)
+    checks = write_report(page, ANALYSIS, f"Analysis of {out.name}", study, found.checks, files)
+    return Analysis(**vars(replace(found, checks=checks)), report=page.path)
 
 
 def _opened(folders: Folder | Sequence[Folder]) -> list[ResultsFolder]:

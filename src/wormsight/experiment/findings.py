@@ -14,7 +14,7 @@ from wormsight.experiment.groups import Pair, pairs_of
 from wormsight.experiment.interactions import interactions_of
 from wormsight.experiment.measures import choose_measures, leading_measures
 from wormsight.experiment.screens import Screen, screen_of
-from wormsight.experiment.study import Study
+from wormsight.experiment.study import Derived, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,12 +41,17 @@ class Findings:
         method: Method | str = Method.T_TEST,
         pairs: Sequence[str] = (),
         positive_control: str | None = None,
+        lead: Sequence[str] = (),
     ) -> "Findings":
+        """The measures in `lead` are added to the others, and come first."""
         chosen, method = choose_measures(study, measures), Method(method)
-        leading = leading_measures(study, chosen, measures)
+        leading = choose_measures(study, lead) if lead else leading_measures(study, chosen, measures)
+        chosen = list(dict.fromkeys([*chosen, *leading]))
         paired = pairs_of(study.groups, [pairs] if isinstance(pairs, str) else pairs)
         by_group = compare_groups(study, chosen, method)
         screen = screen_of(study, chosen, positive_control) if positive_control else None
+        if screen and not (measures or lead or isinstance(study.measures[leading[0]], Derived)):
+            leading = screen.telling(leading)
         return cls(
             study, chosen, leading, method, paired, by_group,
             compare_groups(study, chosen, method, paired) if paired else by_group,

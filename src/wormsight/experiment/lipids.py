@@ -89,7 +89,7 @@ def lipids(
             "each experiment's threshold and the share that it reached",
         ),
     }
-    write_report(page, LIPIDS, f"Lipid counts in {folder.path.name}", study, checks, files)
+    checks = write_report(page, LIPIDS, f"Lipid counts in {folder.path.name}", study, checks, files)
     return Lipids(study, results, thresholds, checks, page.path)
 
 

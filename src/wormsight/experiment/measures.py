@@ -9,7 +9,8 @@ import pandas as pd
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.experiment.choices import Unit
 from wormsight.experiment.study import Derived, Study
-from wormsight.measure.declaration import Bias, Level
+from wormsight.measure.catalogue import measures_of
+from wormsight.measure.declaration import Bias, Level, Setup
 from wormsight.wording import listed, number
 
 _SAME_PIXEL_SIZE = 1.002  # formats round a calibration differently
@@ -54,7 +55,7 @@ def comparable_named(study: Study, name: str) -> str:
     """A measure by its name or a short one, in any case. `gfp 2` and `gfp-2` may be written `gfp_2`."""
 
     def plain(text: str) -> str:
-        return re.sub(r"\W+", "_", text.strip().casefold().replace("\u03bc", "u"))
+        return re.sub(r"\W+", "_", text.strip().casefold().replace("\u03bc", "u")).strip("_")
 
     short = [(alias, measure.name) for measure in study.measures.values() for alias in measure.short_names]
     names = [*zip(study.measures, study.measures, strict=True), *short]
@@ -81,7 +82,9 @@ def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
         ]
         usual.sort(key=lambda m: (0 if m.channel in glowing else 2 if m.channel else 1, bool(m.twin)))
         usable = [
-            m.name for m in usual if not cannot_compare(study, m.name) and study.worms[m.name].notna().any()
+            m.name
+            for m in usual
+            if not cannot_compare(study, m.name) and (m.blank_if or study.worms[m.name].notna().any())
         ]
         chosen = [*defined, *usable]
     return list(dict.fromkeys([*chosen, *defined]))
@@ -93,14 +96,18 @@ def shown_measures(study: Study, measures: Sequence[str]) -> list[str]:
 
 
 def leading_measures(study: Study, measures: Sequence[str], asked: Sequence[str] = ()) -> list[str]:
-    """Those that a person asked for or defined; or else each reporter's mean, and the length."""
+    """Those that a person asked for or defined; or else the assays, each reporter's mean, and the length."""
     if asked or len(measures) <= _FEW:
         return list(measures)
     if defined := [name for name in measures if isinstance(study.measures[name], Derived)]:
         return defined
     glowing, shown = fluorescent_channels(study), [study.measures[m] for m in shown_measures(study, measures)]
-    lit = [m.name for m in shown if m.short_names and m.channel in glowing]
-    return [*lit, *[m.name for m in shown if m.channel is None][:1]]
+    named = [measure for measure in shown if measure.short_names and measure.channel in (None, *glowing)]
+    always = measures_of(Setup(study.tables.channels, calibrated(study)))
+    assays = [measure for measure in named if measure.name not in always]
+    reporters = [measure for measure in named if measure.channel]
+    sizes = [measure for measure in named if not measure.channel and measure.name in always]
+    return list(dict.fromkeys(measure.name for measure in [*assays, *reporters, *sizes[:1]]))
 
 
 def fluorescent_channels(study: Study) -> list[str]:

@@ -27,6 +27,11 @@ class Screen:
     wells: pd.DataFrame
     hits: pd.DataFrame
 
+    def telling(self, measures: Sequence[str]) -> list[str]:
+        """Those in which the controls are apart on most plates; or else the first."""
+        z_prime = self.plates.groupby("measure")["z_prime"].median()
+        return [measure for measure in measures if z_prime.get(measure, 0) > 0] or list(measures[:1])
+
     def checks(self, measures: Sequence[str]) -> list[Check]:
         plates = self.plates[self.plates["measure"].isin(measures[:1])]
         found = []
@@ -54,9 +59,11 @@ def screen_of(study: Study, measures: Sequence[str], positive_control: str) -> S
         why = f"could be {choices}. Write it in full" if others else "is the control itself"
         raise WormsightError(Option("positive-control", positive_control), f" {why}.")
     guards, place = guards_of(study, measures), "well" if study.images["well"].all() else "field"
-    parts = []
+    parts, plates = [], study.images[_PLATE].drop_duplicates()
     for measure in measures:
-        wells = study.means_by([*_PLATE, place, "group"], measure).rename(columns={place: "well"})
+        wells = plates.merge(study.means_by([*_PLATE, place, "group"], measure)).rename(
+            columns={place: "well"}
+        )
         wells = wells.assign(
             measure=measure, usable=wells["mean"].mask(wells["group"].isin(withheld(guards, measure)))
         )
@@ -65,7 +72,7 @@ def screen_of(study: Study, measures: Sequence[str], positive_control: str) -> S
 
 
 def _scored(wells: pd.DataFrame, positive: int, is_share: bool) -> tuple[pd.DataFrame, ...]:
-    plate = wells.groupby(_PLATE).ngroup()
+    plate = wells.groupby(_PLATE, sort=False).ngroup()
     plates = wells.groupby(plate)[[*_PLATE, "measure"]].first()
     for name, group in (("control", 0), ("positive", positive)):
         values = wells["usable"].where(wells["group"] == group).groupby(plate)

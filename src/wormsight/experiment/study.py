@@ -43,7 +43,6 @@ class Derived(Measure):
 
     parts: tuple[Measure, ...] = ()  # those that it is computed from, whose biases it shares
     scale: Scale = Scale.AMOUNT
-    blank_if: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 
 from wormsight.errors import Option, WormsightError
-from wormsight.experiment.layout.wells import places_of
 from wormsight.images.place import Place
 from wormsight.measure.declaration import Measure
 from wormsight.results.cells import cell_text, image_name, text_cell
@@ -19,7 +18,7 @@ from wormsight.results.tables import setup_of
 from wormsight.wording import listed
 
 _TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "segmented_channel", "status")
-_PLACE = ("plate", "well", "site", "z", "time", "field")
+_PLACE = ("plate", "well", "site", "z", "time", "field", "channel", "copies")
 _BOOLEAN = ("head_sure", "reviewed", "edited", "complete")
 
 
@@ -34,7 +33,7 @@ class Tables:
     @classmethod
     def of(cls, *folders: ResultsFolder) -> "Tables":
         """Of several folders, each image's name starts with its folder's, as in `day 1/A01.tif`."""
-        parts = [cls._of_one(folder, prefix) for prefix, folder in _prefixes(folders).items()]
+        parts = [cls._of_one(folder, prefix) for prefix, folder in prefixes_of(folders).items()]
         if len(parts) == 1:
             return parts[0]
         setups = [setup_of(folder.path) for folder in folders]
@@ -45,6 +44,13 @@ class Tables:
                 f"These folders have no channel's name in common ({names}). Name them alike with ",
                 Option("channels"), ".",
             )  # fmt: skip
+        regions = {region for folder in folders for region in folder.manifest.assays.regions}
+        if len({region.name for region in regions}) < len(regions):
+            bounds = listed(sorted(map(str, regions)), 10)
+            raise WormsightError(
+                f"These folders give one region different bounds ({bounds}). Use one ",
+                Option("region"), " for all.",
+            )  # fmt: skip
         parts.sort(key=lambda part: -len(part.measures))  # so that `length` is in micrometres if any is
         return cls(
             _stacked([part.worms for part in parts]),
@@ -52,7 +58,7 @@ class Tables:
             {name: measure for part in parts for name, measure in part.measures.items()}
             | dict(parts[0].measures),
             tuple(dict.fromkeys(channel for part in parts for channel in part.channels)),
-            _prefixes(folders),
+            prefixes_of(folders),
         )
 
     @classmethod
@@ -60,11 +66,6 @@ class Tables:
         measures = folder.measures()  # what cannot be measured gets a `status`, which the report shows
         worms = read_table(folder.path / "worms.csv", ["included"], prefix=prefix, numbers=measures)
         images = read_table(folder.path / "images.csv", prefix=prefix).assign(folder=prefix.rstrip("/"))
-        if "well" not in images:
-            places = places_of(images["image"].tolist()).values()
-            images = images.assign(
-                plate=[p.plate for p in places], well=[p.well for p in places], field=images["image"]
-            )
         return cls(worms, images, measures, setup_of(folder.path).channels, {prefix: folder})
 
     @cached_property
@@ -98,7 +99,7 @@ class Tables:
         return {file: image for pair in pairs for file, image in pair if file}
 
 
-def _prefixes(folders: Sequence[ResultsFolder]) -> dict[str, ResultsFolder]:
+def prefixes_of(folders: Sequence[ResultsFolder]) -> dict[str, ResultsFolder]:
     """The parts of their paths that tell them apart."""
     paths = [folder.path.parts for folder in folders]
     if len(set(paths)) < len(paths):
@@ -129,7 +130,7 @@ def read_table(
     """All columns, or those named. A blank is NaN among numbers and empty among texts."""
     try:
         files = [column for column in pd.read_csv(path, nrows=0) if column.endswith("_file")]
-        types = dict.fromkeys([*_TEXT, *_PLACE, *files], "category") | dict.fromkeys(
+        types = dict.fromkeys([*_TEXT, *_PLACE, *files], "object") | dict.fromkeys(
             [*_BOOLEAN, *booleans], "bool"
         )
         table = pd.read_csv(
@@ -141,11 +142,12 @@ def read_table(
         ).rename(columns=cell_text)
     except ValueError as error:
         raise WormsightError(f"{path} has been changed ({error}). Delete it, and it is rebuilt.") from error
-    for column in table.select_dtypes("category"):
+    for column in (column for column in table if types.get(column) == "object"):
+        codes, distinct = pd.factorize(table[column])
         is_image = column in ("image", "field")
-        texts = list(map(image_name if is_image else cell_text, table[column].cat.categories))
+        texts = list(map(image_name if is_image else cell_text, distinct))
         texts = [*(prefix * (is_image or column in files) + text for text in texts), ""]
-        table[column] = pd.Series(texts, dtype=object).to_numpy()[table[column].cat.codes]
+        table[column] = pd.Series(texts, dtype=object).to_numpy()[codes]
     return table
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from wormsight.atomic import write_atomically
-from wormsight.errors import WormsightError
+from wormsight.atomic import blaming_other_programs, write_atomically
 from wormsight.results.cells import image_cell, text_cell
 
 _WIDEST_COLUMN = 60
@@ -19,24 +18,21 @@ def write_together(files: Mapping[Path, bytes | None]) -> None:
     before: dict[Path, bytes | None] = {}
     try:
         for path, content in files.items():
-            old = path.read_bytes() if path.is_file() else None
+            with blaming_other_programs(path):
+                old = path.read_bytes() if path.is_file() else None
             if content != old:
                 _put(path, content)
                 before[path] = old
-    except BaseException as error:
+    except BaseException:
         for changed, old in before.items():
             _put(changed, old)
-        if not isinstance(error, PermissionError):
-            raise
-        raise WormsightError(
-            f"{path} cannot be replaced. If it is open in another program, close it and try again. "
-            "The earlier results are unchanged."
-        ) from error
+        raise
 
 
 def _put(path: Path, content: bytes | None) -> None:
     if content is None:
-        path.unlink()
+        with blaming_other_programs(path):
+            path.unlink()
     else:
         write_atomically(path, content)
 

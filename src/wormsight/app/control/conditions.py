@@ -13,8 +13,8 @@ from wormsight.experiment.layout.guessing import layout_from_subfolders, templat
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
-from wormsight.experiment.layout.wells import places_of
 from wormsight.images.place import Place
+from wormsight.images.survey.places import places_of
 
 
 def _fields(places: Mapping[str, Place]) -> dict[str, str]:
@@ -71,9 +71,15 @@ class Conditions:
     def clear(self, images: Iterable[str]) -> None:
         self._change(images, {"condition": "", "dose": Dose(), "replicate": ""})
 
-    def load(self, path: Path, other_files: Mapping[str, str] | None = None) -> None:
+    def load(
+        self,
+        path: Path,
+        other_files: Mapping[str, str] | None = None,
+        by: Sequence[str] = (),
+        ignore: Sequence[str] = (),
+    ) -> None:
         """It may name an image by the file of another channel, if that is among `other_files`."""
-        self._take(read_layout(path), other_files)
+        self._take(read_layout(path, by, ignore), other_files)
 
     def use_subfolders(self) -> None:
         if not any("/" in name for name in self.places):
@@ -88,6 +94,7 @@ class Conditions:
 
     def _laid_over(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> Layout:
         found, entries = match_images(layout, self.places, other_files), []
+        found |= dict.fromkeys(match_images(Layout(layout.excluded), self.places, other_files), Entry(""))
         for blank in template_for(self.places).entries:
             entry = found.get(blank.image, Entry(""))
             place = (entry.plate or blank.plate, entry.well or blank.well)

@@ -42,7 +42,15 @@ _OPTIONS = {
 
 
 # Where a control is not called as its option is.
-_CONTROLS = {"channel": "Stain", "unit": "n counts", "out": "Results folder"}
+_CONTROLS = {
+    "channel": "Stain",
+    "unit": "One sample (n)",
+    "ignore": "Pool over",
+    "where": "Gate",
+    "measure": "Show",
+    "min-area": "Least area",
+    "out": "Results folder",
+}
 
 
 def control(option: Option) -> str:

@@ -3,27 +3,41 @@
 from collections.abc import Callable
 from typing import Any
 
+from qtpy.QtWidgets import QWidget
+
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.hub import Hub
-from wormsight.app.view.boxes import form
 from wormsight.app.view.choices import Choices
-from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import choice, set_choices
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
 
 _UNITS = [("As the layout suggests", ""), *((f"Each {unit}", str(unit)) for unit in Unit)]
+_POOLS = [("nothing", ()), ("plate", ("plate",)), ("replicate", ("replicate",))]
 _METHODS = [("t-test, Holm", str(Method.T_TEST)), ("ANOVA, Bonferroni", str(Method.ANOVA))]
 
 
-class Comparing(Panel):
+class Comparing:
+    """A step puts `control` first, and folds the `details` away."""
+
     def __init__(self, hub: Hub, control_is_called: str, changed: Callable[[], None]) -> None:
-        super().__init__(hub)
-        self._called = control_is_called
-        self.control, self.unit, self.test = choice(), choice(_UNITS), choice(_METHODS)
+        self.hub, self._called = hub, control_is_called
+        self.control, self.unit, self.test, self.pool = (
+            choice(),
+            choice(_UNITS),
+            choice(_METHODS),
+            choice(_POOLS),
+        )
         self.unit.setToolTip("What counts as one observation. The worms of one image are not independent.")
-        self.choices = Choices(hub, changed, control=self.control, unit=self.unit, test=self.test)
-        self.add(form({control_is_called: self.control, "n counts": self.unit, "Test": self.test}))
+        self.pool.setToolTip("Each group is compared with the controls of its own plate and replicate.")
+        self.choices = Choices(
+            hub, changed, control=self.control, unit=self.unit, test=self.test, pool=self.pool
+        )
+        self.details: dict[str, QWidget] = {
+            "One sample (n)": self.unit,
+            "Test": self.test,
+            "Pool over": self.pool,
+        }
 
     @property
     def method(self) -> Method:
@@ -39,6 +53,7 @@ class Comparing(Panel):
     def design(self) -> dict[str, Any]:
         """The arguments of `Study.of` after the tables."""
         design = {"layout": self.conditions.layout, "control": None, "unit": self.unit.currentData() or None}
+        design["ignore"] = self.pool.currentData()
         if not self.conditions.groups:
             return design | {"layout": self.conditions.as_one()}
         if self.control.currentData() is None:

@@ -1,6 +1,7 @@
 """Step 3: say which images had which condition."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
@@ -8,15 +9,18 @@ from qtpy.QtWidgets import QFileDialog
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.steps.plate import Plate, has_wells
 from wormsight.app.view.boxes import column, form, grid
+from wormsight.app.view.folds import Rows
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import choice, label, set_choices, text_field
-from wormsight.wording import counted
+from wormsight.errors import WormsightError
+from wormsight.wording import counted, listed
 
 _ON_REPLICATES = (
     "A replicate is an independent repeat of the experiment."
     " To paint only replicates, leave the condition empty."
 )
+_ANSWERS = {"by": "Yes, compare its values", "ignore": "No, pool over them"}
 
 
 class ConditionsStep(Step):
@@ -34,6 +38,7 @@ class ConditionsStep(Step):
         self.plates.activated.connect(lambda: self.hub.do(self.refresh))
         self.summary, self.gap, self._hint = label(style="quiet"), label(style="warning"), label()
         self.as_list = self.check("Show the images as a list", lambda _: None)
+        self.question = Rows(self.hub)
         self.stage = column({self._hint: 0, self.plates: 0, self.plate: 1})
         self.add(
             label("Paint with", "heading"),
@@ -47,6 +52,7 @@ class ConditionsStep(Step):
             label("Or take them from", "heading"),
             self.button("An Excel or CSV file\u2026", self._load),
             self.button("The names of the subfolders", lambda: self.conditions.use_subfolders()),
+            self.question,
             label("So far", "heading"), self.summary, self.gap,
             self.primary("See the results", lambda: self.hub.step_wanted.emit("Results")),
         )  # fmt: skip
@@ -92,7 +98,23 @@ class ConditionsStep(Step):
         self._shown = self._view()
 
     def take(self, paths: Sequence[Path]) -> None:
-        self.conditions.load(paths[0], self.hub.project.other_files())
+        self._read(paths[0], {"by": [], "ignore": []})
+
+    def _read(self, path: Path, answers: dict[str, list[str]]) -> None:
+        """A column that could be a factor is asked about, with a button for each answer."""
+        self.question.set_rows([])
+        try:
+            self.conditions.load(path, self.hub.project.other_files(), **answers)
+        except WormsightError as error:
+            if not (options := [option for option in error.options if option.name in _ANSWERS]):
+                raise
+            name = str(options[0].value)
+            text = f"The column {listed([name])} varies within a condition. Is it a treatment?"
+            buttons = [
+                self.button(words, partial(self._read, path, answers | {kind: [*answers[kind], name]}))
+                for kind, words in _ANSWERS.items()
+            ]
+            self.question.set_rows([label(text, "warning"), *buttons])
 
     def _view(self) -> object:
         return self.conditions.layout, self.plates.currentText(), self.as_list.isChecked()

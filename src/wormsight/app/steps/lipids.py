@@ -2,32 +2,42 @@
 
 from functools import partial
 
+from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPainter
+from qtpy.QtWidgets import QStackedWidget
 
-from wormsight.app.control.wording import paragraphs
+from wormsight.app.control.questions import Questions
 from wormsight.app.steps.comparing import Comparing
 from wormsight.app.steps.picked import Picked
-from wormsight.app.steps.plot import Plot
+from wormsight.app.steps.plot import Plot, show_tables
+from wormsight.app.steps.results_parts import CheckList
 from wormsight.app.view import painting, theme
 from wormsight.app.view.boxes import column, form
 from wormsight.app.view.choices import Choices
+from wormsight.app.view.folds import Fold
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import page, table_text
+from wormsight.app.view.pages import page
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import choice, label, number_in, set_choices, text_field
 from wormsight.experiment.choices import ShareOf
-from wormsight.experiment.lipid_counts import PIXELS, LipidSettings
+from wormsight.experiment.figures.dots import draw_dots
+from wormsight.experiment.lipid_counts import PERCENT, PIXELS, LipidSettings
 from wormsight.experiment.lipids import Lipids, lipids
 from wormsight.experiment.report.lipids import as_bars, results_table, thresholds_table
 from wormsight.geometry.mask import coverage
 from wormsight.results.reports import LIPIDS
 
-_ABOUT = "In each experiment, the threshold is set so that this share of the vehicle's pixels pass it."
+_START = (
+    "Nile red: each worm's brightest pixels, as a percentage of the vehicle's.\n\n"
+    "Choose the vehicle at the right, and press Count."
+)
+_ABOUT = "Each plate's threshold lets this share of its vehicle's pixels pass."
 _SHARES_OF = [("the vehicle's worms", str(ShareOf.WORMS)), ("its whole images", str(ShareOf.FRAME))]
 
 
 class LipidsStep(Step):
     shows_image = True
+    stage: QStackedWidget
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
@@ -41,18 +51,20 @@ class LipidsStep(Step):
             self.hub, self.refresh,
             stain=self.channel, share=self.share, share_of=self.share_of, lipid_threshold=self.threshold,
         )  # fmt: skip
-        self.plot, self.tables, self.picked = Plot(self.hub), page(), Picked(self.hub)
-        self.stage = column({self.plot: 3, self.tables: 2})
-        self.report, self.warnings = self.button("Open the report", self._open_report), label(style="warning")
+        self.plot, self.tables, self.picked = Plot(self._pick), page(), Picked(overlay)
+        self.notice, self.stage = label(_START, "title"), QStackedWidget()
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.notice.setMargin(30)
         legend = label("The pixels that pass are pink on the image.", "quiet")
-        self._outcome = self.plot, self.report, legend, self.picked, self.warnings
+        for widget in (self.notice, column({self.plot: 1, self.tables: 0, legend: 0})):
+            self.stage.addWidget(widget)
+        self.report, self.checks = self.button("Open the report", self._open_report), CheckList(self.hub)
         self.add(
-            label("Count the pixels of lipid droplets", "heading"),
-            label(_ABOUT, "quiet"),
-            self.comparing,
-            form({"Stain": self.channel, "Share (%)": self.share, "Share of": self.share_of}),
-            form({"Or a fixed threshold": self.threshold}),
-            self.primary("Count", self._count, "Return"), *self._outcome[1:],
+            form({"Vehicle": self.comparing.control, "Stain": self.channel}),
+            label("Threshold", "heading"), label(_ABOUT, "quiet"),
+            form({"Share (%)": self.share, "Share of": self.share_of, "Or a fixed value": self.threshold}),
+            self.primary("Count", self._count, "Return"), self.report, self.checks, self.picked,
+            Fold(self.hub, "Statistics", form(self.comparing.details)),
         )  # fmt: skip
         self.column.addStretch()
         self._counted_on: object = None
@@ -74,8 +86,10 @@ class LipidsStep(Step):
         """Counts are shown only beside the worms and choices that gave them."""
         if self._counted_on != self._state():
             self.counted = self._counted_on = None
-            self.tables.setHtml("The counts will appear here.")
-        for widget in self._outcome:
+            self.tables.clear()
+            self.checks.set_rows([])
+        self.stage.setCurrentIndex(self.counted is not None)
+        for widget in (self.report, self.picked):
             widget.setVisible(self.counted is not None)
         self.picked.refresh()
 
@@ -91,22 +105,29 @@ class LipidsStep(Step):
             threshold,
         )
         project, design, method = self.hub.project, self.comparing.design(), self.comparing.method
-        work = partial(lipids, project.folder, **design, settings=settings, method=method)
+        looks = Questions.of(project).appearance(design["layout"])
+        work = partial(lipids, project.folder, **design, settings=settings, method=method, **looks)
         self.hub.require_idle()
         self.hub.tasks.start(
             "lipids",
             lambda task: project.reports.make(LIPIDS, partial(work, progress=task.progress)),
-            partial(self._show, self._state(), settings),
+            partial(self._show, self._state()),
             "Counting",
         )
 
-    def _show(self, state: object, settings: LipidSettings, counted: Lipids) -> None:
-        self.counted, self._counted_on = counted, state
-        self._stain = str(counted.study.measures[PIXELS].channel)
-        tables = [results_table(counted.study, counted.results), thresholds_table(counted.thresholds)]
-        self.tables.setHtml("<br>".join(table_text(table.headings, table.rows) for table in tables))
-        self.warnings.setText(paragraphs(counted.warnings))
-        self.plot.show_measure(counted.study, "lipid_percent", as_bars(counted.results), plate=False)
+    def _show(self, state: object, counted: Lipids) -> None:
+        self.counted, self._counted_on, study = counted, state, counted.study
+        self._stain = str(study.measures[PIXELS].channel)
+        self.stage.setCurrentIndex(1)
+        show_tables(
+            self.tables, [results_table(study, counted.results), thresholds_table(counted.thresholds)]
+        )
+        self.checks.show_checks(study, counted.checks)
+        self.plot.show_drawing(lambda axes: draw_dots(axes, study, PERCENT, as_bars(counted.results)))
+
+    def _pick(self, image: str, number: int) -> None:
+        if self.counted:
+            self.hub.act(self.picked.show_worm, self.counted.study, [self._stain], image, number)
 
     def _paint_passing(self, painter: QPainter) -> None:
         counted, record, field = self.counted, self.desk.record, self.desk.editor.field

@@ -1,47 +1,61 @@
-"""The report's dot plot and plate, with dots that can be clicked."""
+"""The report's plots, filling their pane, with dots that can be clicked and their table below."""
 
-import io
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import cv2
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import Event, MouseEvent
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QSizePolicy, QTextBrowser
 
-from wormsight.app.hub import Hub
-from wormsight.experiment.figures.dots import draw_dots
-from wormsight.experiment.figures.plates import plate_plot, wells_of
+from wormsight.app.view.pages import table_text
 from wormsight.experiment.figures.style import journal_style
-from wormsight.experiment.study import Study
+from wormsight.experiment.report.page import Table
 
 _REACH = 12  # screen pixels
-_DPI = 120  # the report's type is small for a screen
+_DPI = 125  # the report's type is small for a screen
+_TALLEST_TABLE = 190
+Pick = Callable[[str, int], None]  # gets a worm's image and number
 
 
-class Plot(FigureCanvasQTAgg):
-    def __init__(self, hub: Hub) -> None:
+class Sheet(FigureCanvasQTAgg):
+    """A figure that takes all the room that it is given."""
+
+    def __init__(self) -> None:
         super().__init__(Figure(dpi=_DPI))
-        self.figure.set_layout_engine("constrained", w_pad=0.08, h_pad=0.08)
-        self._hub = hub
-        self.points: pd.DataFrame | None = None
+        self.figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.1)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(380, 260)
+
+
+class Plot(Sheet):
+    def __init__(self, pick: Pick) -> None:
+        super().__init__()
+        self._pick = pick
+        self.points: pd.DataFrame | None = None
         self.mpl_connect("button_press_event", self._on_click)
 
-    def show_measure(self, study: Study, measure: str, results: pd.DataFrame, plate: bool = True) -> None:
+    def show_drawing(self, draw: Callable[[Axes], Any]) -> None:
+        """If `draw` returns a table of worms' dots, they can be clicked."""
         self.figure.clear()
-        places = wells_of(study)
-        heights = [3, 2] if plate and len(places) else [1]
         with journal_style():
-            panels = self.figure.subfigures(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
-            self.axes = panels[0].add_subplot()
-            self.points = draw_dots(self.axes, study, measure, results)
+            self.axes = self.figure.add_subplot()
+            drawn = draw(self.axes)
+            self.points = drawn if isinstance(drawn, pd.DataFrame) else None
             (self._ring,) = self.axes.plot([], [], "o", markersize=9, color="red", fillstyle="none", zorder=9)
-            if len(heights) > 1:
-                plate_plot(study, measure, places, wells := panels[1].add_subplot(aspect="equal"))
-                wells.tick_params("x", labelrotation=90)
+            if legend := self.axes.get_legend():  # beside the plot it would take half of a narrow pane
+                labels, title = (
+                    [text.get_text() for text in legend.get_texts()],
+                    legend.get_title().get_text(),
+                )
+                legend.remove()
+                handles = list(filter(None, legend.legend_handles))
+                self.figure.legend(handles, labels, title=title, loc="outside lower center", ncols=3)
             self.draw()
 
     def _on_click(self, event: Event) -> None:
@@ -53,11 +67,14 @@ class Plot(FigureCanvasQTAgg):
             point = self.points.iloc[int(distances.argmin())]
             self._ring.set_data([point["x"]], [point["y"]])
             self.draw_idle()
-            self._hub.act(self._hub.show, point["image"], int(point["worm"]))
+            self._pick(point["image"], int(point["worm"]))
 
 
-def picture_of(draw: Callable[[], Figure]) -> np.ndarray:
-    """One of the report's figures, for a `Picture`."""
-    with journal_style():
-        draw().savefig(png := io.BytesIO(), format="png", dpi=2 * _DPI, bbox_inches="tight")
-    return np.asarray(cv2.imdecode(np.frombuffer(png.getvalue(), np.uint8), cv2.IMREAD_COLOR))
+def show_tables(page: QTextBrowser, tables: Sequence[Table]) -> None:
+    """The page takes only the height that they need."""
+    tables = [table for table in tables if table.rows]
+    page.setStyleSheet("font-size: 12px")
+    page.setHtml("".join(table_text(table.headings, table.rows) for table in tables))
+    page.document().setTextWidth(max(page.parentWidget().width() - 20, 380))  # type: ignore[union-attr]
+    page.setFixedHeight(min(round(page.document().size().height()) + 16, _TALLEST_TABLE))
+    page.setVisible(bool(tables))

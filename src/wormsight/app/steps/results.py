@@ -1,27 +1,32 @@
 """Step 4: the plots, whose dots show their worms, and the report."""
 
 from functools import partial
+from typing import Any
 
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QStackedWidget
 
-from wormsight.app.control.findings import Findings
-from wormsight.app.control.wording import explained, paragraphs
+from wormsight.app.control.gate import Gate
+from wormsight.app.control.questions import Answers, Questions
+from wormsight.app.control.views import GATE, GROUPS, VIEWS, View, views_of
+from wormsight.app.control.wording import explained
 from wormsight.app.steps.comparing import Comparing
+from wormsight.app.steps.gate import GatePanel
 from wormsight.app.steps.picked import Picked
-from wormsight.app.steps.plot import Plot, picture_of
-from wormsight.app.view.boxes import column, form
+from wormsight.app.steps.plot import Plot, show_tables
+from wormsight.app.steps.results_parts import Asked, CheckList, Looks
+from wormsight.app.view.boxes import column, form, row
 from wormsight.app.view.choices import Choices
+from wormsight.app.view.folds import Fold
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import page, table_text
+from wormsight.app.view.pages import page
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import Picture, choice, label, set_choices
+from wormsight.app.view.widgets import choice, label, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.experiment.analysis import Analysis, analyze
-from wormsight.experiment.comparisons import compare_groups
-from wormsight.experiment.figures.profiles import profile_plot
-from wormsight.experiment.report.sections import summary_of
-from wormsight.experiment.report.tables import result_notes, results_table
+from wormsight.experiment.defined import with_definitions
+from wormsight.experiment.findings import Findings
+from wormsight.experiment.measures import channels_of
 from wormsight.results.reports import ANALYSIS
 
 _WAITING = "Worms are still being found. The results appear when that is done."
@@ -33,97 +38,168 @@ class Results(Step):
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.plot, self.table, self.profile = Plot(self.hub), page(), Picture()
-        self.notice, self.stage = label(style="title"), QStackedWidget()
-        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.table.setStyleSheet("font-size: 11px")
-        self._dots = column({self.plot: 4, self.table: 1})
-        for widget in (self.notice, self._dots, self.profile):
-            self.stage.addWidget(widget)
+        self.answers: Answers | None = None
+        self.views: dict[str, View] = {}
+        self.view, self._wanted, self._is_waiting = GROUPS, "", False
+        self.gate = GatePanel(self.hub, self._pick, self._ask)
+        self._build_stage()
         self.comparing, self.measure = Comparing(self.hub, "Control", self._study), choice()
-        self._choices = Choices(self.hub, self._draw, measure=self.measure)
-        self.notes, self.warnings, self.picked = (
-            label(style="quiet"),
-            label(style="warning"),
-            Picked(self.hub),
+        self.positive, self.pairs = choice(), text_field("mut vs rescue; mut vs N2, or: all")
+        self._choices = Choices(
+            self.hub, self._answer, measure=self.measure, positive=self.positive, pairs=self.pairs
         )
+        self.formula = text_field("such as ratio = gfp / red")
+        self.formula.returnPressed.connect(lambda: self.hub.act(self._define))
+        self.asked, self.looks = Asked(self.hub, self._study), Looks(self.hub, self._study)
+        self.checks, self.picked = CheckList(self.hub), Picked(overlay)
         self.add(
-            label("Compare", "heading"), self.comparing, form({"Show": self.measure}),
+            form({"Control": self.comparing.control, "Show": self.measure}), self.asked, self.gate,
             self.primary("Make the report", self._report, "Return"),
-            label("It opens in your browser, with all figures and statistics.", "quiet"),
-            self.picked, self.warnings, self.notes,
+            self.checks, self.picked,
+            Fold(
+                self.hub, "New measure", self.formula,
+                label("Use the channels' names, length, area and the like. Enter adds it.", "quiet"),
+            ),
+            Fold(
+                self.hub, "Statistics",
+                form({"Pairs": self.pairs, "Positive control": self.positive} | self.comparing.details),
+                self.button("Add a results folder\u2026", self.asked.add_folder),
+            ),
+            Fold(self.hub, "Names, colours and order", self.looks),
         )  # fmt: skip
         self.column.addStretch()
-        self.findings: Findings | None = None
-        self._is_waiting = False
+
+    def _build_stage(self) -> None:
+        self.plot, self.table, self.note = Plot(self._pick), page(), label(style="quiet")
+        self.notice, self.stage, self._sheets = label(style="title"), QStackedWidget(), QStackedWidget()
+        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs = {name: self.button(name, partial(self._show_view, name)) for name in VIEWS}
+        for tab in self.tabs.values():
+            tab.setCheckable(True)
+        for sheet in (self.plot, self.gate.plot):
+            self._sheets.addWidget(sheet)
+        self._shown = column({row(*self.tabs.values()): 0, self._sheets: 1, self.table: 0, self.note: 0})
+        for widget in (self.notice, self._shown):
+            self.stage.addWidget(widget)
 
     def enter(self) -> None:
         self.comparing.read_layout()
+        names = [group.label for group in self.comparing.conditions.groups]
+        set_choices(self.positive, [("None: this is no screen", None), *zip(names, names, strict=True)])
         self._study()
 
     def refresh(self) -> None:
         self.picked.refresh()
-        self.picked.setVisible(self.stage.currentWidget() is self._dots)
+        self.picked.setVisible(self.stage.currentWidget() is self._shown and self.view in (GROUPS, GATE))
         if self._is_waiting != self.hub.tasks.busy("segment"):
             self.enter()
 
     def _tell(self, text: str) -> None:
         self.notice.setText(text)
         self.stage.setCurrentWidget(self.notice)
+        self.gate.hide()
+        self.checks.hide()
 
     def _study(self) -> None:
-        self.findings, self._is_waiting = None, self.hub.tasks.busy("segment")
+        self.answers, self._is_waiting = None, self.hub.tasks.busy("segment")
         self.hub.tasks.drop("plot")
-        for text in (self.notes, self.warnings):
-            text.clear()
+        self.asked.refresh()
+        self._tell(_WAITING if self._is_waiting else "")
+        project = self.hub.project
         try:
-            folder, design = self.hub.project.folder, self.comparing.design()
+            work = partial(Answers.of, project.folder, self.comparing.design(), Questions.of(project))
         except WormsightError as error:
             self._tell(explained(error))
             return
-        self._tell(_WAITING if self._is_waiting else "")
+
+        def attempt(_: object) -> Answers | WormsightError:
+            try:
+                return work()
+            except WormsightError as error:
+                return error
+
         if not self._is_waiting:
-            self.hub.tasks.start("plot", lambda _: Findings.of(folder, design), self._list, "Measuring")
+            self.hub.tasks.start("plot", attempt, self._list, "Measuring")
 
-    def _list(self, findings: Findings) -> None:
-        self.findings = findings
-        options = [(text, partial(self._draw_dots, findings, m)) for m, text in findings.measures.items()]
-        options += [
-            (f"Along the body: {text}", partial(self._draw_profile, findings, measure))
-            for measure, text in findings.profiles.items()
-        ]
-        set_choices(self.measure, options)
+    def _list(self, answers: Answers | WormsightError) -> None:
+        if isinstance(answers, WormsightError):
+            self._tell(explained(answers))
+            return
+        self.answers = answers
+        set_choices(self.measure, [(title, name) for name, title in answers.measures.items()])
         self._choices.recall()
-        self.warnings.setText(paragraphs(findings.warnings))
-        self._draw()
+        self.looks.show_groups(answers.study)
+        wanted, self._wanted = self._wanted, ""
+        if wanted in answers.measures:
+            self.measure.setCurrentIndex(self.measure.findData(wanted))
+            self._choices.save("measure")
+        else:
+            self._answer()
 
-    def _draw(self) -> None:
-        if self.findings and not self.measure.count():
-            self._tell("These images hold no worms to plot.")
-        elif self.findings:
-            self.measure.currentData()()
+    def _statistics(self) -> dict[str, Any]:
+        pairs = [text for text in self.pairs.text().split(";") if text.strip()]
+        return {
+            "method": self.comparing.method,
+            "pairs": pairs,
+            "positive_control": self.positive.currentData(),
+        }
 
-    def _draw_dots(self, findings: Findings, measure: str) -> None:
-        study = findings.study
-        results = compare_groups(study, [measure], self.comparing.method)
-        table = results_table(study, results)
-        self.table.setHtml(table_text(table.headings, table.rows))
-        self.stage.setCurrentWidget(self._dots)
-        self.plot.show_measure(study, measure, results)
-        self.notes.setText("\n\n".join([summary_of(study), *result_notes(study, results)]))
+    def _answer(self) -> None:
+        if not (answers := self.answers):
+            return
+        try:
+            if not (measure := self.measure.currentData()):
+                raise WormsightError("These images hold no worms to plot.")
+            found = Findings.of(answers.study, [measure], **self._statistics())
+        except WormsightError as error:
+            self._tell(explained(error))
+            return
+        self.views = views_of(answers, found, measure)
+        self.checks.show_checks(answers.study, found.checks)
+        self.stage.setCurrentWidget(self._shown)
+        self._show_view(self.view if self.view in self.views else GROUPS)
 
-    def _draw_profile(self, findings: Findings, measure: str) -> None:
-        means, text = findings.profile(measure), findings.profiles[measure]
-        draw = partial(profile_plot, findings.study, means, text, findings.means.unit)
-        self.profile.set_pixels(picture_of(draw))
-        self.stage.setCurrentWidget(self.profile)
-        self.notes.setText(findings.profile_note)
+    def _show_view(self, name: str) -> None:
+        self.view, view = name, self.views[name]
+        for other, tab in self.tabs.items():
+            tab.setVisible(other in self.views)
+            tab.setChecked(other == name)
+        show_tables(self.table, view.tables)
+        self.note.setText(view.note)
+        self.gate.setVisible(name == GATE)
+        self._sheets.setCurrentWidget(self.plot if view.draw else self.gate.plot)
+        if view.draw:
+            self.plot.show_drawing(view.draw)
+        elif self.answers:
+            self.gate.show_gate(Gate(self.answers.study, self.measure.currentData()))
+
+    def _pick(self, image: str, number: int) -> None:
+        if self.answers:
+            study = self.answers.study
+            self.hub.act(
+                self.picked.show_worm, study, channels_of(study, [self.measure.currentData()]), image, number
+            )
+
+    def _define(self) -> None:
+        if self.formula.text().strip():
+            self._ask("define", self.formula.text().strip())
+            self.formula.clear()
+
+    def _ask(self, kind: str, text: str) -> None:
+        """It is tried first, so that what is remembered always worked once."""
+        if self.answers is None:
+            raise WormsightError("Wait for the plot, or choose the control first.")
+        with_definitions(self.answers.study, **{kind: [text]})
+        self.view, self._wanted = GROUPS, text.partition("=")[0].strip() * (kind == "define")
+        self.asked.add_text(kind, text)
 
     def _report(self) -> None:
-        project = self.hub.project
-        design, method = self.comparing.design(), self.comparing.method
-        measures = self.findings.to_report(self.measure.currentText()) if self.findings else []
-        work = partial(analyze, project.folder, **design, method=method, measures=measures)
+        project, lead = (
+            self.hub.project,
+            [self.measure.currentData()] if self.answers and self.measure.count() else [],
+        )
+        arguments = Questions.of(project).arguments(project.folder, self.comparing.design())
+        work = partial(analyze, **arguments, **self._statistics(), lead=lead)
         self.hub.require_idle()
         self.hub.tasks.start(
             "report",

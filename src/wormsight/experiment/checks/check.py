@@ -27,11 +27,14 @@ class Check:
     cause: str = ""  # for the `note` of such a row
 
     def line(self, groups: Sequence[Group]) -> Message:
+        """It starts with a capital, unless with a file's name."""
         whom = listed((groups[group].shown for group in self.groups), 3)
         what = self.what + (f" ({whom})" if whom and self.gravity != Gravity.WITHHELD else "")
         start = f"Not compared in {whom}: " if whom and self.gravity == Gravity.WITHHELD else ""
         return Message(
-            start + what if start else what[0].upper() + what[1:], ". " if self.remedy else ".", self.remedy
+            start + what if start else (what if "." in what.split()[0] else what[0].upper() + what[1:]),
+            ". " if self.remedy else ".",
+            self.remedy,
         )
 
 

@@ -38,7 +38,7 @@ def settings(study: Study, measures: Sequence[str]) -> Iterator[Check]:
             )
             if setting.bias == Bias.EXPOSURE and alone and rate_name(channel) in study.measures:
                 remedy = Message(
-                    "If lamp and gain were alike, use ", Option("measure", rate_name(channel)), "."
+                    "If lamp and gain were alike, choose ", Option("measure", rate_name(channel)), "."
                 )
             cause = f"the {setting.bias} is not the control's"
             yield Check(Gravity.WITHHELD, f"{what} conditions, {span}", remedy, groups, biased, cause)

@@ -95,9 +95,9 @@ def blanks(study: Study, measures: Sequence[str]) -> Iterator[Check]:
     for measure in is_blank.columns[is_blank.any()]:
         alike.setdefault(is_blank[measure].to_numpy().tobytes(), []).append(measure)
     for first, *others in alike.values():
-        reasons = [why for part in study.parts_of(first) if (why := getattr(part, "blank_if", ""))]
+        reasons = [part.blank_if for part in study.parts_of(first) if part.blank_if]
         why = f", as happens if {reasons[0]}" if reasons else ""
-        named = listed([first, *others], 2, quoted=False)
+        named = listed([study.measures[first].label]) + (f" or {len(others)} like it" if others else "")
         if groups := tuple(shares.index[shares[first] > _MANY_BLANK]):
             what, cause = f"most worms have no {named}{why}", f"most worms have no value{why}"
             yield Check(Gravity.WITHHELD, what, "", groups, frozenset([first, *others]), cause)

@@ -12,7 +12,7 @@ from wormsight.experiment.figures.style import panel
 
 _ACROSS = 4
 _TITLE, _GAP, _BAR = 70, 24, 50  # picture pixels
-_PIXELS_AN_INCH = 330
+_PIXELS_AN_INCH = 280
 
 
 def montage(strips: Strips, titles: Mapping[int, str], unit: str, axes: Axes | None = None) -> Figure:

@@ -126,17 +126,33 @@ def _write(picture: np.ndarray, text: str, x: int, y: int) -> None:
 
 def passing_pixels(sample: Sample, channel: str, threshold: float) -> np.ndarray:
     """A square tile in blue, green and red planes. Grey runs up to the threshold, with a gamma of 0.5."""
-    image, (left, top) = sample.field.channels[channel], sample.corner
-    inside = sample.worm.mask.window(top, left, top + image.shape[0], left + image.shape[1])
-    zoom, low = _TILE / max(image.shape), float(np.percentile(image, 10))
-    size = max(round(image.shape[1] * zoom), 1), max(round(image.shape[0] * zoom), 1)
+    image = sample.field.channels[channel]
+    low = float(np.percentile(image, 10))
+    shade = 0.75 * np.sqrt(((image - low) / (threshold - low or 1)).clip(0, 1))
+    return _tile(sample, shade, _TILE / max(image.shape), sample.alone & (image >= threshold))
+
+
+def portraits(samples: Sequence[Sample], channel: str) -> list[np.ndarray]:
+    """Each worm as it lies, outlined, on a square tile. All have one scale and one display range."""
+    planes = [sample.field.channels.get(channel, 0 * sample.field.image) for sample in samples]
+    low, high = np.percentile(np.concatenate([plane.ravel() for plane in planes]), (0.5, 99.8))
+    zoom = _TILE / max(max(plane.shape) for plane in planes)
+    return [
+        _tile(s, (plane - low) / (high - low or 1), zoom) for s, plane in zip(samples, planes, strict=True)
+    ]
+
+
+def _tile(sample: Sample, shade: np.ndarray, zoom: float, marked: np.ndarray | None = None) -> np.ndarray:
+    (left, top), (height, width) = sample.corner, shade.shape
+    size = max(round(width * zoom), 1), max(round(height * zoom), 1)
 
     def fitted(plane: np.ndarray) -> np.ndarray:
         return cv2.resize(plane.astype(np.float32), size, interpolation=cv2.INTER_AREA)
 
-    shade = np.sqrt(fitted((image - low) / (threshold - low or 1)).clip(0, 1))
-    tile = cv2.cvtColor(_grey(0.75 * shade, 0, 1), cv2.COLOR_GRAY2BGR)
-    cv2.drawContours(tile, _outlines(fitted(inside) > 0.5), -1, _OUTLINE, 1, cv2.LINE_AA)
-    tile[fitted(sample.alone & (image >= threshold)) > 0] = _PASSING  # shrinking loses no lone pixel
+    tile = cv2.cvtColor(_grey(fitted(shade), 0, 1), cv2.COLOR_GRAY2BGR)
+    inside = fitted(sample.worm.mask.window(top, left, top + height, left + width)) > 0.5
+    cv2.drawContours(tile, _outlines(inside), -1, _OUTLINE, 1 if marked is not None else 3, cv2.LINE_AA)
+    if marked is not None:
+        tile[fitted(marked) > 0] = _PASSING  # shrinking loses no lone pixel
     spare = [((_TILE - side) // 2, (_TILE - side + 1) // 2) for side in tile.shape[:2]]
     return np.pad(np.pad(tile, [*spare, (0, 0)]), [(0, 0), (0, _GAP), (0, 0)], constant_values=255)

@@ -105,6 +105,11 @@ def _only(name: str, entries: list[Entry]) -> Entry:
 def _named_in(name: str, labels: set[str]) -> str:
     """The one plate or replicate that an image's path names. `1` is also `Plate01` and `P1`."""
     path = tidy(name).casefold()
+    folders = [
+        label for label in labels if not label.isdecimal() and label.casefold() in path.split("/")[:-1]
+    ]
+    if len(folders) == 1:
+        return folders[0]
     for strict in (True, False):
         named = [label for label in labels if _pattern(label, strict).search(path)]
         named = [label for label in named if not any(label != other and label in other for other in named)]

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from wormsight.experiment.checks.check import Check
+from wormsight.experiment.checks.check import Check, Gravity
 from wormsight.experiment.choices import Unit
 from wormsight.experiment.figures.dose import dose_panels, dose_plot
 from wormsight.experiment.figures.plates import plate_plot, wells_of
@@ -16,6 +16,7 @@ from wormsight.experiment.report.tables import counts_table
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_out import write_together
 from wormsight.results.reports import Report
+from wormsight.results.typed import replacing, typing_notes
 from wormsight.wording import counted
 
 _MOST_DOSE_PLOTS = 3  # for each measure
@@ -29,14 +30,26 @@ def write_report(
     study: Study,
     checks: Sequence[Check],
     tables: Mapping[str, tuple[bytes, str]],
-) -> None:
-    """`tables` give each file's content and what it holds. Those that only an earlier run had are removed."""
-    lines = [(check.gravity.name.lower(), str(check.line(study.groups))) for check in checks]
-    files = {page.path.with_name(name): tables[name][0] if name in tables else None for name in report.tables}
-    write_together(
-        files
-        | page.files(title, summary_of(study), lines, {name: what for name, (_, what) in tables.items()})
-    )
+) -> list[Check]:
+    """`tables` give each file's content and what it holds. Those that only an earlier run had are removed.
+
+    Returns the checks, with one more for each table that a person has typed into and that is set aside.
+    """
+    out = page.path.parent
+    with replacing(out, report.tables):
+        folders = dict.fromkeys([*(folder.path for folder in study.tables.folders.values()), out])
+        typed = [note.partition(". ") for folder in folders for note in typing_notes(folder)]
+        checks = sorted(
+            [*(Check(Gravity.DOUBT, what, rest) for what, _, rest in typed), *checks],
+            key=lambda check: check.gravity,
+        )
+        lines = [(check.gravity.name.lower(), str(check.line(study.groups))) for check in checks]
+        files = {out / name: tables[name][0] if name in tables else None for name in report.tables}
+        write_together(
+            files
+            | page.files(title, summary_of(study), lines, {name: what for name, (_, what) in tables.items()})
+        )
+    return checks
 
 
 def summary_of(study: Study) -> str:

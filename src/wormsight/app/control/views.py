@@ -1,0 +1,105 @@
+"""The ways in which step 4 can show one measure: each a drawing, with its tables and a note."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from wormsight.app.control.questions import Answers
+from wormsight.experiment.choices import Scale
+from wormsight.experiment.figures.dose import dose_panels, dose_plot
+from wormsight.experiment.figures.dots import draw_dots
+from wormsight.experiment.figures.plates import plate_plot, wells_of
+from wormsight.experiment.figures.profiles import profile_plot
+from wormsight.experiment.figures.screen import screen_plot
+from wormsight.experiment.findings import Findings, rows_on
+from wormsight.experiment.report import tables
+from wormsight.experiment.report.page import Table
+from wormsight.experiment.report.sections import summary_of
+from wormsight.measure.declaration import Level
+from wormsight.worm import SURE_HEAD
+
+VIEWS = GROUPS, DOSES, SCREEN, PLATE, PROFILE, GATE = (
+    "Groups",
+    "Doses",
+    "Hits",
+    "Plate",
+    "Head to tail",
+    "Gate",
+)
+_MOST_HITS = 50
+
+
+@dataclass(frozen=True)
+class View:
+    draw: Callable[[Axes], Any] | None  # None for the gate, which draws itself
+    note: str
+    tables: list[Table] = field(default_factory=list)
+
+
+def views_of(answers: Answers, found: Findings, measure: str) -> dict[str, View]:
+    """Those that this experiment and measure allow."""
+    study, rows, by_group = found.study, rows_on(found.comparisons, measure), rows_on(found.by_group, measure)
+    fits = rows_on(found.dose_responses, measure)
+    results = [
+        tables.results_table(study, rows),
+        tables.interactions_table(study, rows_on(found.interactions, measure)),
+    ]
+    views = {
+        GROUPS: View(
+            lambda axes: draw_dots(axes, study, measure, by_group, found.brackets(measure)),
+            " ".join([summary_of(study), *tables.result_notes(study, rows)]),
+            results,
+        )
+    }
+    if panels := dose_panels(study):
+        note = "An EC50 needs four doses that reach a plateau." + " The report has more conditions." * bool(
+            panels[1:]
+        )
+        views[DOSES] = View(
+            lambda axes: dose_plot(study, measure, by_group, panels[0], fits, axes),
+            note,
+            [tables.curves_table(study, fits)],
+        )
+    if screen := found.screen:
+        note = "Each dot is a well, against the controls of its plate. Z\u2032 above 0.5 is a good assay."
+        ranked = [
+            tables.plates_table(study, screen, measure),
+            tables.hits_table(study, screen, measure, _MOST_HITS),
+        ]
+        views[SCREEN] = View(lambda axes: screen_plot(study, screen, measure, axes), note, ranked)
+    if len(places := wells_of(study)):
+
+        def plate(axes: Axes) -> None:
+            plate_plot(study, measure, places, axes)
+            axes.set_aspect("equal")
+
+        views[PLATE] = View(plate, "Each well's mean. A dot marks a control well, a cross one without worms.")
+    is_of_worms = study.measures[measure].level == Level.WORM and study.scale_of(measure) != Scale.SHARE
+    if is_of_worms and study.included["head_confidence"].notna().any():
+        views[PROFILE] = _profile(answers, measure)
+    if is_of_worms and study.included[measure].notna().any():
+        views[GATE] = View(
+            None, "Set the line on your controls. The legend gives each group's share of such worms."
+        )
+    return views
+
+
+def _profile(answers: Answers, measure: str) -> View:
+    study, profiles, titles = answers.study, answers.profiles, answers.profile_of(measure)
+    heads = study.included["head_confidence"]
+    note = f"Mean \u00b1 standard error over {profiles.unit}s."
+    if unsure := int((heads < SURE_HEAD).sum()):
+        note += (
+            f" {unsure:,} of {len(heads):,} included worms have an unsure head and are left out."
+            " Set them in step 2 with H or F, or choose a head marker in Settings."
+        )
+    if not titles:
+        return View(lambda axes: axes.set_axis_off(), note)
+    name = (
+        corrected
+        if (corrected := f"{study.measures[measure].channel}_mean_corrected") in titles
+        else next(iter(titles))
+    )
+    return View(lambda axes: profile_plot(study, profiles.of(name), titles[name], profiles.unit, axes), note)
