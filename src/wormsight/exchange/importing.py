@@ -74,12 +74,12 @@ def import_labels(
             futures = [pool.submit(_import_one, folder, job, incomplete, is_round) for job in jobs]
             for done, future in enumerate(futures, start=1):
                 try:
-                    count, notes = future.result()
+                    count, own_notes = future.result()
                 except WormsightError as error:
                     outcome.problems.append(error.message)
                 else:
                     outcome.images, outcome.worms = outcome.images + 1, outcome.worms + count
-                    outcome.notes = list(dict.fromkeys([*outcome.notes, *notes]))
+                    outcome.notes = list(dict.fromkeys([*outcome.notes, *own_notes]))
                 progress(done, len(jobs))
         finally:
             pool.shutdown(cancel_futures=True)

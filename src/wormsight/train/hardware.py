@@ -9,7 +9,7 @@ from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.train.recipe import Arrays, Batch, Lessons
 
 _MOST_WORKERS = 15
@@ -18,7 +18,9 @@ _MOST_WORKERS = 15
 def device_named(name: str) -> torch.device:
     if name == "cuda" and not torch.cuda.is_available():
         raise WormsightError(
-            "PyTorch finds no CUDA device. Use --device cpu, or install a CUDA build of PyTorch."
+            "PyTorch finds no CUDA device. Use ",
+            Option("device", "cpu"),
+            ", or install a CUDA build of PyTorch.",
         )
     if name == "cpu" or not torch.cuda.is_available():
         return torch.device("cpu")

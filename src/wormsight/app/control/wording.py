@@ -1,6 +1,5 @@
 """The app's plain words for flags, measurements and errors."""
 
-import re
 from collections.abc import Iterable
 
 from wormsight.editing.verdicts import REASONS
@@ -26,21 +25,6 @@ FLAGS = {
     Flag.LIMIT: "outside your limits",
     Flag.MODEL_LIMIT: "outside the model's limits",
 }
-# The library's messages name command-line options. These are the same things in the window.
-_OPTIONS = {
-    r"give --channels": "set Channels to",
-    r"give `segment` a --pixel-size|segment with --pixel-size": "set the pixel size in step 1",
-    r"; (see )?(`analyze )?--template[^.]*|\s*`analyze --template` writes [^.]*\.": "",
-    r"use --share-of frame": "take it of the whole images",
-    r"--channels": "Channels",
-    r"--channel\b": "\u201cStain\u201d",
-    r"--unit\b": "\u201cn counts\u201d",
-    r"--(z|time|page)\b": lambda match: f"\u201c{match[1].capitalize()}\u201d",
-    r"--out\b": "results folder",
-    r"--([a-z]+(-[a-z]+)*)": lambda match: f"\u201c{match[1].replace('-', ' ').capitalize()}\u201d",
-}
-
-
 # Where a control is not called as its option is.
 _CONTROLS = {
     "channel": "Stain",
@@ -49,6 +33,7 @@ _CONTROLS = {
     "where": "Gate",
     "measure": "Show",
     "min-area": "Least area",
+    "template": "3 Conditions",
     "out": "Results folder",
 }
 
@@ -59,10 +44,7 @@ def control(option: Option) -> str:
 
 
 def plain(text: str) -> str:
-    text = Message(text).worded(control)
-    for option, words in _OPTIONS.items():
-        text = re.sub(rf"(?<![\w-])(?:{option})" if option[0] == "-" else option, words, text)  # type: ignore[call-overload]
-    return text
+    return Message(text).worded(control)
 
 
 def paragraphs(texts: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.train.extra import require_training_extra
 from wormsight.train.paper.settings import MAPS, PaperSettings
 from wormsight.train.place import check_place, write_model
@@ -36,8 +36,9 @@ def convert_checkpoint(
         )
         if inputs != 1 + len(more_channels):
             raise WormsightError(
-                f"{checkpoint}: this network reads {inputs} channel(s)."
-                f" --more-channel must be given {inputs - 1} time(s), to name those after the first."
+                f"{checkpoint}: this network reads {inputs} channel(s). ",
+                Option("more-channel"),
+                f" must be given {inputs - 1} time(s), to name those after the first.",
             )
         others = [{"name": f"part{number}", "labels": ""} for number in range(1, extra_maps + 1)]
         values = {

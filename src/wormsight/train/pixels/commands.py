@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wormsight.atomic import write_atomically
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
@@ -42,8 +42,13 @@ class MarkedImages:
             return sheets_of(lessons_from_scribbles(inputs, Path(self.scribbles), self.options), recipe)
         if self.options != ReadOptions():
             raise WormsightError(
-                "A results folder records how its images are read. --channels and --pixel-size are for"
-                " images with --scribbles."
+                "A results folder records how its images are read. ",
+                Option("channels"),
+                " and ",
+                Option("pixel-size"),
+                " are for images with ",
+                Option("scribbles"),
+                ".",
             )
         return sheets_of(lessons_from_results(inputs), recipe)
 
