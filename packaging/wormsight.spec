@@ -23,6 +23,8 @@ datas += copy_metadata("wormsight", recursive=True)  # reports state the librari
 datas += [(str(Path(SPECPATH).parent / "docs"), "wormsight/manual")]
 for package in ("torch", "onnx", "onnxscript", "safetensors"):
     datas += copy_metadata(package, recursive=True)
+# The quantiser imports these by their bare names, from their own folder.
+datas += collect_data_files("onnxruntime.transformers", include_py_files=True, includes=["*.py"])
 binaries = []
 hidden = [
     *collect_submodules("wormsight"),
@@ -33,7 +35,7 @@ hidden = [
 for package in ("napari", "napari_builtins", "napari_resources", "napari_svg", "vispy", "magicgui", "app_model"):
     files, libraries, modules = collect_all(package, filter_submodules=is_no_test, exclude_datas=["**/_tests"])
     datas, binaries, hidden = datas + files, binaries + libraries, hidden + modules
-for package in ("onnx", "onnxscript", "onnx_ir", "onnxruntime.quantization", "onnxruntime.tools"):  # for Teach
+for package in ("onnx", "onnxscript", "onnx_ir"):  # for Teach
     hidden += collect_submodules(package, lambda name: is_no_test(name) and ".backend" not in name)
 
 analysis = Analysis(
@@ -49,7 +51,7 @@ analysis = Analysis(
         "readline",  # GPL
     ],
     # Numba's cache needs the sources, and so does the export of a taught network.
-    module_collection_mode=dict.fromkeys(("wormsight", "onnxscript", "onnxruntime"), "pyz+py"),
+    module_collection_mode=dict.fromkeys(("wormsight", "onnxscript"), "pyz+py"),
 )
 program = EXE(
     PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="wormsight", console=sys.platform == "linux"
