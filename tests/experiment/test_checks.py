@@ -76,7 +76,7 @@ def test_a_recorded_lamp_counts_as_exposure_does_per_millisecond_too(make_study)
 
 
 def test_no_count_where_a_model_left_worms_unexplained(make_study):
-    heaped = rows("drug", 6)[:12] + rows("drug", 4, complete=False)[8:]
+    heaped = rows("drug", 6)[:12] + rows("drug", 4, complete=False, unexplained=1)[8:]
     study = make_study(rows("control") + heaped + rows("other", 5))
     table = compare_groups(study, ["worms_in_image", "length_px"])
     assert table["percent_of_control"].tolist() == pytest.approx(

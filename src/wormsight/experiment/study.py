@@ -20,6 +20,7 @@ from wormsight.experiment.design import (
     unit_of,
 )
 from wormsight.experiment.groups import Group, control_of, groups_of
+from wormsight.experiment.layout.columns import BLOCKS
 from wormsight.experiment.layout.guessing import guessed_layout
 from wormsight.experiment.layout.headings import spelling
 from wormsight.experiment.layout.layout import Layout
@@ -78,9 +79,10 @@ class Study:
         if tables.images.empty:
             raise WormsightError("This results folder holds no images.")
         is_guessed, ignored = layout is None, set(map(spelling, ignore))
+        ignored |= set(map(spelling, by)) & set(BLOCKS)  # a factor is no block
         if isinstance(layout, Path | str):
             layout = read_layout(Path(layout), by, ignore)
-        elif by or ignored - {"plate", "replicate"}:
+        elif by or ignored - set(BLOCKS):
             raise WormsightError(Option("by"), " and ", Option("ignore"), " name columns of a layout file.")
         layout = layout or guessed_layout(tables.fields, control)
         planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)

@@ -56,11 +56,11 @@ class GatePlot(Sheet):
             self.axes.set_xlim(self._ends)
             self.tiles = {}
             for side, title in zip(
-                bottom.subfigures(1, 2), ("Just below the line", "Just above it"), strict=True
+                bottom.subfigures(1, 2, wspace=0.08), ("Just below the line", "Just above it"), strict=True
             ):
                 side.suptitle(title, fontsize=8)
                 self.tiles |= dict.fromkeys(side.subplots(NEIGHBOURS // _ACROSS, _ACROSS).ravel())
-            self.figure.set_layout_engine("constrained", w_pad=0.02, h_pad=0.03)
+            self.figure.set_layout_engine("constrained", w_pad=0.03, h_pad=0.04)
         self.show_neighbours([[], []])
         self.move_line(gate)
 
@@ -105,6 +105,7 @@ class GatePanel(Panel):
         self.gate: Gate | None = None
         self.plot, self._ask = GatePlot(pick, self._move), ask
         self.side, self.limit = choice([("above", True), ("below", False)]), text_field()
+        self.side.setMinimumWidth(90)
         self.name = text_field("such as dead, or adult")
         self.side.activated.connect(lambda: hub.act(self._take_fields))
         self.limit.editingFinished.connect(lambda: hub.act(self._take_fields))

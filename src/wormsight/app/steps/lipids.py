@@ -23,9 +23,10 @@ from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.lipid_counts import PERCENT, PIXELS, LipidSettings
 from wormsight.experiment.lipids import Lipids, lipids
-from wormsight.experiment.report.lipids import as_bars, results_table, thresholds_table
+from wormsight.experiment.report.lipids import as_bars, results_table
 from wormsight.geometry.mask import coverage
 from wormsight.results.reports import LIPIDS
+from wormsight.wording import listed
 
 _START = (
     "Nile red: each worm's brightest pixels, as a percentage of the vehicle's.\n\n"
@@ -55,8 +56,8 @@ class LipidsStep(Step):
         self.notice, self.stage = label(_START, "title"), QStackedWidget()
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notice.setMargin(30)
-        legend = label("The pixels that pass are pink on the image.", "quiet")
-        for widget in (self.notice, column({self.plot: 1, self.tables: 0, legend: 0})):
+        self.legend = label(style="quiet")
+        for widget in (self.notice, column({self.plot: 1, self.tables: 0, self.legend: 0})):
             self.stage.addWidget(widget)
         self.report, self.checks = self.button("Open the report", self._open_report), CheckList(self.hub)
         self.add(
@@ -119,9 +120,9 @@ class LipidsStep(Step):
         self.counted, self._counted_on, study = counted, state, counted.study
         self._stain = str(study.measures[PIXELS].channel)
         self.stage.setCurrentIndex(1)
-        show_tables(
-            self.tables, [results_table(study, counted.results), thresholds_table(counted.thresholds)]
-        )
+        show_tables(self.tables, [results_table(study, counted.results)])
+        levels = listed(map("{:g}".format, counted.thresholds["threshold"]), 8, quoted=False)
+        self.legend.setText(f"Pixels pass from {levels} upwards, and are pink on the image.")
         self.checks.show_checks(study, counted.checks)
         self.plot.show_drawing(lambda axes: draw_dots(axes, study, PERCENT, as_bars(counted.results)))
 

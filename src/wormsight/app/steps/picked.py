@@ -33,5 +33,5 @@ class Picked(Panel):
         self.text.setText(
             f"Shown: worm {worm.number} of {self.hub.queue.label(desk.editor.name)}"
             if desk and worm
-            else "Each small dot is a worm. Click one to see it."
+            else "Click a worm's dot or picture to see it."
         )

@@ -1,5 +1,6 @@
 """When a lipid count means nothing, and when it needs a second look."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -62,9 +63,13 @@ def require_stain(name: str, vehicle: pd.DataFrame, channel: str, threshold: flo
 
 def lipid_checks(study: Study, thresholds: pd.DataFrame, share: float | None) -> Iterator[Check]:
     """`share` is the percentage that should pass, unless the threshold was fixed."""
+    alike = defaultdict(list)
     for row in thresholds.itertuples():
         for what, remedy in _doubts(study, row, share):
-            yield Check(Gravity.DOUBT, f"{titled(row.Index)}: {what}" if row.Index else what, remedy)
+            alike[remedy].append((row.Index, what))
+    for remedy, ((name, what), *others) in alike.items():
+        more = f", and the like in {listed((name for name, _ in others), 3)}" if others else ""
+        yield Check(Gravity.DOUBT, f"{titled(name)}: {what}{more}" if name else what, remedy)
     if len(empty := study.images["image"][study.images["worms"] == 0]):
         remedy = "Dim worms are the likeliest to be missed, which raises a group's mean."
         yield Check(Gravity.DOUBT, f"images without worms ({len(empty):,}): {listed(empty, 3)}", remedy)

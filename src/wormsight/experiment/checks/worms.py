@@ -76,7 +76,7 @@ def uncounted(study: Study, measures: Sequence[str]) -> Iterator[Check]:
     if not (lacking := images[COUNT].isna()).any():
         return
     counts = frozenset(m for m in measures if any(part.level == Level.IMAGE for part in study.parts_of(m)))
-    share = (lacking & ~images["reviewed"]).groupby(images["group"]).mean()
+    share = (lacking & (images["unexplained"] > 0)).groupby(images["group"]).mean()
     names = images["image"][lacking]
     what = f"images in which some worms have no outline ({len(names):,}): {listed(names, 2)}"
     if counts and (groups := tuple(share.index[share > _MANY_UNCOUNTED])):

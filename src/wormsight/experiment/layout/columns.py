@@ -14,7 +14,7 @@ BLOCKS = ("plate", "replicate")
 YES = {"x", "y", "yes", "true", "1", "exclude", "excluded"}
 _NO = {"", "-", "n", "no", "false", "0"}
 _SINGLE = ("image", "well", "plate", "dose", "unit", "replicate", "row", "column", "exclude")
-_TIME_OF_DAY = re.compile(r"\d:[0-5]\d")
+_TIME_OF_DAY = re.compile(r"\d:[0-5]\d(?!\d)")
 _NEARLY_ALL = 0.8
 
 
@@ -53,7 +53,7 @@ def roles_of(table: Table, by: Collection[str] = (), ignore: Collection[str] = (
     doses = [single[kind] for kind in ("dose", "unit") if kind in single]
     joined = [single["condition"]] if "condition" in single else []
     for index in dict.fromkeys([*known, *asked]):
-        if _divides(rows, index, [*joined, *doses]) and (index in wanted or not _is_clock(rows, index)):
+        if _divides(rows, index, joined) and (index in wanted or not _is_clock(rows, index)):
             joined.append(index)
 
     groups, ignored = [*joined, *doses], sorted(unwanted)
@@ -118,14 +118,18 @@ def _varies(rows: list[Row], index: int) -> bool:
 def _is_clock(rows: list[Row], index: int) -> bool:
     """When each image was taken, and not a time course, whose times repeat."""
     stamps = [row[index] for row in rows if _TIME_OF_DAY.search(row[index])]
-    return 2 * len(set(stamps)) > len(stamps) > 0
+    return 2 * len(set(stamps)) > len(stamps) >= _NEARLY_ALL * len(rows)
 
 
 def _differs_everywhere(rows: list[Row], index: int, groups: Sequence[int]) -> bool:
     """In the control too. A screen's genes differ in nearly every row, but its controls are alike."""
-    several = [values for values in _values_by_group(rows, index, groups) if len(values) > 1]
+    by_group = _values_by_group(rows, index, groups)
+    is_numbers = all(
+        row[index][:1].isdigit() for row in rows if row[index]
+    )  # they may be each drug's own doses
+    telling = [values for values in by_group if len(values) > 1 or is_numbers]
     is_spread = len({row[index] for row in rows}) >= _NEARLY_ALL * len(rows)
-    return is_spread and len(several) > 1 and all(len(set(values)) > 1 for values in several)
+    return is_spread and len(telling) > 1 and all(len(set(values)) > 1 for values in telling)
 
 
 def _question(name: str, kind: str, values: list[str]) -> WormsightError:

@@ -20,7 +20,7 @@ _NAMES = {
     "row": ("row",),
     "column": ("column", "col"),
     "exclude": ("exclude", "excluded", "omit", "skip"),
-    "note": ("note", "comment", "remark", "site", "field", "technicalreplicate", "techrep"),
+    "note": ("note", "comment", "remark", "site", "field", "channel", "technicalreplicate", "techrep"),
 }  # fmt: skip
 FACTOR = "factor: "  # before any name, it makes the column a factor
 INFERRED = 100  # the rank of a heading that is no name above

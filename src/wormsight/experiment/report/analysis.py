@@ -82,7 +82,8 @@ def _measure_block(page: Page, found: Findings, measure: str) -> Block:
     fits, interactions = rows_on(found.dose_responses, measure), rows_on(found.interactions, measure)
     cards = [page.plot(measure, dot_plot(study, measure, by_group, found.brackets(measure)))]
     spread = "SD" if study.scale_of(measure) == Scale.SHARE else "95 % CI"
-    cards += sections.dose_cards(page, study, measure, by_group, spread, fits)
+    if measure in found.leading or fits["ec50"].notna().any():
+        cards += sections.dose_cards(page, study, measure, by_group, spread, fits)
     further = [tables.curves_table(study, fits), tables.interactions_table(study, interactions)]
     table, notes = tables.results_table(study, results), tables.result_notes(study, results)
     title, is_folded = study.measures[measure].title, measure not in found.leading
