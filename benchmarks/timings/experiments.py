@@ -40,6 +40,22 @@ def analyze(bench: Bench) -> None:
             )
 
 
+def screen(bench: Bench) -> None:
+    """Each well but the controls has a compound of its own."""
+    plates, wells = bench.pick((1, 96), (3, 384), (10, 384))
+    folder = bench.made(f"plates-{bench.size}", partial(_write_screen, plates, wells)) / "results"
+    controls = {0: "neg", 1: "neg", 22: "pos", 23: "pos"}
+    rows = [
+        f"{plate},{well_name(*divmod(well, 24))},{controls.get(well % 24, f'drug {plate}.{well}')}"
+        for plate in range(1, plates + 1)
+        for well in range(wells)
+    ]
+    (layout := bench.fresh().with_suffix(".csv")).write_text("\n".join(["plate,well,condition", *rows]))
+    options = ["--layout", layout, "--control", "neg", "--positive-control", "pos"]
+    goal = Goal(seconds=60, megabytes=2000)
+    bench.command(f"{plates} plates of {wells} wells", lambda _: ["analyze", folder, *options], goal=goal)
+
+
 def lipids(bench: Bench) -> None:
     _report(bench, "lipids", bench.pick(2, 8, 8), Goal())
 

@@ -33,7 +33,7 @@ def test_a_sound_experiment_has_no_warning(make_study):
             "Exclusions differ",
         ),
         ({"gfp_saturated_share": 0}, rows("drug", gfp_saturated_share=0.05), "Saturation in gfp differs"),
-        ({"gfp_exposure_ms": 100}, rows("drug", gfp_exposure_ms=200), "exposure of gfp differs between cond"),
+        ({"gfp_exposure_ms": 100}, rows("drug", gfp_exposure_ms=200), "another exposure (100 to 200 ms)"),
         ({"gfp_background": 12}, rows("drug", gfp_background=190), "background of gfp differs between cond"),
         (
             {"gfp_background": 190},

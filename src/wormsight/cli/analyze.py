@@ -121,7 +121,7 @@ def print_analysis(done: "Analysis", folder: Path) -> None:
         if len(study.groups) > 1:
             basis = "second" if done.pairs else "control"
             typer.echo(f"Each as a percentage of the {basis}, or else as a difference:")
-        print_tables([tables.overview_table(done, 5)])
+        print_tables([tables.overview_table(done, shown, 5)])
     for measure in done.leading if done.screen else ():
         assert done.screen
         typer.echo(study.measures[measure].title)

@@ -187,7 +187,7 @@ def _on_units(images: pd.DataFrame, unit: Unit, is_guessed: bool) -> list[Check]
             Check(Gravity.DOUBT, what, "If they are treatments, wells or anything else, give a layout.")
         )
     elif images["folder"].nunique() > 1 and not images["replicate"].any():
-        remedy = "If they are independent repeats, name them in a `replicate` column of the layout."
+        remedy = "If they are independent repeats, name them in the replicate column of the layout."
         checks.append(
             Check(Gravity.NOTE, "the results folders were taken as plates of one experiment", remedy)
         )

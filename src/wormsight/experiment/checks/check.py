@@ -38,9 +38,8 @@ class Check:
         )
 
 
-def extremes(groups: Sequence[Group], values: pd.Series, show: Callable[[float], str], unit: str = "") -> str:
+def extremes(groups: Sequence[Group], values: pd.Series, show: Callable[[float], str]) -> str:
     low, high = (
-        f"{show(values[n])} {unit}".strip() + f" in {listed([groups[n].shown])}"
-        for n in (values.idxmin(), values.idxmax())
+        f"{show(values[n])} in {listed([groups[n].shown])}" for n in (values.idxmin(), values.idxmax())
     )
     return f"from {low} to {high}"

@@ -1,7 +1,7 @@
 """Differences in how the images were taken."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from wormsight.errors import Message, Option
 from wormsight.experiment.checks.check import Check, Gravity, extremes
 from wormsight.experiment.measures import calibrated, channels_of, one_pixel_size, pixel_sizes
 from wormsight.experiment.study import Study, rate_name
-from wormsight.measure.acquisition import settings_of
+from wormsight.measure.acquisition import Setting, settings_of
 from wormsight.measure.declaration import Bias
 from wormsight.wording import listed, number
 
@@ -22,37 +22,41 @@ def varies(values: pd.Series) -> bool:
     return bool(values.max() - values.min() > _SAME_SETTING * values.abs().min())
 
 
+def span_of(values: pd.Series, unit: str) -> str:
+    return f"{values.min():.4g} to {values.max():.4g} {unit}".strip()
+
+
 def settings(study: Study, measures: Sequence[str]) -> Iterator[Check]:
-    recorded = [s for s in settings_of(channels_of(study, measures)) if s.column in study.images]
-    unlike = {setting: _unlike_control(study, setting.column) for setting in recorded}
-    for setting, groups in unlike.items():
-        values, channel = study.images[setting.column], setting.channel
-        biased = _resting_on(study, measures, setting.bias, channel)
-        what = f"the recorded {setting.bias} of {channel} differs between"
-        if groups and biased:
-            means = values.groupby(study.images["group"]).mean().dropna()
-            span = extremes(study.groups, means, number, setting.unit)
-            remedy = "Image all groups alike."
-            alone = not any(
-                other.channel == channel and unlike[other] for other in unlike if other != setting
-            )
-            if setting.bias == Bias.EXPOSURE and alone and rate_name(channel) in study.measures:
-                remedy = Message(
-                    "If lamp and gain were alike, choose ", Option("measure", rate_name(channel)), "."
-                )
-            cause = f"the {setting.bias} is not the control's"
-            yield Check(Gravity.WITHHELD, f"{what} conditions, {span}", remedy, groups, biased, cause)
-        elif biased and varies(values):
-            span = f"from {number(values.min())} to {number(values.max())} {setting.unit}".strip()
+    """A channel's settings that differ in the same groups share one check."""
+    apart: dict[tuple[str, tuple[int, ...]], list[Setting]] = defaultdict(list)
+    for setting in settings_of(channels_of(study, measures)):
+        if setting.column in study.images and varies(study.images[setting.column]):
+            apart[setting.channel, _unlike_control(study, setting.column)].append(setting)
+    for (channel, groups), differing in apart.items():
+        biased = {setting: _resting_on(study, measures, setting.bias, channel) for setting in differing}
+        if not (relevant := [setting for setting in differing if biased[setting]]):
+            continue
+        spans = listed(
+            (f"{s.bias} ({span_of(study.images[s.column], s.unit)})" for s in relevant), quoted=False
+        )
+        what = f"{channel} was recorded with another {spans}"
+        if not groups:
             yield Check(
-                Gravity.DOUBT, f"{what} images, {span}, alike in all conditions", "It is not corrected for."
+                Gravity.DOUBT, f"in some images of all conditions, {what}", "It is not corrected for."
             )
+            continue
+        unlike = [s.bias for (own, whom), found in apart.items() if own == channel and whom for s in found]
+        remedy = "Image all groups alike."
+        if unlike == [Bias.EXPOSURE] and rate_name(channel) in study.measures:
+            remedy = Message(
+                "If lamp and gain were alike, choose ", Option("measure", rate_name(channel)), "."
+            )
+        cause = f"it was imaged with another {listed((s.bias for s in relevant), quoted=False)}"
+        yield Check(Gravity.WITHHELD, what, remedy, groups, frozenset().union(*biased.values()), cause)
     lit = frozenset(measure for measure in measures if channels_of(study, [measure]))
     if lit and (groups := _unlike_control(study, "pixel_size_um")):
-        check = Check(
-            Gravity.WITHHELD, "intensities, since magnification changes a pixel's brightness", "", groups, lit
-        )
-        yield replace(check, cause="the pixel size is not the control's")
+        what = "intensities, since magnification changes a pixel's brightness"
+        yield Check(Gravity.WITHHELD, what, "", groups, lit, "the pixel size is not the control's")
 
 
 def _resting_on(study: Study, measures: Sequence[str], bias: Bias, channel: str) -> frozenset[str]:

@@ -8,11 +8,11 @@ import pandas as pd
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.experiment.checks.check import Check, Gravity
-from wormsight.experiment.checks.imaging import varies
+from wormsight.experiment.checks.imaging import span_of, varies
 from wormsight.experiment.measures import AT_BACKGROUND, one_pixel_size, pixel_sizes
 from wormsight.experiment.study import Study
 from wormsight.measure.acquisition import settings_of
-from wormsight.wording import listed, number
+from wormsight.wording import listed
 
 BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
 _FEW_PIXELS = 15  # passing, in the mean vehicle worm: three or four granules
@@ -43,7 +43,7 @@ def require_one_setting(study: Study, channel: str) -> None:
     for setting in (setting for setting in settings_of([channel]) if setting.column in study.images):
         for name, values in study.images.groupby("experiment", sort=False)[setting.column]:
             if varies(values):
-                span = f"{number(values.min())} to {number(values.max())} {setting.unit}".strip()
+                span = span_of(values, setting.unit)
                 raise WormsightError(
                     f"{titled(name)} mixes {setting.bias} settings of {channel!r}, from {span}, "
                     "so one threshold cannot serve it. See images.csv."

@@ -1,5 +1,6 @@
 """Signs that the worms in the statistics are not those of their group."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import pandas as pd
@@ -78,7 +79,7 @@ def uncounted(study: Study, measures: Sequence[str]) -> Iterator[Check]:
     counts = frozenset(m for m in measures if any(part.level == Level.IMAGE for part in study.parts_of(m)))
     share = (lacking & (images["unexplained"] > 0)).groupby(images["group"]).mean()
     names = images["image"][lacking]
-    what = f"images in which some worms have no outline ({len(names):,}): {listed(names, 2)}"
+    what = f"images in which some worms have no outline ({len(names):,}): {listed(names, 1)}"
     if counts and (groups := tuple(share.index[share > _MANY_UNCOUNTED])):
         remedy, cause = "Outline them in the app.", "some images hold worms that could not be counted"
         yield Check(Gravity.WITHHELD, f"the count of worms, because of {what}", remedy, groups, counts, cause)
@@ -87,24 +88,33 @@ def uncounted(study: Study, measures: Sequence[str]) -> Iterator[Check]:
 
 
 def blanks(study: Study, measures: Sequence[str]) -> Iterator[Check]:
-    """Measures that are blank in the same worms share one check."""
+    """Measures that lack worms in the same groups, or in none to speak of, share one check."""
     worms = study.included
     is_blank = worms[[m for m in measures if study.measures[m].level == Level.WORM]].isna()
     shares = is_blank.groupby(worms["group"]).mean()
-    alike: dict[bytes, list[str]] = {}
+    alike = defaultdict(list)
     for measure in is_blank.columns[is_blank.any()]:
-        alike.setdefault(is_blank[measure].to_numpy().tobytes(), []).append(measure)
-    for first, *others in alike.values():
-        reasons = [part.blank_if for part in study.parts_of(first) if part.blank_if]
-        why = f", as happens if {reasons[0]}" if reasons else ""
-        named = listed([study.measures[first].label]) + (f" or {len(others)} like it" if others else "")
-        if groups := tuple(shares.index[shares[first] > _MANY_BLANK]):
-            what, cause = f"most worms have no {named}{why}", f"most worms have no value{why}"
-            yield Check(Gravity.WITHHELD, what, "", groups, frozenset([first, *others]), cause)
-        else:
-            span = extremes(study.groups, shares[first], "{:.0%}".format) if len(shares) > 1 else "left out"
-            what = f"no {named} for {counted(int(is_blank[first].sum()), 'worm')} ({span}){why}"
-            yield Check(Gravity.DOUBT if shares[first].max() > _MANY_FAINT else Gravity.NOTE, what)
+        alike[tuple(shares.index[shares[measure] > _MANY_BLANK]), _why_blank(study, measure)].append(measure)
+    few = [measure for (groups, _), names in alike.items() if not groups for measure in names]
+    for (groups, why), names in alike.items():
+        if groups:
+            what, cause = f"most worms have no {_named(study, names)}{why}", f"most worms have no value{why}"
+            yield Check(Gravity.WITHHELD, what, "", groups, frozenset(names), cause)
+    if few:
+        few.sort(key=lambda measure: -shares[measure].max())
+        worst = shares[few[0]]
+        what = f"up to {worst.max():.0%} of a group's worms have no {_named(study, few)}"
+        what += _why_blank(study, few[0])
+        yield Check(Gravity.DOUBT if worst.max() > _MANY_FAINT else Gravity.NOTE, what, "", (worst.idxmax(),))
+
+
+def _named(study: Study, measures: list[str]) -> str:
+    others = f" (or {counted(len(measures) - 1, 'other measure')})" if measures[1:] else ""
+    return listed([study.measures[measures[0]].label]) + others
+
+
+def _why_blank(study: Study, measure: str) -> str:
+    return next((f", as happens if {part.blank_if}" for part in study.parts_of(measure) if part.blank_if), "")
 
 
 def dim_worms(study: Study, measures: Sequence[str]) -> Iterator[Check]:

@@ -22,7 +22,7 @@ from wormsight.wording import number
 from wormsight.worm import SURE_HEAD
 
 _MOST_OVERVIEW_GROUPS = 9
-_PICTURED_HITS = 10
+_PICTURED_HITS, _LISTED_HITS = 10, 25
 _STRAIGHTENED = (
     "They are straightened, with the head to the left (? where it is unsure). "
     "A channel has one linear display range for all groups."
@@ -39,7 +39,11 @@ def sections_of(page: Page, found: Findings, profiles: MeanProfiles, progress: P
             "Each effect is a percentage of the control, or else a difference. Bold: adjusted p below 0.05."
         )
         text = text.replace("the control", "the second group") if found.pairs else text
-        yield Section("Overview", text, [Block(table=tables.overview_table(found, _MOST_OVERVIEW_GROUPS))])
+        others = tables.overview_measures(found)[len(found.leading) :]
+        yield Section("Overview", text, [
+            Block(title, table=tables.overview_table(found, names, _MOST_OVERVIEW_GROUPS), folded=bool(title))
+            for title, names in (("", found.leading), ("The other measures", others)) if names
+        ])  # fmt: skip
     blocks = []
     for done, measure in enumerate(measures):
         progress(done, len(measures) + 3)
@@ -95,13 +99,13 @@ def _screen_section(page: Page, found: Findings, screen: Screen) -> Section:
     for measure in found.leading:
         hits, title = rows_on(screen.hits, measure), study.measures[measure].title
         card = page.plot(f"{measure}-screen", screen_plot(study, screen, measure))
-        ranked = [tables.hits_table(study, screen, measure)] if len(hits) else []
+        ranked = [tables.hits_table(study, screen, measure, _LISTED_HITS)] if len(hits) else []
         blocks.append(
             Block(
                 title,
                 [card],
                 tables.plates_table(study, screen, measure),
-                [] if ranked else ["No hits."],
+                [f"Hits: {len(hits):,}. All are in screen-hits.csv." if ranked else "No hits."],
                 further=ranked,
             )
         )

@@ -64,7 +64,9 @@ def summary_of(study: Study) -> str:
 
 def dots_legend(study: Study) -> str:
     units = "" if study.unit == Unit.WORM else f" and large symbols the means of {study.unit}s"
-    return f"Small dots are worms{units}. Bars and p-values are those of the table."
+    plates = " Each group is compared with the controls of its own plate."
+    is_split = (study.images.groupby("replicate")["block"].nunique() > 1).any()
+    return f"Small dots are worms{units}. Bars and p-values are those of the table.{plates * bool(is_split)}"
 
 
 def dose_cards(

@@ -1,5 +1,6 @@
 """The report's tables, as text."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -38,9 +39,9 @@ def overview_measures(found: Findings) -> list[str]:
     return list(dict.fromkeys([*found.leading, *others]))
 
 
-def overview_table(found: Findings, most: int) -> Table:
+def overview_table(found: Findings, measures: Sequence[str], most: int) -> Table:
     """A row for each measure and a column for each comparison; for `most` or more, the strongest."""
-    study, measures = found.study, overview_measures(found)
+    study = found.study
     results = found.comparisons if found.pairs else found.comparisons.drop(0)
     names = group_names(study, rows_on(results, measures[0]))
     if len(names) >= most:
