@@ -25,6 +25,7 @@ FEATURES = {
     "export": "labels:exporting",
     "evaluate": "labels:evaluating",
     "analyze": "experiments:analyze",
+    "screen": "experiments:screen",
     "lipids": "experiments:lipids",
     "pixels": "pixels:pixels",
     "app": "app:app",

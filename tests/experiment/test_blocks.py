@@ -114,10 +114,13 @@ def test_the_sites_of_a_well_are_one_unit_unless_every_slide_is_a01():
 
 
 def test_a_well_that_the_layout_excludes_is_left_out_and_named():
-    rows = wells("", 1, {"control": 1, "a": 2})
-    entries = [Entry(row["condition"], well=row["well"]) for row in rows]
-    study = study_of(rows, layout=Layout(tuple(entries[:-1]), excluded=(entries[-1],)))
-    assert compare_groups(study, [GFP])["n"].tolist() == [4, 3]
+    rows = [row for day in ("mon", "tue") for row in wells("", 1, {"control": 1, "a": 2}, day)]
+    entries = [
+        Entry(row["condition"], well=row["well"], replicate=row["replicate"], excluded=row is rows[-1])
+        for row in rows
+    ]
+    study = study_of(rows, layout=Layout(tuple(entries)), unit="well")
+    assert compare_groups(study, [GFP])["n"].tolist() == [8, 7]
     assert lines_of(study) == ["Marked in the layout to be excluded (1): \u201cB04\u201d."]
 
 

@@ -166,9 +166,10 @@ def test_what_differs_in_nearly_every_row_is_ignored_and_listed(read):
     assert (layout.conditions, layout.ignored) == (["b", "a"], ("Seen", "Imaged at", "Notes"))
 
 
-def test_rows_that_are_marked_to_be_excluded_are(read):
+def test_rows_that_are_marked_to_be_excluded_are(read, tmp_path):
     layout = read("well,condition,Exclude\nA1,a,\nA2,a,x\nA3,a,no")
-    assert ([e.well for e in layout.entries], [e.well for e in layout.excluded]) == (["A01", "A03"], ["A02"])
+    layout.save(tmp_path / "saved.csv")
+    assert [entry.excluded for entry in read_layout(tmp_path / "saved.csv").entries] == [False, True, False]
 
 
 def test_a_column_divides_across_sheets_too(read):

@@ -168,7 +168,9 @@ def gaps_in(tables: Tables, matched: dict[str, Entry], layout: Layout, empty: li
         },
     }
     notes = {
-        "marked in the layout to be excluded": [entry.image or entry.well for entry in layout.excluded],
+        "marked in the layout to be excluded": [
+            entry.image or entry.well for entry in layout.entries if entry.excluded
+        ],
         "columns of the layout that were ignored": list(layout.ignored),
     }
     for gravity, titled in ((Gravity.DOUBT, lists), (Gravity.NOTE, notes)):

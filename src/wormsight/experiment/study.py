@@ -87,9 +87,13 @@ class Study:
         layout = layout or guessed_layout(tables.fields, control)
         planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
         reference = control_of(planned, control, control_dose) if control or needs_control else planned[0]
-        matched, excluded = entries_of(tables, layout), entries_of(tables, Layout(layout.excluded))
-        measured = tables.images[tables.images["included"].notna() & ~tables.images["image"].isin(excluded)]
-        entries = {name: matched[name] for name in measured["image"] if name in matched}
+        matched = entries_of(tables, layout)
+        measured = tables.images[tables.images["included"].notna()]
+        entries = {
+            name: matched[name]
+            for name in measured["image"]
+            if name in matched and not matched[name].excluded
+        }
         groups = groups_with_images(planned, reference, entries, layout, tables.images["image"].tolist())
 
         images = designed(measured, entries, groups)
@@ -105,9 +109,7 @@ class Study:
         images["worms"] = images["image"].map(tables.worms["image"].value_counts()).fillna(0)
         joined = images[["image", *DESIGN, "experiment", "block", "field", "distinct"]]
         worms = tables.worms.merge(joined, on="image").assign(filtered=False)
-        checks += gaps_in(
-            tables, matched | excluded, layout, [group for group in planned if group not in groups]
-        )
+        checks += gaps_in(tables, matched, layout, [group for group in planned if group not in groups])
         checks += _on_units(images, unit, is_guessed)
         study = cls(tables, images, worms, groups, unit, tables.measures, layout.factors, checks)
         return _with_rates(study)

@@ -94,9 +94,9 @@ class Conditions:
 
     def _laid_over(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> Layout:
         found, entries = match_images(layout, self.places, other_files), []
-        found |= dict.fromkeys(match_images(Layout(layout.excluded), self.places, other_files), Entry(""))
         for blank in template_for(self.places).entries:
             entry = found.get(blank.image, Entry(""))
+            entry = Entry("") if entry.excluded else entry
             place = (entry.plate or blank.plate, entry.well or blank.well)
             entries.append(replace(entry, image=blank.image, plate=place[0], well=place[1]))
         return Layout(tuple(entries), layout.dose_unit, layout.factors)

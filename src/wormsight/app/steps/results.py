@@ -1,5 +1,6 @@
 """Step 4: the plots, whose dots show their worms, and the report."""
 
+import operator
 from functools import partial
 from typing import Any
 
@@ -200,10 +201,11 @@ class Results(Step):
         )
         arguments = Questions.of(project).arguments(project.folder, self.comparing.design())
         work = partial(analyze, **arguments, **self._statistics(), lead=lead)
+        make = partial(project.reports.make, ANALYSIS) if arguments["out"] is None else operator.call
         self.hub.require_idle()
         self.hub.tasks.start(
             "report",
-            lambda task: project.reports.make(ANALYSIS, partial(work, progress=task.progress)),
+            lambda task: make(partial(work, progress=task.progress)),
             self._show,
             "Making the report",
         )

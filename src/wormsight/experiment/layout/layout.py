@@ -29,6 +29,7 @@ class Entry:
     replicate: str = ""
     dose: Dose = Dose()
     levels: tuple[str, ...] = ()  # of the layout's factors, if it has several
+    excluded: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,6 @@ class Layout:
     dose_unit: str = ""  # of doses that are bare numbers
     factors: tuple[str, ...] = field(default=("condition",), compare=False)  # what makes up a condition
     ignored: tuple[str, ...] = field(default=(), compare=False)  # columns that vary within a group
-    excluded: tuple[Entry, ...] = field(default=(), compare=False)  # rows that are marked to be left out
 
     @property
     def conditions(self) -> list[str]:
@@ -53,6 +53,8 @@ class Layout:
         if len(self.factors) > 1 and all(entry.levels for entry in self.entries if entry.condition):
             for place, name in enumerate(self.factors):
                 table[FACTOR + name] = ["".join(entry.levels[place : place + 1]) for entry in self.entries]
+        if any(entry.excluded for entry in self.entries):
+            table["exclude"] = ["x" * entry.excluded for entry in self.entries]
         if self.dose_unit:
             table = table.rename(columns={"dose": f"dose ({self.dose_unit})"})
         if path.suffix.lower() == ".xlsx":

@@ -42,19 +42,17 @@ def _layout(table: Table, roles: Roles, usual_mark: str | None) -> Layout:
         raise WormsightError("no condition is filled in")
     doses = {row[roles.single["dose"]] for row, _ in rows} if "dose" in roles.single else set()
     mark = decimal_mark_of(doses, usual_mark)
-    entries: tuple[list[Entry], list[Entry]] = [], []
+    entries = []
     for row, place in rows:
         try:
-            is_excluded = "exclude" in roles.single and row[roles.single["exclude"]].casefold() in YES
-            entries[is_excluded].append(_entry(row, roles, drug, mark))
+            entries.append(_entry(row, roles, drug, mark))
         except WormsightError as error:
             raise WormsightError(f"{place}: ", error.message) from error
     return Layout(
-        tuple(entries[0]),
+        tuple(entries),
         Dose.parse(f"1 {dose.unit}").unit,
         tuple(heading(table.header[index]).name for index in roles.factors) or ("condition",),
         tuple(table.header[index] for index in roles.ignored),
-        tuple(entries[1]),
     )
 
 
@@ -85,4 +83,5 @@ def _entry(row: Row, roles: Roles, drug: str, decimal_mark: str | None) -> Entry
             f"{dose} {cells.get('unit', '')}".strip() if dose[-1:].isdigit() else dose, decimal_mark
         ),
         levels=tuple(row[index] for index in roles.factors) if len(roles.factors) > 1 else (),
+        excluded=cells.get("exclude", "").casefold() in YES,
     )
