@@ -86,6 +86,7 @@ def test_instruments(bright, gfp, place, save, tmp_path):
         ("N2_L4_c3 N2_L4_c4", "C03 C04"),
         ("B02/B02_s1 C03/C03_s1", "B02 C03"),
         ("N2_1 N2_2 L4_1", "- - -"),
+        ("C05D9.2_B02 K08F4.2_C03", "B02 C03"),
         ("N2_d1 N2_d4", "- -"),
         ("screen.lif#E5 screen.lif#F6", "E05 F06"),
     ],

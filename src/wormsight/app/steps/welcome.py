@@ -41,7 +41,9 @@ class Welcome(QStackedWidget):
 
     def show_proposal(self, proposal: Proposal | None) -> None:
         self.setCurrentIndex(1 if proposal else 0)
-        if proposal is None:
+        if proposal is None:  # what is out of sight must claim no room
+            self.cards.show_channels({})
+            self.table.show_draft(None)
             return
         found, question = proposal.found, proposal.question
         self.title.setText(

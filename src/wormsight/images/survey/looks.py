@@ -8,7 +8,8 @@ import cv2
 import numpy as np
 
 from wormsight.errors import WormsightError
-from wormsight.images.appearance import COLOURS, darkness_of_objects, signal_colour, thumbnail
+from wormsight.geometry.mask import Shape
+from wormsight.images.appearance import darkness_of_objects, signal_colour, thumbnail
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
 from wormsight.images.read import read_pixels
@@ -16,6 +17,7 @@ from wormsight.images.read import read_pixels
 _CAPTIONS = 0.15  # the share of the height, at the top and the bottom, where an export has its scale bar
 _FAINTEST = 0.08  # of the strongest detail; what is fainter may blur away with the focus
 _SIGNATURE = 16  # cells along a side
+_JPEG = (".jpg", ".jpeg")
 _SMALLEST = 16  # pixels along the side of a picture that can be compared
 
 
@@ -28,8 +30,14 @@ def pixels_of(source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
         return None
 
 
-def signature(pixels: np.ndarray) -> np.ndarray:
+def signature(source: FieldSource, shape: Shape) -> np.ndarray | None:
     """Where a picture has detail, whatever its size, depth and light. Alike for two views of one field."""
+    pixels = None
+    if source.path.suffix.lower() in _JPEG and min(shape) >= 32 * _SIGNATURE:  # several times as fast
+        flags = cv2.IMREAD_REDUCED_GRAYSCALE_4 | cv2.IMREAD_IGNORE_ORIENTATION
+        pixels = cv2.imdecode(np.fromfile(source.path, np.uint8), flags)
+    if pixels is None and (pixels := pixels_of(source, source.channels[0])) is None:
+        return None
     step = max(1, min(pixels.shape[:2]) // (24 * _SIGNATURE))
     small = _resized(pixels[::step, ::step], (8 * _SIGNATURE,) * 2).astype(np.float32)
     energy = np.atleast_3d(np.abs(cv2.blur(small, (2, 2)) - cv2.blur(small, (8, 8)))).sum(axis=2)
@@ -39,17 +47,23 @@ def signature(pixels: np.ndarray) -> np.ndarray:
 class Look:
     def __init__(self, path: Path, pixels: np.ndarray) -> None:
         self.small, self.shape, self.type = thumbnail(pixels), pixels.shape, pixels.dtype
-        self.is_lossy = path.suffix.lower() in (".jpg", ".jpeg")
+        self.is_lossy = path.suffix.lower() in _JPEG
         self.is_for_display = self.is_lossy or path.suffix.lower() in (".png", ".bmp")
-        self.colour = signal_colour(pixels) if pixels.ndim == 3 else None
-        step, band = max(1, max(pixels.shape[:2]) // 128), int(_CAPTIONS * len(pixels))
-        self._grid = np.atleast_3d(pixels[band : len(pixels) - band : step, ::step]).sum(axis=2).ravel()
+        self.plane = self.small.mean(axis=2) if pixels.ndim == 3 else self.small
+        step = max(1, max(pixels.shape[:2]) // 512)
+        self._sample = pixels[::step, ::step].copy()
 
     @cached_property
-    def plane(self) -> np.ndarray:
-        if self.small.ndim == 2:
-            return self.small
-        return self.small[..., COLOURS.index(self.colour)].copy() if self.colour else self.small.mean(axis=2)
+    def _grid(self) -> np.ndarray:
+        band = int(_CAPTIONS * len(self._sample))
+        return (
+            np.atleast_3d(self._sample[band : len(self._sample) - band]).sum(axis=2, dtype=np.float32).ravel()
+        )
+
+    @cached_property
+    def colour(self) -> str | None:
+        """Of a fluorescence picture's signal."""
+        return signal_colour(self._sample) if self._sample.ndim == 3 else None
 
     @cached_property
     def darkness(self) -> float:
@@ -65,15 +79,22 @@ class Look:
         """The light above the background, which focusing does not change."""
         return float(np.maximum(self.plane - np.median(self.plane), 0).mean())
 
+    @property
+    def has_grain(self) -> bool:
+        """Enough grey levels that another picture cannot follow them by chance."""
+        return len(np.unique(self._grid[::7])) > 64
+
     def is_stored_like(self, other: "Look") -> bool:
         return (self.shape, self.type, self.is_lossy) == (other.shape, other.type, other.is_lossy)
 
     def is_a_rescaling_of(self, other: "Look") -> bool:
         """Whether its values follow from the other's, pixel by pixel and noise and all."""
-        if self.shape[:2] != other.shape[:2]:
-            return False
-        ordered = self._grid[np.lexsort((self._grid, other._grid))]
-        return bool((ordered[1:] >= ordered[:-1]).all())
+
+        def follows(step: int) -> bool:
+            own, theirs = self._grid[::step], other._grid[::step]
+            return bool((np.diff(own[np.lexsort((own, theirs))]) >= 0).all())
+
+        return self.shape[:2] == other.shape[:2] and follows(101) and follows(1)  # most fail the quick test
 
 
 def likeness(first: Look, second: Look) -> float:

@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
+from wormsight.geometry.mask import Shape
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.looks import Comparison, Look, is_only_background, pixels_of, signature
@@ -62,9 +64,8 @@ def _last(links: Mapping[str, str], name: str) -> str:
 
 
 @lru_cache(maxsize=50_000)  # the app surveys again after each change
-def _signature(source: FieldSource, state: tuple[int, int]) -> np.ndarray | None:
-    pixels = pixels_of(source, source.channels[0])
-    return None if pixels is None else signature(pixels)
+def _signature(source: FieldSource, shape: Shape, state: tuple[int, int]) -> np.ndarray | None:
+    return signature(source, shape)
 
 
 class _Search:
@@ -88,7 +89,10 @@ class _Search:
         ]
         largest = max((np.prod(files.scenes[s.path][s.scene].shape) for _, s, _ in rows), default=0)
         with ThreadPoolExecutor(_THREADS if largest < _MOST_PIXELS else 1) as pool:
-            found = list(pool.map(lambda row: _signature_now(*row[1:]), rows))
+            batches = (rows[start : start + _THREADS * 16] for start in range(0, len(rows), _THREADS * 16))
+            found = [
+                v for batch in batches for v in pool.map(lambda row: _signature_now(files, *row[1:]), batch)
+            ]
         self._rows = [row[:2] for row, vector in zip(rows, found, strict=True) if vector is not None]
         self._vectors = np.array([vector for vector in found if vector is not None])
         self._first_rows = {source.name: n for n, (_, source) in reversed(list(enumerate(self._rows)))}
@@ -171,15 +175,16 @@ class _Search:
                 self._join(*pair)
 
 
-def _signature_now(source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
-    try:
-        state = channel.path.stat()
-    except OSError:
-        return None
+def _signature_now(files: Files, source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
     plain = replace(
         source, name="", channels=(ChannelSource("", channel.path, channel.index),), pixel_size=None
     )
-    return _signature(plain, (state.st_size, state.st_mtime_ns))
+    with suppress(OSError):  # reading the field will report it
+        state = channel.path.stat()
+        return _signature(
+            plain, files.scenes[channel.path][source.scene].shape, (state.st_size, state.st_mtime_ns)
+        )
+    return None
 
 
 def _look(source: FieldSource, channel: ChannelSource) -> Look | None:
@@ -196,7 +201,10 @@ def _rawness(looks: list[Look]) -> tuple[int, ...]:
 
 def _is_made_from(copy: Look, originals: list[Look]) -> bool:
     """From one channel, by another size, depth, contrast or format, or from all of them as a merge."""
-    ways = [[one] for one in originals if not copy.is_stored_like(one) or copy.is_a_rescaling_of(one)]
+    rescaled = [one for one in originals if copy.is_a_rescaling_of(one)]
+    if copy.has_grain and any(one.has_grain for one in rescaled):
+        return True
+    ways = [[one] for one in originals if one in rescaled or not copy.is_stored_like(one)]
     if len(originals) > 1 and not any(map(copy.is_stored_like, originals)):
         ways.append(originals)
     return any(Comparison(copy, way, exported).is_one_scene for way in ways for exported in (False, True))

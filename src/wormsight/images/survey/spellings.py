@@ -59,9 +59,10 @@ CHANNELS = {
     "c": _word(r"(c\d{1,4})(?![\d+])"),
 }
 WEAK_CHANNELS = ("d", "c")
+# Not the start of a number with decimals, nor of a gene's name such as C05D9.2.
 WELL = re.compile(
     r"(?:(?P<word>well[ _-]*)|(?<![a-z\d]))(?P<row>[a-p])(?: - )?(?P<column>\d\d?)(?!\d)(?!\.\d)"
-    r"(?=[^a-z]|[a-z]\d|$)|(?<![a-z])r(?P<number>\d\d)c(?P<of>\d\d)(?!\d)",
+    r"(?![a-z]\d+\.\d)(?=[^a-z]|[a-z]\d|$)|(?<![a-z])r(?P<number>\d\d)c(?P<of>\d\d)(?!\d)",
     re.IGNORECASE,
 )
 _SAYS_BRIGHT = _word(rf"({_BRIGHT}|ph)(?![a-z])")
