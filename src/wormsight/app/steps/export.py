@@ -27,6 +27,7 @@ _FORMATS = {  # the button, and what it is for
 _FILES = {  # what it is, what it holds, and the step that makes it
     "worms.csv": ("Every worm", "Its size, posture and intensities, and whether it counts.", ""),
     "profiles.csv": ("From head to tail", "Intensity and width along each worm.", ""),
+    "spots.csv": ("Every spot", "Its place, size and brightness.", "Settings"),
     "overlays": ("Pictures with outlines", "One for each image, to check or to show.", ""),
     "report.html": ("The report", "Plots, statistics and a text for your methods.", "Results"),
     "figures": ("Its figures", "As SVG and PDF, for a paper.", "Results"),
@@ -49,10 +50,11 @@ class Export(Step):
         cards = [
             Card(title, f"{text}  ({name})", self.files[name]) for name, (title, text, _) in _FILES.items()
         ]
+        self._cards = dict(zip(_FILES, cards, strict=True))
         self.stage = CardPage(
             label("Everything is saved in the results folder", "title"), self.summary,
-            label("These follow your edits", "heading"), *cards[:3],
-            label("These are made when you ask, and set aside when you edit", "heading"), *cards[3:],
+            label("These follow your edits", "heading"), *cards[:4],
+            label("These are made when you ask, and set aside when you edit", "heading"), *cards[4:],
         )  # fmt: skip
         self.add(
             self.primary("Show the results folder", partial(self._open, ""), "Return"),
@@ -80,6 +82,7 @@ class Export(Step):
         )
         for name, (*_, step) in _FILES.items():
             is_there = not step or (folder.path / name).exists()
+            self._cards[name].setVisible(is_there or step != "Settings")  # few experiments count spots
             self.files[name].setText("Open" if is_there else f"Make it in {step}\u2026")
 
     def _open(self, name: str) -> None:

@@ -69,7 +69,7 @@ class ScribbleStep(Step):
             self.check("Show the method's settings", self.method.setVisible),
             self.method,
         )  # fmt: skip
-        self.key("Esc", lambda: self.hub.tool and self.hub.tool.cancel())
+        self.key("Esc", lambda: self.hub.tool.cancel() if self.hub.tool else None)
         self.column.addStretch()
 
     def enter(self) -> None:
