@@ -29,7 +29,7 @@ def schemes(count: int = 1000) -> None:
     from images.schemes import outcome
 
     outcomes = Counter[str]()
-    for seed in range(10_000, 10_000 + count):  # others than the tests have
+    for seed in range(30_000, 30_000 + count):  # none that the survey was developed on
         with TemporaryDirectory() as scratch:
             outcomes[result := outcome(Path(scratch), seed)] += 1
         if result not in ("right", "asked"):

@@ -96,10 +96,11 @@ def test_what_only_looks_like_a_well_is_none(names, wells):
     assert [place.well or "-" for place in places.values()] == wells.split()
 
 
-@pytest.mark.parametrize("names", [("B2_F02", "B5_F03"), ("D10/B2", "D12/B5")])
+@pytest.mark.parametrize("names", [("B2_F02", "B5_F03"), ("D10/B2", "D12/B5"), ("B2_F02_w1", "B5_F03_w1")])
 def test_two_parts_that_could_be_the_well_are_a_question(names, save, tmp_path):
     for seed, name in enumerate(names):
         save(f"{name}.tif", pixels(seed))
+        save(f"{name} - Copy.tif", pixels(seed))
     with pytest.raises(WormsightError, match="which part") as error:
         find_fields([tmp_path])
     readings = [survey(tmp_path, pattern=option.value).values() for option in error.value.options]

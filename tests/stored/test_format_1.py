@@ -81,6 +81,18 @@ def test_a_rerun_keeps_the_persons_work(folder, stored):
     assert_keeps_the_persons_work(folder)
 
 
+def test_it_has_places_remembers_its_options_and_keeps_typing(folder, stored):
+    assert [place.well for place in folder.places().values()] == ["B02", "B03", "C02", "C03"]
+    (folder.path / "app.json").unlink()
+    table = folder.path / "worms.csv"
+    table.write_bytes(typed := table.read_bytes().replace(b"true", b"false", 1))
+    ws.segment_images(stored / "images", folder)
+    assert (folder.path / "worms (changed by hand).csv").read_bytes() == typed
+    assert not (folder.path / "images (changed by hand).csv").exists()
+    assert set(pd.read_csv(folder.path / "images.csv")["pixel_size_um"]) == {9}
+    assert folder.read(NAMES[3]).settings.limits.min_length == 30
+
+
 def test_the_app_corrects_and_segments_it_with_the_shipped_model(folder):
     project = Project.reopen(folder.path)
     assert not project.lacks_model and project.model.file.digest == ws.load_model().file.digest

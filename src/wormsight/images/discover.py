@@ -82,6 +82,8 @@ def propose_fields(
         "results folders, or formats that are not read": [path.name for path in listing.passed_over],
     }
     lines = [describe_fields(found.sources, files.images), describe_places(found.sources), *pairing.notes]
+    if alone := [files.images[path] for path in pairing.alone if path not in found.copies]:
+        lines.append(f"Without a partner, and so segmented alone: {listed(alone)}")
     lines += [f"Left out as {reason}: {listed(names)}" for reason, names in left_out.items() if names]
     return Discovery(
         found.sources,

@@ -13,7 +13,6 @@ from wormsight.images.survey.groups import Group, find_groups
 from wormsight.images.survey.parts import RUN, USER, WORD, Name, Part, blanked, channel_name
 from wormsight.images.survey.spellings import CHANNELS, INSTRUMENTS, WEAK_CHANNELS
 from wormsight.sampling import sample_of
-from wormsight.wording import listed
 
 Channels = tuple[ChannelSource, ...]  # of one field; the first is segmented
 LONE_CHANNEL = "intensity"  # the name of a channel that has none
@@ -26,6 +25,7 @@ _MOST_UNKNOWN_PARTS = 4  # to be tried
 class Pairing:
     fields: list[Channels] = field(default_factory=list)
     marks: dict[Path, Part] = field(default_factory=dict)  # where each file's name gives its channel
+    alone: list[Path] = field(default_factory=list)  # named as channels, but without a partner
     notes: list[str] = field(default_factory=list)
     problems: dict[Path, str] = field(default_factory=dict)
     doubts: dict[Path, Question] = field(default_factory=dict)
@@ -144,7 +144,7 @@ class _Search:
         return [schemes[key] for key in likely[:_MOST_UNKNOWN_PARTS]]
 
     def _add_whole_files(self, paths: list[Path]) -> None:
-        files, alike, orphans = self.files, defaultdict(list), []
+        files, alike = self.files, defaultdict(list)
         paired = {mark.value for mark in self.pairing.marks.values()} - {""}
         unknown = {mark.kind for mark in self.pairing.marks.values()} - set(_TRUST)
         for path in paths:
@@ -158,13 +158,11 @@ class _Search:
                 )
                 if marks := [mark for mark in marks if mark.value in paired or mark.kind == USER]:
                     self.pairing.marks[path] = marks[-1]
-                    orphans += [files.images[path]] if paired else []
+                    self.pairing.alone += [path] if paired else []
                 name = marks[-1].value if marks else files.scenes[path][0].channels[0].name.strip()
                 self.pairing.fields.append((ChannelSource(name or LONE_CHANNEL, path),))
         for its_paths in alike.values():
             self.pairing.fields += fields_inside(files, its_paths)
-        if orphans:
-            self.pairing.notes.append(f"Without a partner, and so segmented alone: {listed(orphans)}")
 
 
 def _no_mark(name: Name, kind: str) -> list[Part]:

@@ -20,6 +20,7 @@ _TEXTS = {
     **dict.fromkeys(("plate", "channel", "name"), _ANY),
 }
 _PLACEHOLDER = re.compile(r"\*+|\{([^{}]*)\}")
+_DUPLICATED = re.compile(r"(?i)( - copy| copy( \d+)?| ?\(\d+\))+$")  # what file managers add has no role
 _NOT_WITHIN_A_RUN = r"(?-i:(?<!\d)(?![a-z])|(?<![^\W\d_])(?!\d)|(?<![^\W_]))"
 
 
@@ -69,7 +70,7 @@ def _compiled(pattern: str) -> tuple[re.Pattern[str], list[str]]:
 
 def _parts(pattern: str, path: str) -> list[Part] | None:
     regex, roles = _compiled(pattern)
-    found = regex.search(stem_of(path))
+    found = regex.search(_DUPLICATED.sub("", stem_of(path))) or regex.search(stem_of(path))
     return found and [Part(role, found[n], *found.span(n), USER) for n, role in enumerate(roles, start=1)]
 
 
@@ -108,7 +109,7 @@ class Draft:
         return "".join(text + mark for text, mark in zip(self.texts, [*marks, ""], strict=True))
 
     def fits(self, path: str) -> bool:
-        return bool(_compiled(self._text)[0].search(stem_of(path)))
+        return _parts(self._text, path) is not None
 
     @property
     def pattern(self) -> str:

@@ -4,7 +4,8 @@ import re
 
 # Each must fit the end of a file's name. `any` tells files apart, and `skip` means nothing.
 _INSTRUMENTS = {
-    "ImageXpress": r"(?P<well>[A-P]\d\d)(_s(?P<site>\d+))?_(?P<channel>w\d)(?P<copy>_[Tt]humb)? *",
+    # People end names so too, as in B2_F02_w1, so its well is chosen like any other.
+    "ImageXpress": r"[A-P]\d\d(_s(?P<site>\d+))?_(?P<channel>w\d)(?P<copy>_[Tt]humb)? *",
     "Operetta": r"r(?P<row>\d\d)c(?P<column>\d\d)f(?P<site>\d+)p(?P<z>\d+)-(?P<channel>ch\d+)"
     r"(sk|t)(?P<time>\d+)(fk\d+fl\d+)?",
     "Yokogawa": r"(?P<well>[A-P]\d\d)_T(?P<time>\d+)F(?P<site>\d+)L(?P<any>\d+)(?P<skip>A\d+)Z(?P<z>\d+)"
