@@ -5,6 +5,7 @@ import pytest
 from experiment.screens import null_screen
 from experiment.studies import GFP, lines_of, study_of, tables_of
 from scipy import stats
+from statsmodels.formula.api import ols
 
 from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.layout.layout import Entry, Layout
@@ -42,6 +43,17 @@ def test_a_compound_is_compared_with_its_own_plates_controls(days, method):
     table = compare_groups(study_of(rows), [GFP], method)
     assert table["percent_of_control"].tolist() == pytest.approx([100, 100, 100, 50])
     assert not (table["p"][:3] < 0.9).any()
+
+
+def test_plates_within_replicates_against_statsmodels():
+    study = null_screen(np.random.default_rng(0), days=3)
+    cells = study.means_by(["group", "block"], GFP)
+    fit = ols("np.log(mean) ~ C(block) + C(group)", cells).fit()
+    table = compare_groups(study, [GFP])[1:]
+    assert table["p"].tolist() == pytest.approx(fit.pvalues.filter(like="group").tolist())
+    assert table["percent_of_control"].tolist() == pytest.approx(
+        100 * np.exp(fit.params.filter(like="group"))
+    )
 
 
 def test_on_one_plate_it_is_welchs_test_and_with_a_well_on_each_a_test_of_ratios():

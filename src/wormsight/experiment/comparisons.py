@@ -78,9 +78,9 @@ def _compared(
     for versus in dict.fromkeys(versus for _, versus in pairs):
         others = [group for group in range(len(samples)) if group != versus]  # all lend their variance
         ratios = not at_background(study, measure, versus)
-        effects = effects_of(
-            [usable[group] for group in (versus, *others)], study.unit, method, ratios, scale
-        )
+        members = [usable[group] for group in (versus, *others)]
+        members = _by_plates(study, members) if not versus and scale != Scale.SHARE else members
+        effects = effects_of(members, study.unit, method, ratios, scale)
         found |= {(group, versus): effect for group, effect in zip(others, effects, strict=True)}
         own = 1 if ratios and has_ratios(samples[versus]) else np.nan
         itself = Effect(np.array([0, np.nan, np.nan]), np.array([own, np.nan, np.nan]))
@@ -131,7 +131,7 @@ def _replicates(study: Study, measure: str, plates: pd.DataFrame) -> pd.DataFram
         sums = rows.assign(mean=rows["mean"] * rows["size"]).groupby(keys)[["mean", "size", "worms"]].sum()
         return sums.assign(mean=sums["mean"] / sums["size"])
 
-    if study.images["block"].nunique() > study.images["replicate"].nunique():
+    if _has_plates_within_replicates(study):
         controls, is_share = plates[plates["group"] == 0], study.scale_of(measure) == Scale.SHARE
         own = plates["block"].map(controls.set_index("block")["mean"])
         level = plates["replicate"].map(pooled(controls, ["replicate"])["mean"])
@@ -139,7 +139,40 @@ def _replicates(study: Study, measure: str, plates: pd.DataFrame) -> pd.DataFram
         means = pd.Series(levelled(plates["mean"], own, level, ratios)).where(level.notna(), plates["mean"])
         plates = plates.assign(mean=means.clip(0, 100) if is_share else means).dropna(subset="mean")
         plates = pooled(plates, ["group", "replicate"]).reset_index()
-    return plates.assign(block=pd.factorize(plates["replicate"])[0])
+    return plates.assign(block=_replicate_numbers(study, plates))
+
+
+def _has_plates_within_replicates(study: Study) -> bool:
+    return (
+        study.unit == Unit.REPLICATE and study.images["block"].nunique() > study.images["replicate"].nunique()
+    )
+
+
+def _replicate_numbers(study: Study, rows: pd.DataFrame) -> np.ndarray:
+    return pd.Index(study.images["replicate"].unique()).get_indexer(rows["replicate"])
+
+
+def _by_plates(study: Study, samples: list[Sample]) -> list[Sample]:
+    """Groups on the same plates share their controls' error, so each such set of a replicate is a block."""
+    control = samples[0]
+    if not _has_plates_within_replicates(study) or any(s.within(control).n < s.n for s in samples):
+        return samples
+    plates = (
+        study.images.groupby(["group", _replicate_numbers(study, study.images)])["block"]
+        .agg(frozenset)
+        .to_dict()
+    )
+    numbers: dict[tuple[int, frozenset[int]], int] = {}
+    others = [
+        sample._replace(
+            blocks=np.array(
+                [numbers.setdefault((n, plates[group, n]), len(numbers)) for n in sample.blocks], int
+            )
+        )
+        for group, sample in enumerate(samples[1:], start=1)
+    ]
+    usual = control.block_means()
+    return [Sample.of([usual[replicate] for replicate, _ in numbers], range(len(numbers))), *others]
 
 
 def group_columns(study: Study) -> pd.DataFrame:
