@@ -27,10 +27,13 @@ def wells(bench: Bench, count: int, channels: str = "12") -> Path:
 
 
 def _write_batch(fields: Sequence[Sequence[Path]], count: int, out: Path) -> None:
-    """It goes round the fields, mirrored in a new way each time, so that most pictures are new."""
+    """It goes round the fields, mirrored in a new way each time, so that most pictures are new.
+
+    Each lap is called a plate, or the survey would leave out those that repeat.
+    """
     for number in range(count):
         lap, field = divmod(number, len(fields))
-        (folder := out / f"lap{lap}").mkdir(parents=True, exist_ok=True)
+        (folder := out / f"plate{lap}").mkdir(parents=True, exist_ok=True)
         for file in fields[field]:
             if axes := _MIRRORS[lap % len(_MIRRORS)]:
                 tifffile.imwrite(folder / file.name, np.flip(tifffile.imread(file), axes))
