@@ -44,4 +44,5 @@ until_true "accepting two images" Return reviewed 2
 press ctrl+t m 0 period 2 Return Return
 until_true "teaching" "" test -s "$results/models/taught.model"
 until_true "keeping the new model" k grep -qs '"previous_model": "' "$results/app.json"
-until_true "making the report" "ctrl+4 Return" test -s "$results/report.html"
+press ctrl+4
+until_true "making the report" Return test -s "$results/report.html"
