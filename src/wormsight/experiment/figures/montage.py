@@ -35,7 +35,8 @@ def montage(strips: Strips, titles: Mapping[int, str], unit: str, axes: Axes | N
             va="bottom",
             fontsize=7,
         )
-    axes.imshow(sheet, cmap="gray", vmin=0, vmax=255, interpolation="none")
+    # As 8-bit RGBA, since Matplotlib would resample anything else as floats, in hundreds of megabytes.
+    axes.imshow(np.dstack([sheet, sheet, sheet, np.full_like(sheet, 255)]), interpolation="none")
     length, y = bar_length(strips.zoom, width), len(sheet) - _BAR / 2
     axes.plot([16, 16 + length * strips.zoom], [y, y], "black", linewidth=2, solid_capstyle="butt")
     axes.text(28 + length * strips.zoom, y, f"{length:g} {unit}", va="center", fontsize=7)
