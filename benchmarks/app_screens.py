@@ -67,7 +67,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     for point in worm.midline[:78:11]:
         user.click(point)
     shoot("draw")
-    user.press("Return", *["Ctrl+Z"] * 8, "L")
+    user.press("Return", *["Ctrl+Z"] * 9, "L")
     shoot("boundary")
     user.press("Esc", "Return", "Return", "Return")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from wormsight.editing.drawing import UNFINISHED
 from wormsight.editing.verdicts import REASONS
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.images.field import Field
@@ -87,6 +88,8 @@ def standing(worm: Worm) -> str:
     chance = [f"{worm.confidence:.0%} likely to be one whole worm"] if is_open(worm) else []
     if worm.rejected:
         return " \u00b7 ".join(["Not taken for a worm", *chance, "Include brings it back"])
+    if worm.excluded == UNFINISHED:
+        return "An unfinished drawing. It counts once you finish or include it."
     if worm.is_unexplained:
         return "Worm-like, but the model could not outline it. Draw the worms here, then delete this."
     verdict = f"Excluded: {worm.excluded}" if worm.excluded else "Included" if worm.included else "Left out"

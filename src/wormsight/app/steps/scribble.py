@@ -74,6 +74,8 @@ class ScribbleStep(Step):
 
     def enter(self) -> None:
         self.overlay.instead = self._paint
+        for place, channel in enumerate(self.overlay.canvas.layers):  # the tree sees only the first
+            self.overlay.canvas.set_visible(channel, not place)
         self._take_pen(True)
 
     def leave(self) -> None:

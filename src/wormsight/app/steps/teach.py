@@ -58,7 +58,7 @@ class Teach(Step):
             self.scores,
             self.verdict,
             self.image,
-            grid(2, [self.keep, self.revert]),
+            grid(1, [self.keep, self.revert]),
         ]
         self.add(
             label("Teach the model your worms", "heading"),
@@ -96,7 +96,7 @@ class Teach(Step):
         self.finish.setText(f"Check and accept {counted(len(waiting), 'image')} that you corrected\u2026")
         self.finish.setVisible(bool(waiting))
         for widget in (self.start, self._choices):
-            widget.setEnabled(self._can_train and not is_teaching)
+            widget.setEnabled(self._can_train and not is_teaching and self.lesson is None)
         for widget in self._outcome:
             widget.setVisible(self.lesson is not None)
         self.notice.setVisible(self.lesson is None)
