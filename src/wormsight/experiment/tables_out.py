@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from wormsight.atomic import blaming_other_programs, write_atomically
-from wormsight.results.cells import image_cell, text_cell
+from wormsight.results.cells import encoded, image_cell, text_cell
 
 _WIDEST_COLUMN = 60
 
@@ -44,7 +44,8 @@ def as_csv(table: pd.DataFrame, digits: int | None = 7) -> bytes:
         for column in table.select_dtypes(exclude=["number", "bool"])
     }
     safe = table.assign(**texts).rename(columns=text_cell)
-    return safe.to_csv(index=False, float_format=digits and f"%.{digits}g", lineterminator="\r\n").encode()
+    text = safe.to_csv(index=False, float_format=digits and f"%.{digits}g", lineterminator="\r\n")
+    return encoded(lambda: [text], b"".join)
 
 
 def as_workbook(sheets: Mapping[str, pd.DataFrame | Iterable[list[Any]]]) -> bytes:

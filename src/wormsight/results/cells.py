@@ -6,10 +6,11 @@ import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from wormsight.atomic import write_atomically
 
+_T = TypeVar("_T")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -38,12 +39,16 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def write_csv_text(path: Path, texts: Callable[[], Iterable[str]]) -> None:
+def encoded(texts: Callable[[], Iterable[str]], take: Callable[[Iterable[bytes]], _T]) -> _T:
     """Excel reads UTF-8 only after a byte-order mark. Other programs may trip over one, so ASCII has none."""
     try:
-        write_atomically(path, (text.encode("ascii") for text in texts()))
+        return take(text.encode("ascii") for text in texts())
     except UnicodeEncodeError:
-        write_atomically(path, chain([codecs.BOM_UTF8], (text.encode() for text in texts())))
+        return take(chain([codecs.BOM_UTF8], (text.encode() for text in texts())))
+
+
+def write_csv_text(path: Path, texts: Callable[[], Iterable[str]]) -> None:
+    encoded(texts, lambda pieces: write_atomically(path, pieces))
 
 
 def header_text(columns: Sequence[str], first: str = "image") -> str:

@@ -12,7 +12,6 @@ from wormsight.errors import WormsightError
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.headings import FACTOR
 from wormsight.experiment.tables_out import as_csv, as_workbook
-from wormsight.results.cells import write_csv_text
 
 COLUMNS = ("image", "plate", "well", "condition", "dose", "replicate")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u2060\ufeff]")
@@ -60,7 +59,7 @@ class Layout:
         if path.suffix.lower() == ".xlsx":
             write_atomically(path, as_workbook({"layout": table}))
         elif path.suffix.lower() == ".csv":
-            write_csv_text(path, lambda: [as_csv(table).decode()])
+            write_atomically(path, as_csv(table))
         else:
             raise WormsightError(f"{path}: a layout is saved as .csv or .xlsx.")
 
