@@ -8,7 +8,6 @@ import pandas as pd
 
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.checks.lipids import (
-    BAND,
     lipid_checks,
     require_experiments,
     require_one_setting,
@@ -25,7 +24,8 @@ from wormsight.progress import Progress
 from wormsight.wording import listed
 
 LIPID_MEASURES = PIXELS, PERCENT = "lipid_px", "lipid_percent"
-_FLAT_TOP = 3  # times the wanted share, all at the brightest value
+# Times the wanted share, all at the brightest value. Refusing less would keep only the dimmer vehicles.
+_FLAT_TOP = 3
 Read = Iterator[tuple[pd.Index, OutlinedField, list[np.ndarray]]]  # rows of worms, their image, their pixels
 
 
@@ -144,11 +144,7 @@ def _threshold(name: str, images: Read, channel: str, settings: LipidSettings) -
     wanted = basis * settings.share / 100
     threshold = histogram.threshold_for(wanted) if settings.threshold is None else settings.threshold
     passing, top = histogram.at_or_above(threshold), histogram.values[-1]
-    if (
-        settings.threshold is None
-        and threshold == top
-        and passing > wanted * (1 + BAND if top >= ceiling else _FLAT_TOP)
-    ):
+    if settings.threshold is None and threshold == top and passing > wanted * _FLAT_TOP:
         raise WormsightError(
             f"{titled(name)} has a {'saturated' if top >= ceiling else 'saturated or blank'} vehicle: "
             f"{passing / basis:.2%} of its pixels are at the brightest value, {top:g}, so no threshold "

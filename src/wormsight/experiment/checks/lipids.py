@@ -14,7 +14,7 @@ from wormsight.experiment.study import Study
 from wormsight.measure.acquisition import settings_of
 from wormsight.wording import listed
 
-BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
+_BAND = 1 / 7  # the paper accepts 0.3 to 0.4 % for its 0.35 %
 _FEW_PIXELS = 15  # passing, in the mean vehicle worm: three or four granules
 _FEW_WORMS = 0.05  # of the vehicle's, that hold half of its passing pixels
 _SIZE_RATIO = 1.33
@@ -82,10 +82,10 @@ def lipid_checks(study: Study, thresholds: pd.DataFrame, share: float | None) ->
 
 
 def _doubts(study: Study, row: Any, share: float | None) -> Iterator[tuple[str, str]]:
-    if share is not None and abs(row.share_reached / share - 1) > BAND:
+    if share is not None and abs(row.share_reached / share - 1) > _BAND:
         yield (
             f"the nearest threshold lets {row.share_reached:.2g} % pass, not {share:g} %",
-            "The vehicle has few grey levels or few pixels.",
+            "The vehicle has few grey levels or few pixels, or saturates.",
         )
     if row.at_saturation:
         yield f"the threshold, {row.threshold:g}, is where the camera saturates", ""
