@@ -56,6 +56,8 @@ def dose_study(rng, days, worms=10, well_scatter=0.05):
             design = {"image": f"{day} {dose} {well}", "condition": "drug" if dose else "control"}
             design |= {"dose": dose or np.nan, "replicate": str(day) * (days > 1)}
             share = rise.at(np.float64(dose))
-            signals = gain * (100 + 200 * share) * rng.lognormal(0, well_scatter) * rng.lognormal(0, 0.15, worms)
+            signals = (
+                gain * (100 + 200 * share) * rng.lognormal(0, well_scatter) * rng.lognormal(0, 0.15, worms)
+            )
             rows += [design | {GFP: y, "length_px": 90 + 20.0 * (rng.random() < share)} for y in signals]
     return study_of(rows)

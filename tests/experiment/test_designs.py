@@ -117,7 +117,9 @@ def test_doses_that_bound_no_ec50_give_none(response, cause):
 
 
 def test_an_ec50_across_days_of_different_gain_and_of_a_percentage():
-    study = with_definitions(dose_study(np.random.default_rng(0), days=3, worms=60, well_scatter=0.01), "long=length>100")
+    study = with_definitions(
+        dose_study(np.random.default_rng(0), days=3, worms=60, well_scatter=0.01), "long=length>100"
+    )
     table = dose_responses(study, [GFP, "long"])
     assert table["ec50"].tolist() == pytest.approx([7, 7], rel=0.1)
     assert table[["start", "end"]].to_numpy().ravel().tolist() == pytest.approx([100, 300, 0, 100], abs=8)

@@ -45,7 +45,7 @@ def _texts(metavar: str, text: str, panel: str | None = None, *names: str) -> An
 
 Texts = list[str] | None
 By = Annotated[Texts, _texts("COLUMN", "A column of the layout whose values are to be compared.")]
-Ignore = Annotated[Texts, _texts("COLUMN", "A column of the layout, or `plate`, to pool over.")]
+Ignore = Annotated[Texts, _texts("COLUMN", "A column of the layout, `plate` or `names`, to pool over.")]
 Order = Annotated[Texts, _texts("NAMES", "The groups from left to right, with commas between.", "Figures")]
 Label = Annotated[Texts, _texts("NAME=TEXT", "What to call a group; repeat for more.", "Figures")]
 Colour = Annotated[

@@ -13,7 +13,7 @@ from wormsight.experiment.contrasts import bonferroni, holm
 from wormsight.experiment.groups import Pair
 from wormsight.experiment.measures import at_background
 from wormsight.experiment.samples import Sample, levelled
-from wormsight.experiment.statistics import APART, Effect, effects_of, has_ratios, why_no_p
+from wormsight.experiment.statistics import APART, FEWEST_UNITS, Effect, effects_of, has_ratios, why_no_p
 from wormsight.experiment.study import Study
 
 _NO_PERCENTAGE = "The control cannot be told from {}, so a difference is given and no percentage."
@@ -86,6 +86,12 @@ def _compared(
         itself = Effect(np.array([0, np.nan, np.nan]), np.array([own, np.nan, np.nan]))
         found[versus, versus] = itself if samples[versus].n else Effect()
 
+    if study.followed and study.unit in (Unit.WELL, Unit.IMAGE):
+        by_unit = samples_of(study, measure, by_unit=True)
+        for pair in set(pairs):
+            if len(set(pair) - causes.keys()) == 2 and any(set(pair) <= own for own in study.followed):
+                found[pair] = _paired(study, measure, by_unit, pair) or found[pair]
+
     def note(group: int, versus: int) -> str:
         effect = found[group, versus]
         if group == versus or (cause := causes.get(group) or causes.get(versus)):
@@ -112,11 +118,23 @@ def _compared(
     return table.assign(note=[note(*pair) for pair in pairs])
 
 
-def samples_of(study: Study, measure: str) -> list[Sample]:
-    """Each group's units. Where a unit is a replicate, it is its own block."""
+def _paired(study: Study, measure: str, by_unit: Sequence[Sample], pair: Pair) -> Effect | None:
+    """The same wells or fields at two times. Each is a block, as a replicate is."""
+    sample, versus = (by_unit[own].within(by_unit[other]) for own, other in (pair, pair[::-1]))
+    if sample.n < FEWEST_UNITS:
+        return None
+    ratios = not at_background(study, measure, pair[1])
+    (effect,) = effects_of([versus, sample], Unit.REPLICATE, ratios=ratios, scale=study.scale_of(measure))
+    return effect._replace(test=effect.test.replace("replicate", study.unit), model=None)
+
+
+def samples_of(study: Study, measure: str, by_unit: bool = False) -> list[Sample]:
+    """Each group's units. With `by_unit`, or where it is a replicate, a unit is its own block."""
     units = study.means_by(["group", *study.unit_keys, "block"], measure)
     if study.unit == Unit.REPLICATE:
         units = _replicates(study, measure, units)
+    elif by_unit:
+        units["block"] = units.groupby(study.unit_keys).ngroup()
     whole = Sample(
         units["mean"].to_numpy(float), units["block"].to_numpy(int), units["worms"].to_numpy(float).clip(1)
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from wormsight.experiment.checks.collect import guards_of, withheld
-from wormsight.experiment.choices import Scale
+from wormsight.experiment.choices import Scale, Unit
 from wormsight.experiment.comparisons import samples_of
 from wormsight.experiment.groups import group_key
 from wormsight.experiment.measures import at_background
@@ -77,6 +77,8 @@ def _tested(
         scale, values = "log", np.log(np.abs(values))
     else:
         scale = "linear"
+    if study.followed and study.unit != Unit.WORM:
+        values, blocks, group = _followed(study, measure, levels, term, values, blocks, group)
     cells = {name: levels[name].to_numpy()[group] for name in levels}
     pairs = {(a, b): cells[a] * len(levels) + cells[b] for a, b in combinations(levels, 2)}
     varied = {name for name in levels if np.ptp(cells[name])}
@@ -98,6 +100,32 @@ def _tested(
         return {"note": f"No p-value: {why}."}
     f = max(without[0] - with_it[0], 0) / df[0] / (full[0] / df[1])
     return {"p": special.fdtrc(*df, f), "f": f, "df_term": df[0], "df_error": df[1], "scale": scale}
+
+
+def _followed(
+    study: Study,
+    measure: str,
+    levels: pd.DataFrame,
+    term: tuple[str, str],
+    values: np.ndarray,
+    blocks: np.ndarray,
+    group: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For units seen at several times: each is a block of a term with time in it, and else one value."""
+    times = [name for name in levels if any(levels[name][list(own)].nunique() > 1 for own in study.followed)]
+    by_unit = samples_of(study, measure, by_unit=True)
+    rows = levels.loc[group].reset_index(drop=True)
+    units = pd.Series(np.concatenate([by_unit[n].blocks for n in dict.fromkeys(group)]))
+    subject = rows.groupby([units, *(rows[name] for name in levels if name not in times)]).ngroup()
+    if set(term) & set(times):
+        return values, subject.to_numpy(), group
+    table = pd.DataFrame({"value": values, "block": blocks, "group": group})
+    # Less each time's level, so that a unit that lacks a time is not set apart by it.
+    table["value"] -= table["value"].groupby([rows[name] for name in times]).transform("mean")
+    cell = rows.groupby([name for name in levels if name not in times]).ngroup()
+    table["group"] = table["group"].groupby(cell).transform("min")
+    table = table.groupby(subject).agg({"value": "mean", "block": "first", "group": "first"})
+    return table["value"].to_numpy(), table["block"].to_numpy(), table["group"].to_numpy()
 
 
 def _residual(values: np.ndarray, factors: list[np.ndarray]) -> tuple[float, int]:

@@ -101,7 +101,8 @@ def lipid_results(study: Study, method: Method = Method.T_TEST) -> pd.DataFrame:
         tested = compare_groups(study, [PIXELS], method)
     else:  # the paper takes each replicate's percentage as an observation, in no block
         images, worms = (
-            rows.assign(field=rows["replicate"], block=0) for rows in (study.images, study.worms)
+            rows.assign(field=rows.groupby(["group", "replicate"]).ngroup(), block=0)
+            for rows in (study.images, study.worms)
         )
         tested = compare_groups(
             replace(study, images=images, worms=worms, unit=Unit.IMAGE), [PERCENT], method

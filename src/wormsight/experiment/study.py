@@ -20,6 +20,7 @@ from wormsight.experiment.design import (
     unit_of,
 )
 from wormsight.experiment.groups import Group, control_of, groups_of
+from wormsight.experiment.independence import NAMES, require_explained_names, require_other_worms
 from wormsight.experiment.layout.columns import BLOCKS
 from wormsight.experiment.layout.guessing import guessed_layout
 from wormsight.experiment.layout.headings import spelling
@@ -81,8 +82,8 @@ class Study:
         is_guessed, ignored = layout is None, set(map(spelling, ignore))
         ignored |= set(map(spelling, by)) & set(BLOCKS)  # a factor is no block
         if isinstance(layout, Path | str):
-            layout = read_layout(Path(layout), by, ignore)
-        elif by or ignored - set(BLOCKS):
+            layout = read_layout(Path(layout), by, [name for name in ignore if spelling(name) != NAMES])
+        elif by or ignored - {*BLOCKS, NAMES}:
             raise WormsightError(Option("by"), " and ", Option("ignore"), " name columns of a layout file.")
         layout = layout or guessed_layout(tables.fields, control)
         planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
@@ -97,18 +98,25 @@ class Study:
         groups = groups_with_images(planned, reference, entries, layout, tables.images["image"].tolist())
 
         images = designed(measured, entries, groups)
+        is_read_unaided = NAMES not in ignored and not tables.has_pattern
+        if is_read_unaided and "plate" not in ignored:
+            plates = [entries[name].plate for name in images["image"]]
+            wells = [tables.places[name].well for name in images["image"]]
+            require_explained_names(images.assign(plate=plates, well=wells))
         if "replicate" in ignored:  # its wells stay apart
-            plates = (images["replicate"] + " " + images["plate"]).str.strip()
-            images, ignored = images.assign(plate=plates, replicate=""), ignored | {"plate"}
+            batches = (images["replicate"] + " " + images["plate"]).str.strip()
+            images, ignored = images.assign(plate=batches, replicate=""), ignored | {"plate"}
         on_several = images.groupby("group")["plate"].nunique().min() > 1 and "plate" not in ignored
         if plates_repeat and on_several and not images["replicate"].any():
             images["replicate"] = images["plate"]
-        unit = unit_of(images, layout, unit)
+        is_read_unaided, unit = is_read_unaided and unit is None, unit_of(images, layout, unit)
         images, checks = blocked(images, unit, layout, "plate" in ignored)
         images[COUNT] = images["worms"].where(images["complete"])
         images["worms"] = images["image"].map(tables.worms["image"].value_counts()).fillna(0)
         joined = images[["image", *DESIGN, "experiment", "block", "field", "distinct"]]
         worms = tables.worms.merge(joined, on="image").assign(filtered=False)
+        if is_read_unaided:
+            require_other_worms(images, worms, _UNIT_KEYS[unit])
         checks += gaps_in(tables, matched, layout, [group for group in planned if group not in groups])
         checks += _on_units(images, unit, is_guessed)
         study = cls(tables, images, worms, groups, unit, tables.measures, layout.factors, checks)
@@ -138,6 +146,12 @@ class Study:
     def unit_keys(self) -> list[str]:
         """The columns that tell one of a group's units from another."""
         return _UNIT_KEYS[self.unit]
+
+    @cached_property
+    def followed(self) -> list[set[int]]:
+        """Each set of groups that show the same fields, as when time is a factor."""
+        shared = self.images[self.images.duplicated("field", keep=False)].groupby("field")["group"]
+        return [set(groups) for groups in set(shared.agg(frozenset)) if len(groups) > 1]
 
     def means_by(self, keys: Sequence[str], measure: str) -> pd.DataFrame:
         """The keys, sorted, with each one's `mean`, the `size` behind it, and its distinct `worms`.

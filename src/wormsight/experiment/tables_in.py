@@ -78,6 +78,12 @@ class Tables:
         """Of each image. It is the same for a field's planes and time points."""
         return dict(zip(self.images["image"], self.images["field"], strict=True))
 
+    @property
+    def has_pattern(self) -> bool:
+        """Whether a person has said what the files' names mean."""
+        options = [folder.manifest.options for folder in self.folders.values()]
+        return bool(options) and all(own and own.pattern for own in options)
+
     def source_of(self, image: str) -> tuple[ResultsFolder, str]:
         """Its folder, and its name there."""
         prefix = max(filter(image.startswith, self.folders), key=len)

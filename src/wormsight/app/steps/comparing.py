@@ -13,7 +13,7 @@ from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
 
 _UNITS = [("As the layout suggests", ""), *((f"Each {unit}", str(unit)) for unit in Unit)]
-_POOLS = [("nothing", ()), ("plate", ("plate",)), ("replicate", ("replicate",))]
+_POOLS = [("nothing", ()), *((name, (name,)) for name in ("plate", "replicate", "names"))]
 _METHODS = [("t-test, Holm", str(Method.T_TEST)), ("ANOVA, Bonferroni", str(Method.ANOVA))]
 
 

@@ -1,13 +1,20 @@
 """Differences in how the images were taken."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
 from wormsight.errors import Message, Option
 from wormsight.experiment.checks.check import Check, Gravity, extremes
-from wormsight.experiment.measures import calibrated, channels_of, one_pixel_size, pixel_sizes
+from wormsight.experiment.measures import (
+    calibrated,
+    channels_of,
+    fluorescent_channels,
+    one_pixel_size,
+    pixel_sizes,
+)
 from wormsight.experiment.study import Study, rate_name
 from wormsight.measure.acquisition import Setting, settings_of
 from wormsight.measure.declaration import Bias
@@ -74,6 +81,28 @@ def _unlike_control(study: Study, column: str) -> tuple[int, ...]:
     usual = values["block"].map(control).fillna(control.mean())
     is_apart = ((values[column] - usual).abs() > _SAME_SETTING * usual.abs()) & (values["group"] > 0)
     return tuple(values["group"][is_apart].unique().tolist())
+
+
+def taken_alike(study: Study, groups: Collection[int]) -> tuple[Study, list[str]]:
+    """For pictures at one contrast: the images with settings that all these groups have.
+
+    Where there are none it is the whole study, and the channels that cannot be shown side by side.
+    """
+    images = study.images[study.images["group"].isin(groups) & (study.images["worms"] > 0)]
+    differing = [
+        setting
+        for setting in settings_of(fluorescent_channels(study))
+        if setting.column in images and varies(images[setting.column])
+    ]
+    if not differing:
+        return study, []
+    kinds = images.groupby([setting.column for setting in differing], dropna=False).ngroup()
+    shared = kinds[images["group"].groupby(kinds).transform("nunique") == images["group"].nunique()]
+    if shared.empty:
+        return study, list(dict.fromkeys(setting.channel for setting in differing))
+    unlike = images["image"][kinds != shared.mode()[0]]
+    images, worms = (rows[~rows["image"].isin(unlike)] for rows in (study.images, study.worms))
+    return replace(study, images=images, worms=worms), []
 
 
 def pixel_sizes_differ(study: Study, measures: Sequence[str]) -> Iterator[Check]:

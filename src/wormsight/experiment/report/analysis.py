@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from wormsight.errors import WormsightError
+from wormsight.experiment.checks.imaging import taken_alike
 from wormsight.experiment.choices import Scale
 from wormsight.experiment.figures.dots import dot_plot
 from wormsight.experiment.figures.montage import montage
@@ -23,6 +24,7 @@ from wormsight.worm import SURE_HEAD
 
 _MOST_OVERVIEW_GROUPS = 9
 _PICTURED_HITS, _LISTED_HITS = 10, 25
+_UNLIKE = "the groups were recorded with other settings in {}, so one contrast would mislead."
 _STRAIGHTENED = (
     "They are straightened, with the head to the left (? where it is unsure). "
     "A channel has one linear display range for all groups."
@@ -134,10 +136,13 @@ def _montages(
     channels: Sequence[str],
 ) -> list[Block]:
     count = 6 if len(titles) <= _MOST_OVERVIEW_GROUPS else 3
+    study, unlike = taken_alike(study, list(titles))
     samples, problems = sample_worms(study, titles, typical_worms(study, measures, count))
     cards = []
     for channel in channels:
-        if strips := straightened(samples, channel, calibrated(study)):
+        if channel in unlike:
+            problems = [_UNLIKE.format(channel), *problems]
+        elif strips := straightened(samples, channel, calibrated(study)):
             caption = f"{channel}: black is {number(strips.limits[0])} and white {number(strips.limits[1])}."
             figure = montage(strips, titles, "µm" if calibrated(study) else "px")
             cards.append(page.plot(f"{name}-{channel}", figure, caption, png=True))
@@ -163,6 +168,7 @@ def _profiles_section(page: Page, study: Study, profiles: MeanProfiles) -> Secti
 
 
 def _fields_section(page: Page, study: Study) -> Section:
+    study, unlike = taken_alike(study, study.shown_order)
     names = {n: sections.usual_image(study.images[study.images["group"] == n]) for n in study.shown_order}
     try:
         pictures = field_pictures([study.tables.record(name) for name in names.values()])
@@ -170,6 +176,9 @@ def _fields_section(page: Page, study: Study) -> Section:
         return Section("Fields", f"Not shown: {error}")
     blocks = []
     for channel in study.tables.channels:
+        if channel in unlike:
+            blocks.append(Block(channel, notes=[f"Not shown: {_UNLIKE.format(channel)}"]))
+            continue
         cards = [
             page.picture(
                 f"field-{channel}-{n}-{study.groups[n].label}",

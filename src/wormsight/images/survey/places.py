@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from wormsight.images.names import GUID
+from wormsight.images.names import GUID, without_suffix
 from wormsight.images.place import Place
 from wormsight.images.survey.parts import USER, WORD, Name, Part, blanked, value_of
+from wormsight.images.survey.spellings import AMOUNT, WEEKDAY
 from wormsight.images.survey.wells import wells_in
 
 _PLANES = re.compile(r"(#(z|time|page)\d{4,})+$")
@@ -36,6 +37,14 @@ def completed(stored: Mapping[str, Place | None]) -> dict[str, Place]:
     if _clash(found.values()):  # each survey saw only its own plate
         return {i: replace(p, plate=by_name[i].plate, site=by_name[i].site) for i, p in found.items()}
     return found
+
+
+def telling_words(field: str) -> set[str]:
+    """Those that may say what was done. Numbers, lone letters and weekdays only count plates or sites."""
+    text = WEEKDAY.sub("", GUID.sub("", without_suffix(field)))
+    words = [match[0] for match in AMOUNT.finditer(text)]
+    words += re.findall(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]+", AMOUNT.sub(" ", text))
+    return {word.casefold() for word in words}
 
 
 def _clash(found: Iterable[Place]) -> bool:

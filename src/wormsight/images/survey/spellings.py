@@ -66,6 +66,12 @@ WELL = re.compile(
     r"(?![a-z]\d+\.\d)(?=[^a-z]|[a-z]\d|$)|(?<![a-z])r(?P<number>\d\d)c(?P<of>\d\d)(?!\d)",
     re.IGNORECASE,
 )
+# What is left of a name may still say what was done: a time, an age or a dose.
+AMOUNT = _word(
+    r"(day|d|hour|h|week|age|(?-i:L))[-_ ]?\d{1,3}(?!\d)"
+    r"|(?<!\d)\d+(\.\d+)?([-_ ]?(hours?|hrs?|min|days?|[mnuµμ]m)|[hd])(?![a-z])"
+)
+WEEKDAY = _word(r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?(?![a-z])")
 _SAYS_BRIGHT = _word(rf"({_BRIGHT}|ph)(?![a-z])")
 
 

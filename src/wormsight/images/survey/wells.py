@@ -37,8 +37,9 @@ class _Column:
             return self.form > other.form
         if len(other.spellings) == 1 < len(self.spellings):
             return self.row not in ("D", "F") or other.row in ("D", "F")
-        is_neater = self.is_padded and not other.is_padded and self.row not in ("D", "F")
-        return other.row in ("C", "D", "F", "P") and (not self.row or is_neater)
+        has_zeros = any(text[-2:-1] == "0" for text in self.spellings)  # E14 may be a count like any other
+        is_neater = self.is_padded and has_zeros and not other.is_padded and self.row not in ("D", "F")
+        return other.row in ("C", "D", "F", "P") and (not self.row or (is_neater and other.row != "C"))
 
 
 def wells_in(names: Sequence[Name]) -> list[list[Part]]:
