@@ -17,7 +17,7 @@ _OF_LAYOUT = {"condition": "", "replicate": "", "dose": np.nan}
 _OF_IMAGE = {
     "pixel_size_um": np.nan, "gfp_exposure_ms": np.nan, "gfp_lamp": np.nan, "plate": "", "well": "",
     "field": "", "folder": "", "status": "", "complete": True, "reviewed": False,
-    "segmented_channel": "bright", "unexplained": 0,
+    "segmented_channel": "bright", "time": "", "unexplained": 0,
 }  # fmt: skip
 _OF_CHANNEL = {"mean_corrected": 50.0, "background": 100.0, "background_sd": 3.0, "saturated_share": 0.0}
 

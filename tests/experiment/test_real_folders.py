@@ -17,7 +17,7 @@ from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.interactions import interactions_of
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.study import Study
-from wormsight.experiment.tables_in import Tables
+from wormsight.experiment.tables_in import Tables, read_table
 from wormsight.experiment.tables_out import as_csv
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
@@ -113,6 +113,41 @@ def test_a_word_that_divides_wells_and_may_be_a_condition_is_a_question(name, wo
 )
 def test_a_word_that_only_counts_is_none(name, words):
     assert len(Study.of(named(name, words), BY_WELL, "control").images) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "labels", "is_clear"),
+    [
+        ("{well}_{hours}h.tif", ("2h", "12h"), True),
+        ("TimePoint_{n}/{well}.tif", ("1", "2"), True),
+        ("TimePoint_{n}/{well}.tif", ("0", "1"), False),
+        ("{well}_{hours}h.tif", ("2h", "24h"), False),
+    ],
+)
+def test_a_layout_by_well_and_time_finds_each_times_images(name, labels, is_clear):
+    rows, entries = [], []
+    for well, condition in (("C04", "control"), ("C05", "drug")):
+        for n, (label, hours) in enumerate(zip(labels, (2, 12), strict=True), start=1):
+            image = name.format(well=well, n=n, hours=hours)
+            rows.append({"image": image, "well": well, "time": str(n) * ("{n}" in name), GFP: 10.0 * hours})
+            entries.append(Entry(f"{condition} {label}", well=well, levels=(condition, label)))
+    design = tables_of(rows)[0], Layout(tuple(entries), factors=("treatment", "Time")), f"control {labels[0]}"
+    if is_clear:
+        assert compare_groups(Study.of(*design), [GFP])["mean"].tolist() == [20, 120, 20, 120]
+    else:
+        with pytest.raises(WormsightError, match="two entries"):
+            Study.of(*design)
+
+
+def test_subfolders_of_hours_are_no_replicates():
+    rows = [{"image": f"{hours}h/{name}/a.tif"} for hours in (0, 6, 24) for name in ("control", "drug")]
+    with pytest.raises(WormsightError, match="times or doses"):
+        Study.of(tables_of(rows)[0], None, "control")
+
+
+def test_a_wide_table_takes_further_columns_without_a_warning(tmp_path, recwarn):
+    pd.DataFrame(np.ones((2, 150))).to_csv(tmp_path / "worms.csv")
+    assert read_table(tmp_path / "worms.csv").assign(more=1).shape == (2, 152) and not recwarn
 
 
 @pytest.mark.parametrize("layout", ["movie", "scattered", "in a row"])

@@ -115,7 +115,7 @@ def _filtered(study: Study, text: str) -> Study:
     images = study.images.assign(**{COUNT: counts.where(study.images[COUNT].notna())})
     before = study.worms["included"] & worms["distinct"]
     share = filtered[before].groupby(worms["group"]).mean()
-    span = f", {extremes(study.groups, share, '{:.0%}'.format)}" if len(share) > 1 else ""
+    span = f", {extremes(study.groups, share, '{:.0%}'.format)}" if share.nunique() > 1 else ""
     lost = f"{filtered[before].sum():,} of {before.sum():,}"
     what = f"only worms with {where.name} count, which leaves out {lost}{span}"
     return replace(

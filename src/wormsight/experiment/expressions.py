@@ -26,7 +26,8 @@ _OPERATORS: dict[type, Callable] = _ARITHMETIC | _COMPARISONS | _LOGIC  # type: 
 _NODES = (ast.BinOp, ast.UnaryOp, ast.BoolOp, ast.Compare, ast.Name, ast.Load, *_OPERATORS)
 _AS_TYPED = str.maketrans({"\u2265": ">=", "\u2264": "<=", "\u00d7": "*", "\u2212": "-", "^": "**"})
 _ALLOWED = (
-    "It may hold measures, numbers with a decimal point, + - * / ^, brackets, < <= > >= ==, and, or, not."
+    "It may hold measures, numbers with a decimal point and no unit, + - * / ^, brackets, < <= > >= ==, "
+    "and, or, not."
 )
 
 

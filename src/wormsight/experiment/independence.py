@@ -31,8 +31,8 @@ def require_explained_names(images: pd.DataFrame) -> None:
         shown = listed(next(iter(dividing[recurring[0]].values())))
         raise WormsightError(
             f"The names of one well's images differ in {listed(recurring, 4)}, as in {shown}, and the "
-            "layout does not say what that means. If these are conditions or times to compare, list them by "
-            "image in the layout; if they are repeats, name them in its replicate column. If they are the "
+            "layout does not say what that means. If these are conditions or times to compare, give it a "
+            "column for them; if they are repeats, call that column replicate. If they are the "
             "same worms again, segment with {time} in a ", Option("pattern"),
             ". If they are only further plates or sites, give ", Option("ignore", NAMES), ".",
         )  # fmt: skip

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -63,7 +64,9 @@ def comparable_named(study: Study, name: str) -> str:
         m for alias, m in names if plain(alias) == plain(name)
     ]
     if not found:
-        raise WormsightError(f"There is no measure {name.strip()!r}. There are: {', '.join(study.measures)}.")
+        near = get_close_matches(plain(name), dict(names), 3)
+        advice = f"Did you mean {' or '.join(near)}?" if near else f"There are: {', '.join(study.measures)}."
+        raise WormsightError(f"There is no measure {name.strip()!r}. {advice}")
     if reason := cannot_compare(study, found[0]):
         raise WormsightError(f"{found[0]} cannot be compared: ", reason, ".")
     return found[0]

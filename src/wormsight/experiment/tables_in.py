@@ -70,8 +70,8 @@ class Tables:
 
     @cached_property
     def places(self) -> dict[str, Place]:
-        rows = self.images[["image", "plate", "well"]].itertuples(index=False)
-        return {image: Place(plate=plate, well=well) for image, plate, well in rows}
+        rows = self.images[["image", "plate", "well", "time"]].itertuples(index=False)
+        return {image: Place(plate, well, time=time) for image, plate, well, time in rows}
 
     @cached_property
     def fields(self) -> dict[str, str]:
@@ -154,7 +154,7 @@ def read_table(
         texts = list(map(image_name if is_image else cell_text, distinct))
         texts = [*(prefix * (is_image or column in files) + text for text in texts), ""]
         table[column] = pd.Series(texts, dtype=object).to_numpy()[codes]
-    return table
+    return table.copy()  # in one piece, or pandas warns of each column that is added to a wide table
 
 
 def worm_table(folder: ResultsFolder | Path | str) -> pd.DataFrame:

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.images.place import Place
+from wormsight.images.survey.places import telling_words
+from wormsight.wording import listed
 
 
 def guessed_layout(fields: Mapping[str, str], control: str | None) -> Layout:
@@ -42,6 +44,12 @@ def layout_from_subfolders(fields: Mapping[str, str], control: str | None = None
         )  # fmt: skip
     level = fitting[0]
     others = [other for other in varied if other != level]
+    for names in (sorted(levels[other]) for other in others):
+        if len({word for name in names for word in telling_words(name) if word[0].isdecimal()}) > 1:
+            raise WormsightError(
+                f"The subfolders {listed(names)} read as times or doses, and not as replicates. Say what "
+                "they are in a ", Option("layout"), "; ", Option("template"), " writes one to fill in.",
+            )  # fmt: skip
     return Layout(
         tuple(
             Entry(parts[level], name, replicate="/".join(parts[n] for n in others if n < len(parts)))

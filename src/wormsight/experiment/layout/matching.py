@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from wormsight.errors import WormsightError
+from wormsight.experiment.layout.headings import heading
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.images.names import without_suffix
 from wormsight.images.place import Place
@@ -37,7 +38,33 @@ def match_images(
     plates_are_named = any(plate_of.values())
     for name, plate in plate_of.items():
         of_image[name] = [e for e in of_well[places[name].well] if e.plate == plate or not plates_are_named]
-    return {name: _only(name, of_image[name]) for name in places if of_image[name]}
+    times = {place.time for place in places.values()}
+    is_timed = [heading(name).name.casefold().startswith("time") for name in layout.factors]
+    return {
+        name: _only(name, _of_its_levels(name, place.time, of_image[name], times, is_timed))
+        for name, place in places.items()
+        if of_image[name]
+    }
+
+
+def _of_its_levels(
+    name: str, time: str, entries: list[Entry], times: set[str], is_timed: Sequence[bool]
+) -> list[Entry]:
+    """Of a well's several entries, those whose factors the path names, as `24h/B02.tif` does.
+
+    A bare number must be one of a time column that holds just the survey's time points.
+    """
+    for place, is_time in enumerate(is_timed if len(entries) > 1 else ()):
+        own = [(entry.levels or (entry.condition,))[place:][:1] for entry in entries]
+        labels = {label for labels in own for label in labels}
+        if len(labels) > 1 and is_time and labels == times:
+            label = time
+        elif len(labels) > 1 and not any(label.isdecimal() for label in labels):
+            label = _named_in(name, labels - {""}, loosely=False)
+        else:
+            continue
+        entries = [entry for entry, level in zip(entries, own, strict=True) if level == (label,) or not label]
+    return entries
 
 
 def _plain(path: str) -> str:
@@ -96,21 +123,23 @@ def _only(name: str, entries: list[Entry]) -> Entry:
             for e in distinct[:2]
         )
         advice = (
-            "Its path must hold the plate's name." if distinct[0].plate != distinct[1].plate else "Keep one."
+            "Its path must hold the plate's name."
+            if distinct[0].plate != distinct[1].plate
+            else "Keep one, or word what differs as the files' names do."
         )
         raise WormsightError(f"{name}: the layout has two entries for it, ({first}) and ({second}). {advice}")
     return entries[0]
 
 
-def _named_in(name: str, labels: set[str]) -> str:
-    """The one plate or replicate that an image's path names. `1` is also `Plate01` and `P1`."""
+def _named_in(name: str, labels: set[str], loosely: bool = True) -> str:
+    """The one plate, replicate or level that an image's path names. `1` is also `Plate01` and `P1`."""
     path = tidy(name).casefold()
     folders = [
         label for label in labels if not label.isdecimal() and label.casefold() in path.split("/")[:-1]
     ]
     if len(folders) == 1:
         return folders[0]
-    for strict in (True, False):
+    for strict in (True, False) if loosely else (True,):
         named = [label for label in labels if _pattern(label, strict).search(path)]
         named = [label for label in named if not any(label != other and label in other for other in named)]
         if len(named) > 1 and strict:
