@@ -36,7 +36,7 @@ standalone: system-packages .venv/dev
 	$(BIN)/python -m PyInstaller --noconfirm packaging/wormsight.spec
 
 model: .venv/dev
-	PATH="$(abspath $(BIN)):$$PATH" sh recipes/train.sh ../shared/data build/model
+	PATH="$(abspath $(BIN)):$$PATH" sh recipes/train.sh ../shared/data build/model $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

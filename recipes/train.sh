@@ -1,22 +1,23 @@
 #!/bin/sh
-# Trains the shipped model: train.sh DATA OUT. docs/model.md describes the stages.
+# Trains the shipped model: train.sh DATA OUT [OPTIONS OF train, as --steps 20]. docs/model.md has the stages.
 set -eu
 recipes=$(dirname "$0") data=$1 out=$2
+shift 2
+options=$*
 
-wormsight import "$data/rafts/truth.json" --images "$data/rafts/images" --out "$out/rafts"
-wormsight import "$data/worme/truth.json" --images "$data/worme/images" --out "$out/worme"
-wells=$data/bbbc010/train
-wormsight import "$wells/truth.json" --images "$wells/brightfield" --out "$out/bright"
-wormsight import "$wells/truth-fluorescence.json" --images "$wells/fluorescence" --out "$out/fluorescence"
-
-wormsight train "$out/rafts" "$out/worme" --settings "$recipes/1-no-wells.toml" --out "$out/no-wells.model"
+python "$recipes/labels.py" "$data" "$out"
+wormsight train "$out/rafts" "$out/worme" --settings "$recipes/1-no-wells.toml" --out "$out/no-wells.model" $options
 
 stage() {
-  wormsight train "$out/rafts" "$out/bright" "$out/fluorescence" "$out/worme" \
-    --settings "$recipes/$1.toml" --from "$out/$2.model" --out "$out/$3.model"
+  settings=$1 from=$2 to=$3
+  shift 3
+  wormsight train "$out/rafts" "$out/bright" "$out/fluorescence" "$out/worme" "$@" \
+    --settings "$recipes/$settings.toml" --from "$out/$from.model" --out "$out/$to.model" $options
 }
 stage 2-finder no-wells finder
 stage 3-tracer finder tracer
 stage 4-outliner tracer outliner
-stage 5-mistakes outliner left-out
-stage 6-shipped left-out worms
+stage 5-mistakes outliner mistakes
+stage 6-labs mistakes labs "$out"/labs/*
+stage 7-judge labs left-out "$out"/labs/*
+stage 8-shipped left-out worms "$out"/labs/* "$out"/later/*

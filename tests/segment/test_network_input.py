@@ -28,7 +28,7 @@ def test_a_hot_pixel_does_not_change_the_rest():
 
 
 def test_tiles_leave_no_seam(monkeypatch):
-    finder, image = load_model().finder, toned(FIELD.image)[None]
+    finder, image = load_model().networks.finder, toned(FIELD.image)[None]
     whole = finder.tiled(image, 16, 2)
     monkeypatch.setattr(network, "_TILE", 128)
     tiled = finder.tiled(image, 16, 2)

@@ -10,6 +10,7 @@ from wormsight import Field, Worm, find_worms, load_model
 from wormsight.evaluation.scores import score_image
 from wormsight.geometry.curves import normals, resample
 from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.model import model_of
 from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing import trace
 from wormsight.segment.tracing.outline import outlined
@@ -81,6 +82,29 @@ def test_a_larva_is_found_beside_an_adult(model):
     assert len(found) == 2 and min(best_ious(truth, found)) > 0.8
 
 
+def test_a_large_thing_does_not_set_the_scale(model):
+    lines = [[(x, y), (x + 60, y + 25), (x + 120, y + 5)] for x, y in ((500, 500), (900, 620), (700, 850))]
+    image, truth = drawn(*lines, width=9, shape=(1300, 1600))
+    y, x = np.indices(image.shape)
+    image[np.abs(np.hypot(x - 800, y - 650) - 600) < 25] *= 0.3
+    found = [worm for worm in found_in(image, model) if worm.included]
+    assert len(found) == 3 and min(best_ious(truth, found)) > 0.75
+
+
+def test_dim_worms_are_found_beside_bright_ones(model):
+    field, truth = simulate_field(4, count=8, width=14)
+    light = sum(worm.mask.full(field.shape) * (50.0 if worm.number % 2 else 500.0) for worm in truth)
+    image = np.random.default_rng(0).poisson(100 + blurred(light, 1))
+    assert min(best_ious(truth, [worm for worm in found_in(image, model) if worm.included])) > 0.75
+
+
+def test_a_model_without_a_judge_takes_the_shipped_one(model):
+    members = {name: member for name, member in model.file.members.items() if name != "judge.onnx"}
+    image, truth = drawn([(100, 150), (220, 190), (340, 160)])
+    (found,) = found_in(image, model_of(replace(model.file, members=members), threads=1))
+    assert found.confidence > 0.9 and found.mask.iou(truth[0].mask) > 0.85
+
+
 def test_a_worm_cut_by_the_edge_is_not_included(model):
     image, _ = drawn([(-70, 100), (50, 130), (160, 110)], [(200, 250), (310, 270), (420, 240)])
     assert [worm.exclusion for worm in found_in(image, model)] == ["edge", ""]
@@ -90,7 +114,7 @@ def test_a_worm_cut_by_the_edge_is_not_included(model):
 def test_the_outliner_takes_widths_and_tips_from_the_image(model, width_factor):
     image, (worm,) = drawn([(100, 150), (220, 190), (340, 160)])
     rough = trace.Trace(resample(worm.midline[2:-2] + 1, 101), worm.widths * width_factor, 0.9, 0)
-    found = outlined(model.outliner, TonedPyramid(image), rough)
+    found = outlined(model.networks.outliner, TonedPyramid(image), rough)
     assert found.width == pytest.approx(worm.width, rel=0.05)
     assert found.length == pytest.approx(worm.length, rel=0.02)
 
@@ -137,8 +161,8 @@ class TestCorrections:
     @pytest.mark.parametrize("stations", [[40], [30, 45, 60]])
     def test_a_seed_forces_a_worm_that_the_maps_miss(self, model, scene, stations):
         field, maps, (upper, lower) = scene
-        missed = np.arange(len(maps.seed))[:, None] > len(maps.seed) / 2
-        blind = replace(maps, foreground=maps.foreground * missed, seed=maps.seed * missed)
+        seen = np.arange(len(maps.seed))[:, None] > len(maps.seed) / 2
+        blind = replace(maps, foreground=maps.foreground * seen, seed=maps.seed * seen, other_scales=())
         assert model.decode(field, blind, Guidance(), keep=[lower]) == []
         guidance = Guidance((Stroke("seed", tuple(map(tuple, upper.midline[stations])), 3),))
         (forced,) = model.decode(field, blind, guidance, keep=[lower])

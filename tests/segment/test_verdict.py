@@ -1,52 +1,78 @@
-"""Which traces are believed, given the finder's maps and the other worms."""
+"""What follows from the judge's verdicts, with no network involved."""
 
 import numpy as np
 import pytest
 
 from wormsight import Worm
+from wormsight.geometry.scaling import Pyramid
+from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Maps
+from wormsight.segment.settings import Limits
 from wormsight.segment.tracing.candidates import Candidate
-from wormsight.segment.tracing.leftovers import Leftovers
-from wormsight.segment.tracing.merges import Merges
+from wormsight.segment.tracing.choose import Choice
+from wormsight.segment.tracing.judge import Verdict, evidence, mirrored
+from wormsight.segment.tracing.leftovers import leftovers
 from wormsight.segment.tracing.trace import Trace
-from wormsight.segment.tracing.verdict import doubts, is_scrap
-from wormsight.worm import Flag
 
 SHAPE = (200, 400)
+ONES = np.ones((100, 200), np.float32)
+MAPS = Maps(ONES, 0 * ONES, 0 * ONES, {"width": 12 * ONES})
 
 
-def candidate(length, score):
-    worm = Worm.from_clicks([(20, 100), (20 + length, 100)], 12, SHAPE)
-    return Candidate(Trace(worm.midline, worm.widths, score, 0), worm.mask, score)
+def candidate(start, stop, **verdict):
+    worm = Worm.from_clicks([(start, 100), (stop, 100)], 12, SHAPE)
+    return Candidate(Trace(worm.midline, worm.widths, 0.9, 0), worm.mask, Verdict(**verdict))
 
 
-def leftovers(rows=slice(0), columns=slice(0)):
-    unexplained = np.zeros(SHAPE, bool)
-    unexplained[rows, columns] = True
-    ones = np.ones(SHAPE, np.float32)
-    return Leftovers(unexplained, Maps(ones, 0 * ones, 0 * ones, {"width": 12 * ones}), SHAPE)
+@pytest.mark.parametrize(
+    ("verdict", "exclusion"),
+    [
+        ({"whole": 0.8, "fragment": 0.2}, ""),
+        ({"whole": 0.3, "fragment": 0.6, "merge": 0.1}, "probable_fragment"),
+        ({"whole": 0.3, "fragment": 0.1, "merge": 0.6}, "probable_merge"),
+        ({"whole": 0.2, "cut": 0.7, "fragment": 0.1}, "edge"),
+    ],
+)
+def test_the_probability_decides_and_the_flag_gives_the_reason(verdict, exclusion):
+    (worm,) = flagged([candidate(20, 170, **verdict).as_worm()], SHAPE, Limits())
+    assert (worm.confidence, worm.exclusion) == (verdict["whole"], exclusion)
 
 
-@pytest.mark.parametrize(("length", "score", "scrap"), [(70, 0.5, True), (70, 0.9, False), (150, 0.5, False)])
-def test_only_what_is_both_short_and_doubtful_is_dirt(length, score, scrap):
-    assert is_scrap(candidate(length, score), 150) == scrap
-    assert not is_scrap(candidate(length, score), Merges().length)
+@pytest.mark.parametrize(("whole", "halves", "count"), [(0.7, 0.4, 1), (0.3, 0.9, 2)])
+def test_one_worm_or_two_follows_the_probabilities_in_any_order(whole, halves, count):
+    options = [
+        candidate(20, 320, whole=whole),
+        candidate(20, 170, whole=halves),
+        candidate(172, 320, whole=halves),
+    ]
+    for order in (options, options[::-1]):
+        choice = Choice([])
+        for option in order:
+            choice.candidates.append(option)
+            choice.best()
+        assert len(choice.best()) == count
 
 
-def test_a_doubtful_trace_beside_unexplained_body_is_a_fragment():
-    beside, apart = leftovers(slice(106, 146), slice(90, 102)), leftovers(slice(130, 170), slice(90, 102))
-    assert doubts(candidate(150, 0.7), Merges(), beside) == {Flag.FRAGMENT}
-    assert not doubts(candidate(150, 0.9), Merges(), beside)
-    assert not doubts(candidate(150, 0.7), Merges(), apart)
+def test_a_kept_worm_is_not_found_again():
+    choice = Choice([candidate(20, 170).mask])
+    choice.candidates += [candidate(22, 170, whole=0.99), other := candidate(200, 350, whole=0.7)]
+    assert choice.best() == [other]
 
 
-def test_great_length_excludes_only_a_doubtful_trace():
-    usual = Merges(150, 150 / 12)
-    assert doubts(candidate(280, 0.7), usual, leftovers()) == {Flag.MERGE}
-    assert not doubts(candidate(280, 0.9), usual, leftovers())
+def test_a_worms_worth_of_foreground_is_unexplained_unless_it_was_judged_to_be_no_worm():
+    small, large = np.zeros((2, *ONES.shape), bool)
+    small[45:55, 10:20] = large[40:65, 10:35] = True
+    assert leftovers(small, MAPS, SHAPE, []) == []
+    (tangle,) = leftovers(large, MAPS, SHAPE, [candidate(20, 70, merge=0.9, nothing=0.1)])
+    assert tangle.area == 2500
+    assert leftovers(large, MAPS, SHAPE, [candidate(20, 70, merge=0.1, nothing=0.9)]) == []
 
 
-def test_only_a_worms_worth_of_leftovers_is_a_tangle():
-    assert leftovers(slice(10, 30), slice(10, 30)).tangles() == []
-    (tangle,) = leftovers(slice(10, 60), slice(10, 60)).tangles()
-    assert tangle.mask.area == 2500 and not tangle.included
+def test_evidence_turned_by_half_a_circle_is_that_of_the_reversed_trace():
+    worm = Worm.from_clicks([(60, 60), (140, 110), (220, 90), (280, 130)], 14, SHAPE)
+    image = Pyramid(worm.mask.full(SHAPE) + np.linspace(0, 1, SHAPE[1], dtype=np.float32))
+    forwards, backwards = (
+        evidence(image, MAPS, Trace(worm.midline[::k], worm.widths[::k], 1, 0)) for k in (1, -1)
+    )
+    for turned, expected in zip(mirrored(*forwards, along=True, across=True), backwards, strict=True):
+        assert turned == pytest.approx(expected, abs=0.2)

@@ -9,13 +9,16 @@ from wormsight.geometry.scaling import Pyramid
 from wormsight.measure.known_background import surely_empty
 from wormsight.segment.model import load_model
 from wormsight.segment.tracing.strip import Strip
+from wormsight.segment.tracing.trace import Trace
 from wormsight.simulate.field import simulate_field
+from wormsight.simulate.painting import Body
 from wormsight.train.tracing.bands import band_lesson
 from wormsight.train.tracing.finder_targets import finder_targets
 from wormsight.train.tracing.own_guides import own_prompt
 from wormsight.train.tracing.prompts import guide_on
-from wormsight.train.tracing.scenes import SIZE, simulated_scene
+from wormsight.train.tracing.scenes import SIZE, Scene, simulated_scene
 from wormsight.train.tracing.tracer_targets import tracer_targets
+from wormsight.train.tracing.verdicts import true_verdict
 from wormsight.train.tracing.warp import Warp
 from wormsight.worm import Worm
 
@@ -47,7 +50,7 @@ def test_the_tracers_targets_lead_back_to_the_worm(seed):
 
 
 def test_a_tracers_own_guide_asks_for_the_worm_under_its_middle():
-    rng, tracer, prompts = np.random.default_rng(0), load_model(threads=1).tracer, []
+    rng, tracer, prompts = np.random.default_rng(0), load_model(threads=1).networks.tracer, []
     for scene in (simulated_scene(rng, [], 12) for _ in range(6)):
         firsts = filter(None, (guide_on(rng, scene, body) for body in scene.bodies))
         prompts += filter(None, (own_prompt(rng, tracer, scene, first.guide) for first in firsts))
@@ -55,6 +58,25 @@ def test_a_tracers_own_guide_asks_for_the_worm_under_its_middle():
     for guide, body, middle in (prompt for prompt in prompts if prompt.body):
         asked = body.midline[np.searchsorted(arc_lengths(body.midline), middle)]
         assert np.linalg.norm(guide.points[len(guide.points) // 2] - asked) < 0.6 * body.width
+
+
+def test_the_judge_is_taught_what_an_outline_truly_is():
+    shape = (SIZE, SIZE)
+    lines = [(20, 100), (180, 100)], [(182, 100), (342, 100)], [(-60, 300), (100, 300)]
+    worms = [Worm.from_clicks(line, 12, shape) for line in lines]
+    bodies = [Body.place(worm.midline, worm.widths, True, shape) for worm in worms]
+    known = np.broadcast_to(np.arange(SIZE) < 200, shape)
+    scene = Scene(np.zeros(shape, np.float32), known, bodies, [], 12)
+
+    def verdict(start, stop, y=100, width=12):
+        worm = Worm.from_clicks([(start, y), (stop, y)], width, shape)
+        truth = true_verdict(Trace(worm.midline, worm.widths, 0, 0), scene)
+        return truth and truth._fields[np.argmax(truth)]
+
+    assert verdict(22, 178) == "whole" and verdict(-60, 100, y=300) == "cut"
+    assert verdict(20, 130) == verdict(20, 180, width=5) == "fragment"
+    assert verdict(20, 342) == "merge"
+    assert verdict(20, 180, y=200) == "nothing" and verdict(220, 380, y=200) is None
 
 
 @given(seeds)

@@ -71,10 +71,14 @@ class Resegmenter:
         """Without the seeds elsewhere, which would only cost time. One worm's stay, to give the scale."""
         maps, by_width = self.maps(), sorted(record.real_worms, key=lambda worm: worm.width)
         masks = [reach, *(worm.mask for worm in [*released, *by_width[len(by_width) // 2 :][:1]])]
-        near = coverage(
-            (rescaled_mask(mask, record.shape, maps.seed.shape) for mask in masks), maps.seed.shape
-        )
-        return replace(maps, seed=maps.seed * (near > 0))
+
+        def seeded(maps: Maps) -> Maps:
+            near = coverage((rescaled_mask(m, record.shape, maps.seed.shape) for m in masks), maps.seed.shape)
+            return replace(
+                maps, seed=maps.seed * (near > 0), other_scales=tuple(map(seeded, maps.other_scales))
+            )
+
+        return seeded(maps)
 
     def _decoded(self, record: Record, released: Sequence[Worm], maps: Maps | None = None) -> list[Worm]:
         keep = [worm for worm in record.worms if worm not in released]

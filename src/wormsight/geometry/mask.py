@@ -102,12 +102,12 @@ def coverage(masks: Iterable[Mask], shape: Shape) -> np.ndarray:
     return counts
 
 
-def neighbour_pairs(masks: list[Mask]) -> list[tuple[int, int]]:
-    """Index pairs (i < j) of the masks whose boxes meet: the only ones that can share pixels."""
+def neighbour_pairs(masks: list[Mask], first: int = 0) -> list[tuple[int, int]]:
+    """Index pairs (i < j, first <= j) of the masks whose boxes meet: the only ones that can share pixels."""
     top, left, bottom, right = np.array([(m.top, m.left, m.bottom, m.right) for m in masks]).reshape(-1, 4).T
     return [
         (int(i), j)
-        for j, mask in enumerate(masks)
+        for j, mask in enumerate(masks[first:], first)
         for i in np.flatnonzero(
             (top[:j] < mask.bottom)
             & (bottom[:j] > mask.top)

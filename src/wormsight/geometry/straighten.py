@@ -14,6 +14,11 @@ def sample(image: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def straighten(image: np.ndarray, curve: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """One column for each point of the curve, one row for each offset along its normal (in pixels)."""
+    return sample(image, *grid_along(curve, offsets))
+
+
+def grid_along(curve: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The x and y of the points that `straighten` reads."""
     (x, y), (across_x, across_y) = curve.T.astype(np.float32), normals(curve).T.astype(np.float32)
     rows = offsets.astype(np.float32)[:, None]
-    return sample(image, x + rows * across_x, y + rows * across_y)
+    return x + rows * across_x, y + rows * across_y

@@ -1,6 +1,6 @@
 """Painting worms into a picture of light intensity."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -22,6 +22,8 @@ class Body:
     widths: np.ndarray
     head_first: bool
     pixels: BodyPixels
+    cut: bool = False  # a mask or a frame hides the rest of it
+    rough: bool = False  # a label that does not say exactly where the edge lies
 
     @classmethod
     def place(cls, midline: np.ndarray, widths: np.ndarray, head_first: bool, shape: Shape) -> "Body":
@@ -46,18 +48,43 @@ class Optics:
     relief: float = 0.0  # oblique light: one flank bright, the other dark
     opaque: bool = False
     shade: complex = 0  # a worm is a lens: under slanted light, the flank that faces this way goes dark
+    # Where that slant is what shows the worm, from 0 to 1: how far the shading keeps to the edges, how much
+    # darker a worm is when it lies across the light, and the light or shadow that it throws beside itself.
+    oblique: tuple[float, ...] = ()
+    core: float = 0.0  # the same lens draws a bright line along the middle
+    solid: bool = False  # light follows the body's thickness, so that the flanks and tips fade
 
     @classmethod
     def random(cls, rng: Generator, glows: bool) -> "Optics":
+        if not glows and rng.random() < 0.17:  # faint and soft, as larvae are in a whole well
+            level = np.exp(-log_uniform(rng, 0.14, 1.2))
+            return cls(level, 0.03, rng.uniform(0.2, 1), opaque=True, solid=True)
+        optics = cls._of_any_kind(rng, glows)
+        return replace(optics, solid=glows and rng.random() < 0.3)
+
+    @classmethod
+    def _of_any_kind(cls, rng: Generator, glows: bool) -> "Optics":
+        slant = np.exp(1j * rng.uniform(0, 7))
+        if glows and rng.random() < 0.35:  # dark-field, where edges and granules scatter
+            rim, shade = rng.uniform(0, 3) * (rng.random() < 0.7), slant * rng.random() * rng.integers(2)
+            return cls(
+                log_uniform(rng, 0.3, 10), rng.uniform(0.1, 0.6), rng.uniform(0.5, 1.3), rim, shade=shade
+            )
         if glows:
-            return cls(log_uniform(rng, 0.15, 10), rng.uniform(0.1, 0.9), rng.uniform(0.5, 1.2))
+            return cls(log_uniform(rng, 0.12, 10), rng.uniform(0.1, 0.5), rng.uniform(0.5, 1.2))
+        if rng.random() < 0.22:  # as grey as the agar, with one flank lit and one in shadow
+            level, shade = min(1.15, np.exp(rng.normal(-0.1, 0.2))), log_uniform(rng, 0.15, 1.1) * slant
+            rim = abs(shade) * rng.uniform(0.05, 0.8)
+            return cls(level, 0.04, rng.uniform(0.05, 0.6), rim, shade=shade, oblique=tuple(rng.random(3)))
         if rng.random() < 0.3:  # transparent worms, seen by their edges and granules
             level, rim = rng.uniform(0.65, 1.03), rng.uniform(0.15, 0.9)
             return cls(level, 0.04, rng.uniform(0.25, 1), rim, rng.uniform(0, 0.5) * rim, rng.normal(0, 0.12))
-        if rng.random() < 0.25:  # opaque worms, as a dissecting microscope shows them
-            shade = rng.uniform(0, 1.5) * np.exp(1j * rng.uniform(0, 7)) * (rng.random() < 0.6)
-            level, rim = log_uniform(rng, 0.03, 0.45), rng.uniform(0, 1.2) * (rng.random() < 0.5)
-            return cls(level, 0.15, rng.uniform(0.1, 0.9), rim, rng.uniform(0, 0.15), 0, True, shade)
+        if rng.random() < 0.35:  # opaque worms, as a dissecting microscope shows them
+            shade = rng.uniform(0, 1.5) * slant * (rng.random() < 0.6)
+            level, rim = log_uniform(rng, 0.03, 0.55), rng.uniform(0, 1.2) * (rng.random() < 0.5)
+            core = -np.log(level) * rng.uniform(0.2, 1.1) * (rng.random() < 0.4)
+            halo = rng.uniform(0, 0.15) if rng.random() < 0.8 else rng.uniform(0.2, 0.9)  # phase contrast
+            return cls(level, 0.15, rng.uniform(0.1, 0.9), rim, halo, 0, True, shade, core=core)
         rim, halo, relief = (
             rng.normal(*spread) * (rng.random() < 0.6) for spread in ((0.3, 0.4), (0.1, 0.1), (0, 0.2))
         )
@@ -80,18 +107,29 @@ def paint_worm(
     cover = np.clip(at.depth + 0.5, 0, 1)
     level = optics.level * np.exp(rng.normal(0, optics.spread))
     flat = image.reshape(-1)
+    facing = (normals(body.midline) @ (1, 1j) * np.conj(optics.shade)).real
+    facing = np.interp(at.along, np.linspace(0, 1, len(facing)), facing) if optics.shade else 0.0
+    thickness = np.sqrt((1.1 - side**2) * (2 * at.radius / body.width)) if optics.solid else 1.0
     if skin.glows:
-        flat[at.index] += cover * level * pattern
+        rim = np.exp(-((at.depth / max(0.7, 0.09 * body.width) - 0.8) ** 2)) * np.exp(side * facing)
+        flat[at.index] += cover * level * thickness * (pattern + optics.rim * rim) / (1 + optics.rim / 2)
     else:
         line = max(0.6, body.width * rng.uniform(0.04, 0.09))
         rim, halo = (np.exp(-(((at.depth + shift) / line) ** 2)) for shift in (-0.6 * line, 1.1 * line))
-        facing = (normals(body.midline) @ (1, 1j) * np.conj(optics.shade)).real
-        shading = side * np.interp(at.along, np.linspace(0, 1, len(facing)), facing) if optics.shade else 0
-        inside = level * pattern * np.exp(optics.relief * side**3 - optics.rim * rim - shading)
+        shading, beside = side * facing, optics.halo * halo
+        if optics.oblique:
+            steepness, darkening, cast = optics.oblique
+            shading = shading * np.abs(side) ** (2 * steepness) + (darkening - 0.3) * 0.6 * np.abs(facing)
+            beside = (cast - 0.5) * side * facing * np.exp(np.minimum(at.depth, 0) / (1.2 * line))
+        lens = optics.core * np.exp(-(((side - 0.25 * np.clip(facing, -1, 1)) / 0.35) ** 2))
+        passed = (
+            min(level, 0.93) ** (thickness / np.maximum(pattern, 0.4)) if optics.solid else level * pattern
+        )
+        inside = passed * np.exp(optics.relief * side**3 - optics.rim * rim - shading + lens)
         # Light scatters, so a worm hides part of what lies under it.
         hiding = rng.random()
         under = flat[at.index] ** (1 - hiding) * empty.reshape(-1)[at.index] ** hiding
-        flat[at.index] = cover * under * inside + (1 - cover) * flat[at.index] * (1 + optics.halo * halo)
+        flat[at.index] = cover * under * inside + (1 - cover) * flat[at.index] * (1 + beside)
     if skin.head_first and not skin.glows and rng.random() < 0.7:
         _paint_whip(rng, image, body, rng.uniform(0.01, 0.08), min(level, 0.8))
 

@@ -47,6 +47,16 @@ def random_midline(rng: Generator, length: float, width: float, liveliness: floa
     return curve_of(np.cumsum(bends) + rng.uniform(0, 7), length)
 
 
+def crawling_midline(rng: Generator, length: float) -> np.ndarray:
+    """The wave of a worm that crawls on agar, which its track has too."""
+    along = np.linspace(0, 1, STATIONS)
+    wave = np.sin(2 * np.pi * rng.uniform(1.1, 2.1) * along + rng.uniform(0, 7))
+    headings = rng.uniform(0.4, 1.05) * wave * (1 + 0.25 * wander(rng, STATIONS, 2)) + along * rng.normal(
+        0, 0.6
+    )
+    return curve_of(headings + rng.uniform(0, 7), length)
+
+
 def meeting(rng: Generator, midline: np.ndarray, other: np.ndarray, width: float) -> np.ndarray:
     """`midline`, moved to touch `other`: the cases that are hardest to tell apart."""
     kind = rng.random()

@@ -42,6 +42,22 @@ def invented_skin(rng: Generator, glows: bool) -> Skin:
     return Skin(pattern / pattern.mean(), _taper(rng), slenderness, True, glows)
 
 
+def dark_gut_skin(rng: Generator) -> Skin:
+    """A clear body round a gut so dark and sharp that it looks like one or two thinner worms."""
+    pharynx, gut, womb = _organs(rng)
+    granules = mottle(rng, SHAPE, rng.uniform(1.5, 4), 3)
+    density = (
+        np.clip(2 * gut, 0, 1)
+        * rng.uniform(0.8, 2.2)
+        * (1 + 0.15 * granules)
+        * (1 - rng.random() ** 2 * womb)
+    )
+    pattern = np.exp(-density - 0.08 * granules - 0.2 * pharynx - rng.uniform(0, 0.8) * _ACROSS**8)
+    return Skin(
+        (pattern / pattern.mean()).astype(np.float32), _taper(rng), log_uniform(rng, 11, 21), True, False
+    )
+
+
 def _taper(rng: Generator) -> np.ndarray:
     """A blunt head and a tail that narrows over a longer way."""
     along = np.linspace(0, 1, STATIONS)
@@ -96,14 +112,33 @@ def _density(rng: Generator, slenderness: float) -> np.ndarray:
 
 
 def _glow(rng: Generator) -> np.ndarray:
+    """A glow of the whole body, and mostly a reporter in some of its tissues."""
     pharynx, gut, womb = _organs(rng)
-    light = np.sqrt(1.05 - rng.random() * _ACROSS**2) * log_uniform(rng, 0.1, 1.5)
-    light = light + gut * rng.random() * np.exp(rng.uniform(0, 0.8) * wander(rng, SHAPE[1], 5))
-    light += pharynx * log_uniform(rng, 0.2, 8) * (rng.random() < 0.3) + womb * rng.random() * (
-        rng.random() < 0.3
-    )
     droplets = np.maximum(mottle(rng, SHAPE, rng.uniform(1.5, 4), 3) - 1, 0)
-    light *= 1 + droplets * rng.uniform(0, 3) * gut
+    twist = rng.uniform(0, 0.5) * wander(rng, SHAPE[1], 2)
+    muscle = np.exp(-(((np.abs(_ACROSS - twist * rng.integers(2)) - 0.75) / rng.uniform(0.15, 0.35)) ** 2))
+    cord = np.exp(-(((_ACROSS - np.clip(0.8 - np.abs(twist), -1, 1)) / 0.12) ** 2)) * _between(0.1, 0.93)
+    ganglia = _spot(rng.uniform(0.07, 0.12), 0, 0.018, 0.7) + 0.5 * _spot(0.93, 0.2, 0.012, 0.6)
+    ends = 1 + rng.uniform(0, 4) * (
+        np.exp(-(((_ALONG - 0.2) / 0.08) ** 2)) + np.exp(-(((_ALONG - 0.88) / 0.07) ** 2))
+    )
+    tissues = (
+        (
+            0.7,
+            gut
+            * ends
+            * np.exp(rng.uniform(0, 0.8) * wander(rng, SHAPE[1], 7))
+            * (1 + droplets * rng.uniform(0, 3)),
+        ),
+        (0.25, 4 * pharynx),
+        (0.2, womb),
+        (0.17, muscle * np.exp(0.4 * mottle(rng, SHAPE, 12, 8)) * (1 + droplets * rng.uniform(0, 5))),
+        (0.15, 4 * ganglia + cord * np.exp(rng.random() * wander(rng, SHAPE[1], 60))),
+        (0.15, 12 * np.maximum(mottle(rng, SHAPE, rng.uniform(3, 6), 6) - rng.uniform(1.3, 2.2), 0)),
+    )
+    light = np.sqrt(1.05 - rng.random() * _ACROSS**2) * log_uniform(rng, 0.15, 1.5) + 0 * _ALONG
+    for chance, tissue in tissues:
+        light += tissue * log_uniform(rng, 0.2, 2.5) * (rng.random() < chance)
     return (np.log(light) + rng.uniform(0, 0.25) * mottle(rng, SHAPE, rng.uniform(2, 12), 5)).astype(
         np.float32
     )

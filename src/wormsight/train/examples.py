@@ -19,6 +19,7 @@ _MOST_SET_ASIDE = 24  # more would cost minutes of scoring and tell little more
 class Example:
     record: Record
     collection: int  # which results folder it came from
+    folder: Path
 
     def read(self) -> Field:
         return self.record.read_field()
@@ -32,7 +33,7 @@ def reviewed_examples(folders: Sequence[Path]) -> list[Example]:
             raise WormsightError(
                 f"{folder}: no image is reviewed. Training uses only imported or reviewed images."
             )
-        examples += [Example(record, collection) for record in reviewed]
+        examples += [Example(record, collection, folder) for record in reviewed]
     if not any(example.record.real_worms for example in examples):
         raise WormsightError("The reviewed images hold no worm to learn from.")
     return examples

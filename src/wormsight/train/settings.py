@@ -1,7 +1,7 @@
 """Training settings, as a TOML file holds them. No torch here: the command line reads these first."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
@@ -9,6 +9,9 @@ from msgspec import Meta
 from wormsight.errors import WormsightError
 from wormsight.train.paper.settings import PaperSettings
 from wormsight.train.table import Count, Positive, Share, Table
+
+Network = Literal["finder", "tracer", "judge", "outliner"]
+NETWORKS = get_args(Network)
 
 
 class LoopSettings(Table, frozen=True):
@@ -26,7 +29,7 @@ class TracingSettings(Table, frozen=True):
 
     start: Literal["shipped", "imagenet", "random"] = "shipped"  # `imagenet` downloads ResNet-18
     learning_rate: Positive = 4e-4
-    learner: Literal["all", "finder", "tracer", "outliner"] = "all"
+    learner: Literal["all"] | Network | tuple[Network, ...] = "all"
     keep_statistics: bool = True  # of a starting model's batch normalisation; small batches would spoil them
     scenes: Count = 3  # in a batch
     strips_per_scene: Count = 8
@@ -35,6 +38,14 @@ class TracingSettings(Table, frozen=True):
     )
     simulated_share: Share = 0.15
     folder_weights: tuple[Positive, ...] = ()  # how often each results folder is drawn; equal by default
+    rough_folders: tuple[str, ...] = ()  # path patterns of the folders whose labels teach no edges
+    rough_share: Share = 0.5  # of the real scenes come from those, which take no `folder_weights`
+
+    @property
+    def learners(self) -> tuple[str, ...]:
+        if isinstance(self.learner, str):
+            return NETWORKS if self.learner == "all" else (self.learner,)
+        return self.learner
 
 
 class RoundSettings(Table, frozen=True):

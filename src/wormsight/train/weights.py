@@ -6,7 +6,7 @@ from copy import deepcopy
 
 import onnx
 import torch
-from safetensors.torch import load, save
+from safetensors.torch import save
 from torch import nn
 
 from wormsight.errors import WormsightError
@@ -39,7 +39,7 @@ def stored_weights(weights: bytes) -> dict[str, torch.Tensor]:
 
 
 def load_onnx(network: nn.Module, weights: bytes) -> None:
-    _load(network, stored_weights(weights))
+    load_weights(network, stored_weights(weights))
 
 
 def packed(network: nn.Module) -> bytes:
@@ -48,11 +48,7 @@ def packed(network: nn.Module) -> bytes:
     return save({name: x.half() if x.ndim == 4 else x for name, x in state.items()})
 
 
-def load_packed(network: nn.Module, weights: bytes) -> None:
-    _load(network, load(weights))
-
-
-def _load(network: nn.Module, state: dict[str, torch.Tensor]) -> None:
+def load_weights(network: nn.Module, state: dict[str, torch.Tensor]) -> None:
     missing = network.load_state_dict(state, strict=False).missing_keys
     if any(not name.endswith("num_batches_tracked") for name in missing):
         raise WormsightError("The starting model's network does not fit this recipe.")

@@ -75,6 +75,6 @@ def teach(
         found = [find_worms(field, model, record.settings) for model in (old, new)]
         pictures[name] = [overlay(field.image, worms) for worms in (*found, record.worms)]
     # Training scores the model that it starts from, which need not be the one in use.
-    aside = [Example(folder.read(name), 0) for name in outcome.set_aside]
+    aside = [Example(folder.read(name), 0, folder.path) for name in outcome.set_aside]
     before = outcome.before if start and outcome.before else mean_scores(scores_of(old.file, aside))
     return Lesson(outcome, new.file, before, pictures)

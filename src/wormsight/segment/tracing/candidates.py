@@ -1,56 +1,53 @@
-"""Possible worms: traces, weighed against the finder's maps."""
+"""Possible worms: traces with the judge's verdict, and the worms that they become."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wormsight.geometry.curves import tangents
 from wormsight.geometry.mask import Mask, Shape
-from wormsight.geometry.scaling import rescaled_points
-from wormsight.geometry.straighten import sample
 from wormsight.geometry.tube import tube_mask
-from wormsight.segment.maps import Maps
-from wormsight.segment.tracing.cuts import Cuts
+from wormsight.segment.network import sigmoid
+from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
+from wormsight.worm import Flag, Worm
 
-_FULL_SUPPORT = (0.68, 0.7, 0.8)  # mean seed, mean foreground, and traced width over the finder's
-CLEAR = 0.8  # above this score, a blunt tip, a great length or leftovers beside it raise no doubt
-_BLUNT = 0.7  # of the greatest width
-_BLUNT_FACTOR = 0.72
-_UNSETTLED = 0.9
+INCLUDED = 0.7  # the probability from which an outline counts
+_LEAST_LISTED = 0.15  # and from which it is in the tables with a flag, if it surely lies on a worm
+_SURELY_WORM = 0.2  # the most that "no worm" may then have
+_LEAST_CUT = 0.33  # less is asked of a cut worm, which shows less and is never included
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
     trace: Trace
     mask: Mask
-    score: float  # from 0 to 1: how far finder and tracer agree that this is one whole worm
-    forced: bool = False  # by a person's seed stroke
+    verdict: Verdict
+    forced: bool = False  # by a person's stroke
 
-    @classmethod
-    def of(cls, trace: Trace, maps: Maps, cuts: Cuts, forced: bool = False) -> "Candidate":
-        shape = cuts.image_shape
-        score = trace.quality * (1 if forced else _support(trace, maps, shape))
-        if not (forced or cuts) and score < CLEAR and has_blunt_tip(trace, shape):
-            score *= _BLUNT_FACTOR
-        mask = cuts.trimmed(mask_of(trace, shape), trace.midline)
-        return cls(trace, mask, score if trace.settled else score * _UNSETTLED, forced)
+    @property
+    def listed(self) -> bool:
+        verdict = self.verdict
+        on_a_worm = verdict.nothing <= _SURELY_WORM and verdict.right >= _LEAST_LISTED
+        return self.forced or on_a_worm or verdict.right >= 0.5 or verdict.cut >= _LEAST_CUT
+
+    def as_worm(self, rejected: bool = False) -> Worm:
+        """A doubtful one is flagged with what it most probably is instead."""
+        verdict = self.verdict
+        worm = replace(traced_worm(self.trace, self.mask), confidence=verdict.whole, rejected=rejected)
+        if self.forced or verdict.whole >= INCLUDED:
+            return worm
+        doubts = {Flag.FRAGMENT: verdict.fragment, Flag.MERGE: verdict.merge, Flag.TANGLE: verdict.nothing}
+        if verdict.cut > max(verdict.fragment, verdict.merge, verdict.whole):
+            return replace(worm, cut=True)
+        return replace(worm, flags=frozenset({max(doubts, key=doubts.__getitem__)}))
 
 
-def has_blunt_tip(trace: Trace, shape: Shape) -> bool:
-    """Away from the image's edge, that suggests a piece of a worm, a fibre or a stretch of the well's rim."""
-    ends = [0, -1]
-    inside = within(trace.midline[ends], shape, trace.width)
-    return bool((inside & (trace.widths[ends] > _BLUNT * trace.width)).any())
-
-
-def _support(trace: Trace, maps: Maps, shape: Shape) -> float:
-    """From 0 to 1. Sent along a seam or a gut, the tracer may see a worm where the finder has no seed."""
-    x, y = rescaled_points(trace.midline[10:-10], shape, maps.seed.shape).T[:, None]
-    seed, foreground = (sample(plane, x, y).mean() for plane in (maps.seed, maps.foreground))
-    width_ratio = trace.width / np.median(sample(maps.extra["width"], x, y))
-    return float(np.minimum(np.array([seed, foreground, width_ratio]) / _FULL_SUPPORT, 1).prod())
+def traced_worm(trace: Trace, mask: Mask) -> Worm:
+    sureness = float(sigmoid(np.abs(trace.head_logit)))
+    worm = Worm(mask, trace.midline, trace.widths, confidence=trace.quality, head_confidence=sureness)
+    return worm if trace.head_logit >= 0 else worm.flipped()
 
 
 def mask_of(trace: Trace, shape: Shape) -> Mask:

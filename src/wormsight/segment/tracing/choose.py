@@ -2,40 +2,69 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from wormsight.geometry.mask import Mask, neighbour_pairs
 from wormsight.segment.tracing.candidates import Candidate
 
-LEAST_SCORE = 0.5
-_PRICE = 0.3  # of each worm, so that one whole is preferred to two doubtful halves
+_LEAST_RUNNER_UP = 0.03
 _CROSSING = 0.15  # the share of a worm that an ordinary crossing covers
-_RIVALRY = 1.2  # what a share beyond that costs
+_RIVALRY = 2.0  # what a share beyond that costs
 _SAME_WORM = 0.75
 _FORCED = 100.0
 
 
-def chosen(candidates: Sequence[Candidate], kept: Sequence[Mask]) -> list[Candidate]:
-    """The set with the highest total score, less a cost for each pair that overlaps too far."""
-    masks = [*(candidate.mask for candidate in candidates), *kept]
-    gains = [_gain(candidate) for candidate in candidates]
-    costs: list[dict[int, float]] = [{} for _ in candidates]
-    for i, j in neighbour_pairs(masks):
-        if i >= len(candidates):
-            continue
-        share = masks[i].shared_area(masks[j]) / min(masks[i].area, masks[j].area)
-        cost = _RIVALRY * max(share - _CROSSING, 0)
-        if share > _SAME_WORM:
-            cost += 2 * _FORCED if masks[i].iou(masks[j]) > _SAME_WORM else 1
-        if j >= len(candidates):
-            gains[i] -= cost
-        elif cost:
-            costs[i][j] = costs[j][i] = cost
-    return [candidates[i] for i in sorted(_best_set(gains, costs))]
+class Choice:
+    """Among candidates, beside masks that stay. The list may grow and its verdicts change, but no mask."""
+
+    def __init__(self, kept: Sequence[Mask]) -> None:
+        self.kept = list(kept)
+        self.candidates: list[Candidate] = []
+        self._prices: list[float] = []  # of each candidate's overlap with the kept masks
+        self._costs: list[dict[int, float]] = []  # and with other candidates
+        self._chosen_among: list[Candidate] = []
+        self._best: list[Candidate] = []
+
+    def best(self) -> list[Candidate]:
+        """The set with the highest total gain, less a cost for each pair that overlaps too far."""
+        if self._chosen_among == self.candidates:
+            return self._best
+        known, kept = len(self._prices), len(self.kept)
+        self._prices += [0.0 for _ in self.candidates[known:]]
+        self._costs += [{} for _ in self.candidates[known:]]
+        masks = [*self.kept, *(candidate.mask for candidate in self.candidates)]
+        for i, j in neighbour_pairs(masks, first=kept + known):
+            if (cost := _cost(masks[i], masks[j])) and i < kept:
+                self._prices[j - kept] += cost
+            elif cost:
+                self._costs[i - kept][j - kept] = self._costs[j - kept][i - kept] = cost
+        gains = [_gain(c) - price for c, price in zip(self.candidates, self._prices, strict=True)]
+        self._chosen_among = list(self.candidates)
+        self._best = [self.candidates[i] for i in sorted(_best_set(gains, self._costs))]
+        return self._best
+
+    def runners_up(self, listed: Sequence[Candidate]) -> list[Candidate]:
+        """Objects too unlike a worm to count, which a person can restore. None repeats another."""
+        others = [c for c in self.candidates if c not in listed and c.verdict.right > _LEAST_RUNNER_UP]
+        others.sort(key=lambda candidate: -candidate.verdict.right)
+        masks = [*self.kept, *(candidate.mask for candidate in [*listed, *others])]
+        shared, first = np.zeros(len(masks)), len(masks) - len(others)
+        for i, j in neighbour_pairs(masks, first):
+            shared[j] += masks[i].shared_area(masks[j]) / masks[j].area
+        return [c for c, share in zip(others, shared[first:], strict=True) if share < 0.4]
+
+
+def _cost(one: Mask, other: Mask) -> float:
+    share = one.shared_area(other) / max(min(one.area, other.area), 1)
+    cost = _RIVALRY * max(share - _CROSSING, 0)
+    if share > _SAME_WORM:
+        cost += 2 * _FORCED if one.iou(other) > _SAME_WORM else 1
+    return cost
 
 
 def _gain(candidate: Candidate) -> float:
-    if candidate.forced:
-        return _FORCED + candidate.score
-    return candidate.score - _PRICE if candidate.score > LEAST_SCORE else 0
+    """Cubed, so that one probable whole is preferred to two doubtful halves."""
+    return candidate.verdict.right**3 + 1e-4 + _FORCED * candidate.forced
 
 
 def _best_set(gains: list[float], costs: list[dict[int, float]]) -> set[int]:

@@ -5,28 +5,37 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from wormsight.geometry.curves import tangents
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.geometry.scaling import rescaled_points
 from wormsight.segment.maps import Guidance
 from wormsight.segment.strokes import painted
+from wormsight.segment.tracing.trace import Trace
 
 
 class Cuts:
     def __init__(self, guidance: Guidance, map_shape: Shape, image_shape: Shape) -> None:
+        self.image_shape, self.map_shape = image_shape, map_shape
+        self._coarse = Mask.of(self.on(guidance, map_shape, image_shape))
+        self._fine = Mask.of(self.on(guidance, image_shape, image_shape)) if self else self._coarse
+
+    @staticmethod
+    def on(guidance: Guidance, shape: Shape, image_shape: Shape) -> np.ndarray:
         # Only a stroke's middle line cuts, so that a thick brush takes no area from a worm.
         lines = Guidance(tuple(s if s.erase else replace(s, radius=0) for s in guidance.strokes))
-        self.image_shape = image_shape
-        self.on_map = painted(lines, "boundary", map_shape, image_shape) > 0
-        self._coarse = Mask.of(self.on_map)
-        self._fine = (
-            Mask.of(painted(lines, "boundary", image_shape, image_shape) > 0) if self else self._coarse
-        )
+        return painted(lines, "boundary", shape, image_shape) > 0
 
     def __bool__(self) -> bool:
         return bool(self._coarse.area)
 
     def blocks(self, points: np.ndarray) -> np.ndarray:
-        return self._coarse.contains(rescaled_points(points, self.image_shape, self.on_map.shape))
+        return self._coarse.contains(rescaled_points(points, self.image_shape, self.map_shape))
+
+    def touch(self, found: Trace) -> bool:
+        """Whether a cut lies just beyond one of its tips."""
+        ahead = tangents(found.midline)[[0, -1]] * [[-found.width], [found.width]]
+        points = found.midline[[0, -1]] + np.linspace(0, 1, 12)[:, None, None] * ahead
+        return bool(self) and bool(self.blocks(points.reshape(-1, 2)).any())
 
     def trimmed(self, mask: Mask, midline: np.ndarray) -> Mask:
         """The mask without what lies beyond a cut, as seen from its midline."""

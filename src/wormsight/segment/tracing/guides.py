@@ -7,6 +7,7 @@ from wormsight.geometry.curves import curve_length, smooth
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import rescaled_points
 from wormsight.segment.tracing.strip import Guide
+from wormsight.segment.tracing.trace import Trace
 
 
 def guides_in(
@@ -26,6 +27,12 @@ def guides_in(
         if curve_length(points) >= least_length * width:
             guides.append(Guide(points, width))
     return sorted(guides, key=lambda guide: -curve_length(guide.points) / guide.width)
+
+
+def second_guides(found: Trace) -> list[Guide]:
+    """Other starts on a doubtful trace: each end, which may be a worm of its own, and a broader view."""
+    line, width = found.midline, found.width
+    return [Guide(line[3:33], width), Guide(line[-33:-3], width), Guide(line[15:-15], 1.5 * width)]
 
 
 def _axis(outline: np.ndarray, width: float) -> np.ndarray:

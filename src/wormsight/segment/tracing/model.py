@@ -5,49 +5,49 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from wormsight.geometry.scaling import Pyramid
 from wormsight.images.field import Field
 from wormsight.segment.maps import Guidance, Maps
-from wormsight.segment.model_file import ModelFile
+from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.network import Network
-from wormsight.segment.tone import TonedPyramid
-from wormsight.segment.tracing.candidates import mask_of
-from wormsight.segment.tracing.outline import outlined
-from wormsight.segment.tracing.propose import ANY_WIDTH, proposed
-from wormsight.segment.tracing.scale import finder_maps
+from wormsight.segment.tracing.candidates import mask_of, traced_worm
+from wormsight.segment.tracing.propose import ANY_WIDTH
+from wormsight.segment.tracing.reader import FieldReader, Networks
 from wormsight.segment.tracing.untangle import Untangling
-from wormsight.segment.tracing.verdict import traced_worm
 from wormsight.worm import Point, Worm
 
-KIND, FINDER, TRACER, OUTLINER = "tracing", "finder.onnx", "tracer.onnx", "outliner.onnx"
+KIND = "tracing"
+
+
+def networks_of(file: ModelFile, threads: int = 0) -> Networks:
+    """A model that was trained without a judge, as all of the first release were, takes the shipped one's."""
+    members = file.members
+    if "judge.onnx" not in members:
+        members = {**members, "judge.onnx": ModelFile.read(SHIPPED_MODEL).members["judge.onnx"]}
+    return Networks(*(Network(members[f"{name}.onnx"], threads) for name in Networks._fields))
 
 
 class TracingModel:
     def __init__(self, file: ModelFile, threads: int = 0) -> None:
-        self.file = file
-        self.finder, self.tracer, self.outliner = (
-            Network(file.members[name], threads) for name in (FINDER, TRACER, OUTLINER)
-        )
-        self._toned: WeakKeyDictionary[Field, Pyramid] = WeakKeyDictionary()
+        self.file, self.networks = file, networks_of(file, threads)
+        self._readers: WeakKeyDictionary[Field, FieldReader] = WeakKeyDictionary()
 
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
-        foreground, boundary, seed, width = finder_maps(self.finder, self._image(field), worm_width)
-        return Maps(foreground, boundary, seed, {"width": width})
+        return self._reader(field).maps(worm_width)
 
     def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
-        return Untangling(self.tracer, self.outliner, self._image(field), maps, guidance, keep).worms()
+        return Untangling(self._reader(field), maps, guidance, keep).worms()
 
     def propose(self, field: Field, points: Sequence[Point], worm_width: float | None = None) -> Worm | None:
         """The whole worm under a click or a line of clicks. It needs no maps, and is quicker with a width."""
-        widths = [worm_width] if worm_width else ANY_WIDTH
-        found = proposed(self.tracer, self._image(field), np.array(points, float), widths)
+        reader = self._reader(field)
+        found = reader.proposed(np.array(points, float), [worm_width] if worm_width else ANY_WIDTH)
         if found is None:
             return None
-        found = outlined(self.outliner, self._image(field), found)
+        found = reader.outlined(found)
         return traced_worm(found, mask_of(found, field.shape))
 
-    def _image(self, field: Field) -> Pyramid:
+    def _reader(self, field: Field) -> FieldReader:
         """Kept for as long as the field lives: the app decodes the same one after every stroke."""
-        if field not in self._toned:
-            self._toned[field] = TonedPyramid(field.image)
-        return self._toned[field]
+        if field not in self._readers:
+            self._readers[field] = FieldReader(self.networks, field.image)
+        return self._readers[field]

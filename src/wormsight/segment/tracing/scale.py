@@ -1,73 +1,89 @@
-"""Running the finder at the scale that suits the worms, which is not known beforehand."""
+"""Running the finder at every scale at which there may be worms."""
 
-import cv2
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
 import numpy as np
 
+from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import Pyramid, resized
+from wormsight.segment.maps import Maps
 from wormsight.segment.network import Network, sigmoid
+from wormsight.segment.tracing.guides import guides_in
+from wormsight.segment.tracing.judge import Verdict
+from wormsight.segment.tracing.strip import Guide
 
+SEED, FOREGROUND = 0.45, 0.3  # the probabilities from which the maps give guides
 BEST_WIDTH = 13.0  # pixels across a worm, as the finder sees it
-_GOOD_WIDTHS = (8.5, 19.0)
-_WIDEST = 24
+_GOOD_WIDTHS = (8.5, 20.0)
 _FIRST_PIXELS = 384 * 288
+_STEP = 2.5  # from one scale to the next, at most
 _MOST_ENLARGEMENT = 1.5
-_LEAST_SEED_LENGTH = 3  # widths; a shorter piece says nothing about the scale
+_LEAST_LENGTH = 3  # of a guide that says something about the scale; in widths
+_MOST_PROBES = 10
+_ENOUGH_WORMS = 3
 
 
-def finder_maps(finder: Network, image: Pyramid, worm_width: float | None) -> np.ndarray:
-    """Foreground, boundary and seed probabilities, and the worms' greatest width in pixels of the image.
+def finder_maps(
+    finder: Network, image: Pyramid, worm_width: float | None, probe: Callable[[Guide, Maps], Verdict]
+) -> Maps:
+    """The maps of the scale that shows most worm, with those of the other scales beside them.
 
-    The search starts from a thumbnail and zooms in while it sees no worm, or mostly worms too small to see
-    well. Larvae among adults need no pass of their own: a glimpse is enough for the tracer.
+    The search starts from a thumbnail and looks ever closer. Only what `probe` takes for worms can end it,
+    so that no rim or pick does.
     """
     if worm_width:
-        return _maps_at(finder, image, min(BEST_WIDTH / worm_width, _MOST_ENLARGEMENT))
-    scale = min(1.0, float(np.sqrt(_FIRST_PIXELS / np.prod(image.shape))))
-    maps = _maps_at(finder, image, scale)
-    width = _typical_width(maps, scale)
-    if width and width * scale > _GOOD_WIDTHS[1]:
-        return _maps_at(finder, image, BEST_WIDTH / width)
-    while not width or width * scale < _GOOD_WIDTHS[0]:
-        finer = min(BEST_WIDTH / width if width else 1.0, 2.8 * scale, _largest_scale(width))
-        if finer < 1.15 * scale:
-            break
-        maps, scale = _joined(maps, _maps_at(finder, image, finer), finer), finer
-        width = _typical_width(maps, scale)
-    return maps
+        return maps_at(finder, image, min(BEST_WIDTH / worm_width, _MOST_ENLARGEMENT))
+    scale: float | None = min(1.0, float(np.sqrt(_FIRST_PIXELS / np.prod(image.shape))))
+    scales: list[Maps] = []
+    while scale:
+        scales.append(maps := maps_at(finder, image, scale))
+        midlines = (maps.seed > SEED) & (maps.foreground > FOREGROUND)
+        guides = guides_in(midlines, maps.extra["width"], image.shape, _LEAST_LENGTH)
+        widest = max((guide.width for guide in guides), default=0)
+        if len(scales) == 1 and widest * scale > _GOOD_WIDTHS[1]:
+            scales.insert(0, maps_at(finder, image, BEST_WIDTH / widest))
+        scale = _closer(scale, guides, lambda guide: probe(guide, scales[-1]))
+    best = max(scales, key=lambda maps: _worms_worth(maps, image.shape))
+    return replace(best, other_scales=tuple(maps for maps in scales if maps is not best))
 
 
-def _largest_scale(width: float | None) -> float:
-    """Enlarging helps only with the very thinnest worms."""
-    return _MOST_ENLARGEMENT if width and width < 7 else 1.0
-
-
-def _maps_at(finder: Network, image: Pyramid, scale: float) -> np.ndarray:
+def maps_at(finder: Network, image: Pyramid, scale: float) -> Maps:
+    """With the worms' greatest width, in pixels of the image."""
     # Even sides, so that the half-size maps span exactly the image.
     height, width = (2 * max(1, round(side * scale / 2)) for side in image.shape)
     maps = finder.tiled(resized(image.level(scale), (height, width))[None], multiple=16, stride=2)
     maps[:3] = sigmoid(maps[:3])
     maps[3] = np.exp(np.clip(maps[3], 0, 5)) / scale
-    return maps
+    return Maps(maps[0], maps[1], maps[2], {"width": maps[3]})
 
 
-def _typical_width(maps: np.ndarray, scale: float) -> float | None:
-    """The median width along the long pieces of seed; None if there are none."""
-    _, pieces, boxes, _ = cv2.connectedComponentsWithStats((maps[2] > 0.5).view(np.uint8))
-    seeded = pieces > 0
-    widths = np.bincount(pieces[seeded], maps[3][seeded], len(boxes))[1:] / boxes[1:, cv2.CC_STAT_AREA]
-    extents = np.hypot(boxes[1:, cv2.CC_STAT_WIDTH], boxes[1:, cv2.CC_STAT_HEIGHT]) * 2 / scale
-    long = extents > _LEAST_SEED_LENGTH * widths
-    if not long.any():
+def misfit(maps: Maps, shape: Shape, width: float | np.ndarray) -> np.ndarray:
+    """How far a worm of this width is from the size that the finder sees best, as a logarithm."""
+    return np.abs(np.log(width * 2 * maps.seed.shape[1] / shape[1] / BEST_WIDTH))
+
+
+def _closer(scale: float, guides: list[Guide], probe: Callable[[Guide], Verdict]) -> float | None:
+    """The next scale; None once several worms are in plain view and none is too thin to be seen well."""
+    thin = [guide for guide in guides if guide.width * scale < _GOOD_WIDTHS[0]]
+    if seen := next((guide for guide in thin[:_MOST_PROBES] if probe(guide).whole > 0.7), None):
+        # Enlarging helps only with the very thinnest worms.
+        closer = min(BEST_WIDTH / seen.width, _STEP * scale, _MOST_ENLARGEMENT if seen.width < 7 else 1)
+    elif scale < 1:
+        others = [guide for guide in guides if guide not in thin][:_MOST_PROBES]
+        worms = list(islice((guide for guide in others if probe(guide).right > 0.8), _ENOUGH_WORMS))
+        if len(worms) == _ENOUGH_WORMS or (worms and min(g.width for g in worms) * scale > _GOOD_WIDTHS[1]):
+            return None
+        closer = min(_STEP * scale, 1)
+    else:
         return None
-    return float(np.quantile(widths[long], 0.5, weights=extents[long], method="inverted_cdf"))
+    return closer if closer > 1.15 * scale else None
 
 
-def _joined(coarse: np.ndarray, fine: np.ndarray, fine_scale: float) -> np.ndarray:
-    """The fine maps, but for the worms that are too large to be seen well in them."""
-    too_large = (coarse[0] > 0.3) & (coarse[3] * fine_scale > _WIDEST)
-    if too_large.any():
-        grown = cv2.dilate(too_large.view(np.uint8), np.ones((3, 3), np.uint8))
-        keep = resized(grown, fine.shape[1:]) > 0
-        for plane, coarse_plane in zip(fine, coarse, strict=True):
-            np.copyto(plane, resized(coarse_plane, plane.shape), where=keep)
-    return fine
+def _worms_worth(maps: Maps, shape: Shape) -> float:
+    """The length of midline in worm widths, of the worms that are seen well."""
+    widths = maps.extra["width"][maps.seed > 0.5]
+    return float(
+        (np.exp(-2 * misfit(maps, shape, widths) ** 2) * (shape[1] / maps.seed.shape[1] / widths) ** 2).sum()
+    )

@@ -12,9 +12,10 @@ from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import Network, sigmoid
 from wormsight.segment.tracing.strip import CELL_OFFSETS, COLUMNS, Guide, Strip
 
-_MOST_PASSES = 7
+_MOST_PASSES = 5
+_HOPELESS = 0.15  # quality
 _LARGEST_STEP = 0.6  # widths across in one column; more is a jump to another worm
-_ASTRAY, _UNGUIDED = 0.35, 0.85  # widths
+_ASTRAY, _UNGUIDED = 0.5, 1.6  # widths
 _TRIM = 3  # stations at each end
 _WIDTH_TRUST = 0.5
 _LONGEST = 45  # widths
@@ -28,7 +29,6 @@ class Trace:
     widths: np.ndarray
     quality: float  # the tracer's own estimate of its IoU with a whole worm
     head_logit: float  # that the midline starts at the head
-    settled: bool = False  # another pass would give the same
 
     @cached_property
     def length(self) -> float:
@@ -49,8 +49,10 @@ def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None
             break
         if _follows(found, guide):
             head_logit = (found.head_logit + passes[-1].head_logit) / 2 if passes else found.head_logit
-            return replace(found, head_logit=head_logit, settled=True)
+            return replace(found, head_logit=head_logit)
         passes.append(found)
+        if len(passes) > 1 and found.quality < _HOPELESS:
+            break
         guide = guide_after(found, first_width)
     return max(passes, key=lambda found: found.quality, default=None)
 

@@ -2,144 +2,174 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from wormsight.geometry.curves import resample
-from wormsight.geometry.mask import Mask
+from wormsight.geometry.curves import curve_length, resample
+from wormsight.geometry.mask import Mask, Shape, coverage
 from wormsight.geometry.midline import STATIONS
-from wormsight.geometry.scaling import Pyramid, rescaled_mask, rescaled_points
+from wormsight.geometry.scaling import rescaled_mask, rescaled_points
 from wormsight.geometry.taper import ADULT_TAPER, taper_at
 from wormsight.segment.maps import Guidance, Maps
-from wormsight.segment.network import Network
 from wormsight.segment.strokes import painted
 from wormsight.segment.tracing.candidates import Candidate, mask_of
-from wormsight.segment.tracing.choose import LEAST_SCORE, chosen
+from wormsight.segment.tracing.choose import Choice
 from wormsight.segment.tracing.cuts import Cuts
-from wormsight.segment.tracing.guides import guides_in
-from wormsight.segment.tracing.leftovers import SEED, Leftovers
-from wormsight.segment.tracing.merges import Merges, halves
-from wormsight.segment.tracing.outline import outlined
-from wormsight.segment.tracing.propose import ANY_WIDTH, proposed
+from wormsight.segment.tracing.guides import guides_in, second_guides
+from wormsight.segment.tracing.judge import Verdict
+from wormsight.segment.tracing.leftovers import leftovers
+from wormsight.segment.tracing.peers import Look, among_peers
+from wormsight.segment.tracing.propose import ANY_WIDTH
+from wormsight.segment.tracing.reader import FieldReader
+from wormsight.segment.tracing.scale import FOREGROUND, SEED, misfit
 from wormsight.segment.tracing.strip import Guide
-from wormsight.segment.tracing.trace import Trace, trace
-from wormsight.segment.tracing.verdict import doubts, is_scrap, rejects_among, worm_of
-from wormsight.worm import Worm
+from wormsight.segment.tracing.trace import Trace
+from wormsight.worm import Flag, Worm
 
-_FOREGROUND = 0.4
-_FAINT_SEED = 0.35
-_SURE = 0.75  # a candidate this good is not looked at again from another guide
-_MORE_ROUNDS = 3  # a guide follows one branch of a forked piece, so the others need rounds of their own
-_PATIENCE = 25  # fruitless guides, beyond two for each fruitful one; this bounds the time on hopeless images
+_SEEDS = (SEED, 0.3, 0.2)  # by round: a guide follows one branch of a forked piece, and faint worms come last
+_SURE = 0.9  # a candidate this probable is not looked at again from another guide
+_LEAST_LENGTH = 1.0  # of a guide, in widths
+_KEPT_PEERS = 12
+_SECOND_LOOK = 0.2  # of the patience that a new guide takes
+_PATIENCE = 40  # fruitless guides, beyond two for each fruitful one; this bounds the time on hopeless images
 
 
 class Untangling:
-    def __init__(
-        self,
-        tracer: Network,
-        outliner: Network,
-        image: Pyramid,
-        maps: Maps,
-        guidance: Guidance,
-        keep: Sequence[Worm],
-    ) -> None:
-        self.tracer, self.outliner, self.image, self.maps, self.keep = tracer, outliner, image, maps, keep
-        self.cuts = Cuts(guidance, maps.seed.shape, image.shape)
+    def __init__(self, reader: FieldReader, maps: Maps, guidance: Guidance, keep: Sequence[Worm]) -> None:
+        self.reader, self.maps, self.keep, self.shape = reader, maps, keep, reader.image.shape
+        self.cuts = Cuts(guidance, maps.seed.shape, self.shape)
         self.blocked = self.cuts.blocks if self.cuts else None
-        self.seed_paint = painted(guidance, "seed", maps.seed.shape, image.shape)
-        threshold = _FOREGROUND if guidance.foreground_threshold is None else guidance.foreground_threshold
-        self.foreground = (maps.foreground > threshold) & ~self.cuts.on_map & (self.seed_paint >= 0)
-        self.candidates: list[Candidate] = []
-        self._footprints: dict[Mask, Mask] = {}
+        self.strokes = painted(guidance, "seed", maps.seed.shape, self.shape) > 0
+        threshold = FOREGROUND if guidance.foreground_threshold is None else guidance.foreground_threshold
+        self.foregrounds = {
+            scale: (scale.foreground > threshold) & ~self._ruled_out(guidance, scale.seed.shape)
+            for scale in (maps, *maps.other_scales)
+        }
+        self.choice = Choice([worm.mask for worm in keep])
+        self._sure = np.zeros(maps.seed.shape, bool)  # where no further guide is followed
+        self._dismissed: dict[Maps, list[Mask]] = {scale: [] for scale in self.foregrounds}
+        self._footprints: dict[tuple[Mask, Shape], Mask] = {}
+        self._patience: float = _PATIENCE
 
     def worms(self) -> list[Worm]:
-        kept = [worm.mask for worm in self.keep]
+        kept, doubted = self.choice.kept, set[Candidate]()
         self._follow_strokes()
-        self._follow(self._guides(self.maps.seed > SEED, 0.7), [*kept, *(c.mask for c in self.candidates)])
-        picked = chosen(self.candidates, kept)
+        for seed in _SEEDS:
+            for guide in self._guides(seed, [*kept, *(c.mask for c in self.choice.best() if c.listed)]):
+                candidate = self._follow(guide)
+                self._patience += 3 if candidate and candidate.verdict.right > 0.5 else 0
+            doubtful = [c for c in self.choice.best() if _deserves_another_look(c) and c not in doubted]
+            doubted.update(doubtful)
+            for candidate in sorted(doubtful, key=lambda c: c.verdict.nothing):
+                for guide in second_guides(candidate.trace):
+                    self._follow(guide, _SECOND_LOOK)
 
-        merges = Merges.among([candidate.trace for candidate in picked], self.image.shape)
-        if suspects := [c for c in picked if merges.suspect(c.trace) and not c.forced and not self.cuts]:
-            for half in (half for whole in suspects for half in halves(self.tracer, self.image, whole.trace)):
-                candidate = Candidate.of(half, self.maps, self.cuts)
-                self.candidates += [candidate] if candidate.mask.area else []
-            picked = chosen(self.candidates, kept)
-
-        # A worm that was passed over, or followed only in part, leaves foreground that none explains.
-        for _ in range(_MORE_ROUNDS):
-            unexplained = ~self._covered([*kept, *(c.mask for c in picked)])
-            if not (guides := self._guides(unexplained & (self.maps.seed > _FAINT_SEED), 0.9)):
-                break
-            self._follow(guides, kept)
-            before, picked = picked, chosen(self.candidates, kept)
-            if picked == before:
-                break
-
-        picked = [candidate for candidate in picked if not is_scrap(candidate, merges.length)]
-        unexplained = self.foreground & ~self._covered([*kept, *(c.mask for c in picked)])
-        leftovers = Leftovers(unexplained, self.maps, self.image.shape)
+        self._compare_with_peers()
+        listed = [candidate for candidate in self.choice.best() if candidate.listed]
+        explained, tangles = [*kept, *(candidate.mask for candidate in listed)], list[Mask]()
+        for scale, foreground in self.foregrounds.items():
+            unexplained = foreground & ~self._covered([*explained, *tangles], foreground.shape)
+            tangles += leftovers(unexplained, scale, self.shape, self.choice.candidates)
         return [
-            *(worm_of(self._finished(c), doubts(c, merges, leftovers)) for c in picked),
-            *leftovers.tangles(),
-            *rejects_among(self.candidates, picked, kept),
+            *(self._finished(candidate).as_worm() for candidate in listed),
+            *(Worm(mask, confidence=0, flags=frozenset({Flag.TANGLE})) for mask in tangles),
+            *(candidate.as_worm(rejected=True) for candidate in self.choice.runners_up(listed)),
         ]
+
+    def _compare_with_peers(self) -> None:
+        image, candidates = self.reader.image, self.choice.candidates
+        looks = {c: Look.of(image, c.trace.midline, c.trace.width) for c in candidates}
+        peers = [(looks[c], c.verdict.whole) for c in self.choice.best()]
+        for worm in islice((worm for worm in self.keep if worm.included), _KEPT_PEERS):
+            if worm.midline is not None:
+                peers.append((Look.of(image, worm.midline, worm.width), worm.confidence))
+        if peers:
+            plainest = Look.plainest(*zip(*peers, strict=True))
+            candidates[:] = [
+                replace(c, verdict=among_peers(c.verdict, looks[c], plainest)) for c in candidates
+            ]
+
+    def _ruled_out(self, guidance: Guidance, shape: Shape) -> np.ndarray:
+        return Cuts.on(guidance, shape, self.shape) | (painted(guidance, "seed", shape, self.shape) < 0)
 
     def _finished(self, candidate: Candidate) -> Candidate:
         if not candidate.trace.quality:  # a stroke on which the tracer saw no worm stays as it was drawn
             return candidate
-        found = outlined(self.outliner, self.image, candidate.trace, self.blocked)
-        mask = self.cuts.trimmed(mask_of(found, self.image.shape), found.midline)
+        found = self.reader.outlined(candidate.trace, self.blocked)
+        mask = self.cuts.trimmed(mask_of(found, self.shape), found.midline)
         return replace(candidate, trace=found, mask=mask) if mask.area else candidate
 
-    def _guides(self, pieces: np.ndarray, least_length: float) -> list[Guide]:
-        return guides_in(pieces & self.foreground, self.maps.extra["width"], self.image.shape, least_length)
+    def _guides(self, seed: float, explained: list[Mask]) -> list[Guide]:
+        """Of all scales. Those that are long, and seen at a size that suits the finder, come first."""
+        promise = {}
+        for scale, foreground in self.foregrounds.items():
+            done = self._covered([*explained, *self._dismissed[scale]], foreground.shape)
+            pieces = foreground & (scale.seed > seed) & ~done
+            for guide in guides_in(pieces, scale.extra["width"], self.shape, _LEAST_LENGTH):
+                length, off = curve_length(guide.points) / guide.width, misfit(scale, self.shape, guide.width)
+                # A faint guide, or one at a poor scale, must be longer to be worth tracing.
+                if length > _LEAST_LENGTH * (SEED / seed) + 3 * off**2:
+                    promise[guide] = min(length, 12) * np.exp(-2 * off**2)
+        return sorted(promise, key=promise.__getitem__, reverse=True)
 
-    def _follow(self, guides: list[Guide], explained: list[Mask]) -> None:
-        covered, patience = self._covered(explained), _PATIENCE
-        for guide in guides:
-            if patience <= 0:
-                return
-            if self._share_on(covered, guide.points) > 0.85:
-                continue
-            found = trace(self.tracer, self.image, guide, self.blocked)
-            candidate = found and Candidate.of(found, self.maps, self.cuts)
-            patience += 2 if candidate and candidate.score > LEAST_SCORE else -1
-            if candidate and candidate.mask.area:
-                self.candidates.append(candidate)
-                if candidate.score > _SURE:
-                    self._covered([candidate.mask], covered)
+    def _follow(self, guide: Guide, effort: float = 1) -> Candidate | None:
+        if self._patience <= 0 or self._share_on(self._sure, guide.points) > 0.85:
+            return None
+        self._patience -= effort
+        return self._add(self.reader.traced(guide, self.blocked))
+
+    def _add(self, found: Trace | None, forced: bool = False) -> Candidate | None:
+        if found is None or not (mask := self.cuts.trimmed(mask_of(found, self.shape), found.midline)).area:
+            return None
+        scale = min(self.foregrounds, key=lambda maps: float(misfit(maps, self.shape, found.width)))
+        verdict = self.reader.judged(found, scale)
+        if self.cuts.touch(found):  # a person has said that the worm ends here
+            verdict = Verdict(
+                whole=1 - verdict.nothing - verdict.cut, cut=verdict.cut, nothing=verdict.nothing
+            )
+        if forced or verdict.right > _SURE:
+            footprint = self._footprint(mask, self.maps.seed.shape)
+            self._sure[footprint.box] |= footprint.pixels
+        elif verdict.nothing > _SURE:
+            self._dismissed[scale].append(mask)
+        self.choice.candidates.append(candidate := Candidate(found, mask, verdict, forced))
+        return candidate
 
     def _follow_strokes(self) -> None:
-        if not (strokes := self.seed_paint > 0).any():
+        if not self.strokes.any():
             return
         seen = self.maps.extra["width"][self.maps.seed > SEED]
         usual = float(np.median(seen)) if len(seen) else None
         width_map = np.where(
-            self.maps.foreground > _FOREGROUND, self.maps.extra["width"], usual or ANY_WIDTH[2]
+            self.maps.foreground > FOREGROUND, self.maps.extra["width"], usual or ANY_WIDTH[2]
         )
-        covered = self._covered(worm.mask for worm in self.keep if not worm.rejected)
-        for guide in guides_in(strokes, width_map, self.image.shape, 0):
+        covered = self._covered((worm.mask for worm in self.keep if not worm.rejected), self.strokes.shape)
+        for guide in guides_in(self.strokes, width_map, self.shape, 0):
             if self._share_on(covered, guide.points) > 0.85:
                 continue
-            found = proposed(
-                self.tracer, self.image, guide.points, [guide.width] if usual else ANY_WIDTH, self.blocked
-            )
+            found = self.reader.proposed(guide.points, [guide.width] if usual else ANY_WIDTH, self.blocked)
             as_drawn = Trace(
                 resample(guide.points, STATIONS), guide.width * taper_at(ADULT_TAPER, STATIONS), 0, 0
             )
-            candidate = Candidate.of(found or as_drawn, self.maps, self.cuts, forced=True)
-            if candidate.mask.area:
-                self.candidates.append(candidate)
+            self._add(found or as_drawn, forced=True)
 
-    def _covered(self, masks: Iterable[Mask], plane: np.ndarray | None = None) -> np.ndarray:
-        """The masks at the maps' resolution, added to `plane` if one is given."""
-        plane = np.zeros_like(self.foreground) if plane is None else plane
-        for mask in masks:
-            if mask not in self._footprints:
-                self._footprints[mask] = rescaled_mask(mask, self.image.shape, plane.shape)
-            plane[self._footprints[mask].box] |= self._footprints[mask].pixels
-        return plane
+    def _covered(self, masks: Iterable[Mask], shape: Shape) -> np.ndarray:
+        return coverage((self._footprint(mask, shape) for mask in masks), shape) > 0
+
+    def _footprint(self, mask: Mask, shape: Shape) -> Mask:
+        """The mask at the resolution of a scale's maps."""
+        if (mask, shape) not in self._footprints:
+            self._footprints[mask, shape] = rescaled_mask(mask, self.shape, shape)
+        return self._footprints[mask, shape]
 
     def _share_on(self, plane: np.ndarray, points: np.ndarray) -> float:
-        on_map = rescaled_points(resample(points, 20), self.image.shape, plane.shape)
+        on_map = rescaled_points(resample(points, 20), self.shape, plane.shape)
         return float(Mask(0, 0, plane).contains(on_map).mean())
+
+
+def _deserves_another_look(candidate: Candidate) -> bool:
+    long = candidate.trace.length > 4 * candidate.trace.width
+    return (
+        long and not candidate.forced and candidate.verdict.right < _SURE and candidate.verdict.nothing < 0.4
+    )

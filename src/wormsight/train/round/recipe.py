@@ -1,6 +1,7 @@
 """The finder network learns the paper's three maps, and each object's diameter."""
 
 import torch
+from safetensors.torch import load
 
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.watershed.model import NETWORK, watershed_file
@@ -12,7 +13,7 @@ from wormsight.train.recipe import Batch, Lessons
 from wormsight.train.round.lessons import RoundLessons
 from wormsight.train.settings import RoundSettings
 from wormsight.train.tracing.muon import ConvolutionMuon
-from wormsight.train.weights import PACKED, load_onnx, load_packed, to_onnx
+from wormsight.train.weights import PACKED, load_onnx, load_weights, to_onnx
 
 _SPLIT = SplitSettings(min_foreground=8, min_seed=2, surface="probability", unseeded_pieces=True)
 _WARM_UP_STEPS = 20
@@ -37,7 +38,7 @@ class RoundRecipe:
             if start.kind == "watershed":
                 load_onnx(self.network, start.members[NETWORK])
             else:
-                load_packed(torch.nn.ModuleDict({"finder": self.network}), start.members[PACKED])
+                load_weights(torch.nn.ModuleDict({"finder": self.network}), load(start.members[PACKED]))
         lessons = RoundLessons(settings, training, validation)
         self.lessons: Lessons = lessons
         self._diameter = lessons.diameter

@@ -7,6 +7,7 @@ from wormsight.segment.tracing.strip import CELL_OFFSETS
 from wormsight.train.recipe import Batch
 
 _LINE_SPREAD = 0.08  # of the target around the midline, in widths
+_ROUGH_LEEWAY = 0.12  # widths by which an edge may miss a rough label at no cost
 
 
 def _mean(values: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
@@ -27,6 +28,10 @@ def finder_losses(maps: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
     }
 
 
+def judge_losses(logits: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
+    return {"verdict": torch.nn.functional.cross_entropy(logits, batch["verdict"].float())}
+
+
 def outliner_losses(logits: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
     return {"outline": 10 * cross_entropy(logits.float(), batch["body"].float())}
 
@@ -38,8 +43,10 @@ def tracer_losses(outputs: tuple[torch.Tensor, ...], batch: Batch) -> dict[str, 
     rows = torch.as_tensor(CELL_OFFSETS, dtype=line.dtype).to(line.device, non_blocking=True)[:, None]
     true_shift = true_offset[:, None] - rows
     nearness = (-((true_shift / _LINE_SPREAD) ** 2) / 2).softmax(dim=1)
+    leeway = _ROUGH_LEEWAY * batch["rough"].float()[:, None, None]
     edge_error = sum(
-        (shift - true_shift + side * (width - true_width[:, None])).abs() for side in (-0.5, 0.5)
+        ((shift - true_shift + side * (width - true_width[:, None])).abs() - leeway).relu()
+        for side in (-0.5, 0.5)
     )
 
     with torch.no_grad():

@@ -24,7 +24,8 @@ class ConvolutionMuon(torch.optim.Optimizer):
             for weight in group["params"]:
                 by_shape[weight.shape].append(weight)
             for weights in by_shape.values():
-                gradients = torch.stack([weight.grad for weight in weights])
+                # A batch may hold no example for one of the networks.
+                gradients = torch.stack([torch.zeros_like(w) if w.grad is None else w.grad for w in weights])
                 state = self.state[weights[0]]
                 momentum = state.setdefault("momentum", gradients.clone()).lerp_(gradients, 1 - _MOMENTUM)
                 matrices = gradients.lerp(momentum, _MOMENTUM).flatten(2)

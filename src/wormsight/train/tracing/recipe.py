@@ -1,24 +1,31 @@
 """The recipe of the shipped model, and of fine-tuning it."""
 
 import torch
+from safetensors.torch import load
 from torch import nn
 
 from wormsight.errors import WormsightError
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
-from wormsight.segment.network import Network
-from wormsight.segment.tracing.model import FINDER, KIND, OUTLINER, TRACER
+from wormsight.segment.tracing.model import KIND
 from wormsight.train.eight_bits import to_eight_bit_onnx
 from wormsight.train.examples import Example
 from wormsight.train.finder import Finder
 from wormsight.train.recipe import Batch
 from wormsight.train.settings import TracingSettings
+from wormsight.train.tracing.judge import Judge
 from wormsight.train.tracing.lessons import TracingLessons
-from wormsight.train.tracing.losses import finder_losses, outliner_losses, tracer_losses
+from wormsight.train.tracing.losses import finder_losses, judge_losses, outliner_losses, tracer_losses
 from wormsight.train.tracing.muon import ConvolutionMuon
 from wormsight.train.tracing.outliner import Outliner
 from wormsight.train.tracing.tracer import Tracer
-from wormsight.train.weights import PACKED, load_packed, packed
+from wormsight.train.weights import PACKED, load_weights, packed
 
+_INPUTS = {
+    "finder": ["image"],
+    "tracer": ["pixels", "course"],
+    "judge": ["planes", "planes_course"],
+    "outliner": ["band"],
+}
 _WARM_UP_STEPS = 40
 _ENCODER_RATE = 0.3  # relative to the rest, so that what ImageNet taught is not lost at once
 
@@ -34,22 +41,38 @@ class TracingRecipe:
         start: ModelFile | None,
     ) -> None:
         self.settings = settings
-        self.finder, self.tracer, self.outliner = Finder(), Tracer(), Outliner()
+        self.finder, self.tracer, self.judge, self.outliner = Finder(), Tracer(), Judge(), Outliner()
         self.all = nn.ModuleDict({"finder": self.finder, "tracer": self.tracer, "outliner": self.outliner})
-        self.network: nn.Module = nn.ModuleDict(
-            {name: network for name, network in self.all.items() if settings.learner in (name, "all")}
-        )
         if start is None and settings.start == "shipped":
             start = ModelFile.read(SHIPPED_MODEL)
         if start is not None:
-            if start.kind != KIND:
-                raise WormsightError(f"This recipe cannot start from a model of kind {start.kind!r}.")
-            load_packed(self.all, start.members[PACKED])
+            self._load(start)
         elif settings.start == "imagenet":
             self.finder.load_imagenet()
+        self.network: nn.Module = nn.ModuleDict(
+            {name: self.all[name] for name in self.all if name in settings.learners}
+        )
+        if not len(self.network):
+            raise WormsightError(
+                "The judge learns from a model's own outlines, so it needs a model to start from."
+            )
         self.keeps_statistics = start is not None and settings.keep_statistics
-        tracer = Network(start.members[TRACER], threads=1) if start else None
-        self.lessons = TracingLessons(settings, training, validation, tracer)
+        self.lessons = TracingLessons(settings, training, validation, start)
+
+    def _load(self, start: ModelFile) -> None:
+        """A judge that the model lacks is the shipped one, or a new one if `start` says not to use that."""
+        if start.kind != KIND:
+            raise WormsightError(f"This recipe cannot start from a model of kind {start.kind!r}.")
+        weights = load(start.members[PACKED])
+        if "judge.onnx" not in start.members and self.settings.start == "shipped":
+            weights = load(ModelFile.read(SHIPPED_MODEL).members[PACKED]) | weights
+        load_weights(self.all, weights)
+        if any(name.startswith("judge.") for name in weights):
+            self.all["judge"] = self.judge
+            load_weights(self.all, weights)
+        elif "judge" in self.settings.learners:
+            self.judge.start_from(self.tracer)
+            self.all["judge"] = self.judge
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate = self.settings.learning_rate
@@ -73,16 +96,20 @@ class TracingRecipe:
             losses |= finder_losses(self.finder(batch["image"].float()), batch)
         if "pixels" in batch:
             losses |= tracer_losses(self.tracer(batch["pixels"].float(), batch["course"].float()), batch)
+        if "planes" in batch:
+            logits = self.judge(batch["planes"].float(), batch["planes_course"].float())
+            losses |= judge_losses(logits, batch)
         if "band" in batch:
             losses |= outliner_losses(self.outliner(batch["band"].float()), batch)
         return {"loss": torch.stack(list(losses.values())).sum(), **losses}
 
     def model_file(self) -> ModelFile:
-        batch = self.lessons.sample()
-        members = {
-            FINDER: to_eight_bit_onnx(self.finder, [batch["image"]], any_size=True),
-            TRACER: to_eight_bit_onnx(self.tracer, [batch["pixels"], batch["course"]]),
-            OUTLINER: to_eight_bit_onnx(self.outliner, [batch["band"]]),
-            PACKED: packed(self.all),
-        }
-        return ModelFile(KIND, {}, members)
+        members = dict(self.lessons.start.members) if self.lessons.start else {}
+        changed = [
+            name for name in self.all if name in self.settings.learners or f"{name}.onnx" not in members
+        ]
+        batch = self.lessons.sample(changed)
+        for name in changed:
+            inputs = [batch[key] for key in _INPUTS[name]]
+            members[f"{name}.onnx"] = to_eight_bit_onnx(self.all[name], inputs, any_size=name == "finder")
+        return ModelFile(KIND, {}, members | {PACKED: packed(self.all)})

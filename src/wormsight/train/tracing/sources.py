@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wormsight.geometry.mask import Shape, coverage
+from wormsight.geometry.mask import Mask, Shape, coverage
 from wormsight.geometry.scaling import Pyramid, rescaled_points, resized
 from wormsight.geometry.taper import taper_at
 from wormsight.geometry.tube import tube_mask
@@ -20,6 +20,9 @@ from wormsight.worm import Worm
 
 _KEPT_WIDTH = 26  # pixels across a worm: the most that a scene needs
 _LEAST_FIT = 0.9  # a mask that its own tube fits worse than this is torn, or has eggs stuck to it
+_LEAST_ROUGH_FIT = 0.8
+_STOUTEST_ROUGH = 7.5  # length / width; a stouter rough label takes in ground, or a second worm
+_ROUGH_SKIN = 0.85  # of a rough label's width is surely worm
 _BLACK = 0.02
 _SURE_LOGIT = 2.0
 
@@ -29,6 +32,7 @@ class Label:
     midline: np.ndarray
     widths: np.ndarray
     head_first: bool
+    cut: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +45,7 @@ class Source:
     worm_level: float  # as `Optics.level`
     glows: bool
     collection: int
+    rough: bool  # the labels say which worms there are, but not exactly where their edges lie
 
     @cached_property
     def as_seen(self) -> Pyramid:
@@ -48,12 +53,12 @@ class Source:
         return TonedPyramid(self.image.level(1))
 
 
-def source_of(example: Example, usual_width: float, tracer: Network | None) -> Source:
+def source_of(example: Example, usual_width: float, tracer: Network | None, rough: bool) -> Source:
     """`usual_width` stands in where the image has no worm. A `tracer` supplies the heads that labels lack."""
     record, pixels = example.record, example.read().image
-    good = [worm for worm in record.real_worms if _is_tube(worm, record.shape)]
+    good = [worm for worm in record.real_worms if _is_tube(worm, record.shape, rough)]
     poor = [worm for worm in record.real_worms if worm not in good]
-    if tracer:
+    if tracer and not rough:
         seen = TonedPyramid(pixels)
         good = [worm if worm.head_is_sure else _with_modelled_head(worm, tracer, seen) for worm in good]
     width = float(np.median([worm.width for worm in good])) if good else usual_width
@@ -62,43 +67,51 @@ def source_of(example: Example, usual_width: float, tracer: Network | None) -> S
     low, high = np.percentile(image, [0.02, 99.98])
     image = np.maximum((image - low) / max(high - low, 1e-9), 0).astype(np.float32) + _BLACK
 
-    def area_of(worms: list[Worm]) -> np.ndarray:
-        return (
-            resized(np.float32(255) * (coverage([w.mask for w in worms], record.shape) > 0), image.shape)
-            > 127
-        )
+    def area_of(masks: list[Mask]) -> np.ndarray:
+        return resized(np.float32(255) * (coverage(masks, record.shape) > 0), image.shape) > 127
 
-    labelled, doubtful = area_of(good), area_of(poor)
-    known = ~doubtful if record.complete else surely_empty(image, labelled, width * scale)
+    labelled = area_of([worm.mask for worm in good])
+    known = ~area_of([*(worm.mask for worm in poor), *record.ignored])
+    if not record.complete:
+        known &= surely_empty(image, labelled, width * scale)
     labels = [
         Label(
-            rescaled_points(worm.midline, record.shape, image.shape), worm.widths * scale, worm.head_is_sure
+            rescaled_points(worm.midline, record.shape, image.shape),
+            worm.widths * scale,
+            worm.head_is_sure,
+            worm.cut or not within(worm.midline, record.shape, margin=2).all(),
         )
         for worm in good
         if worm.midline is not None and worm.widths is not None
     ]
     inside, around = _levels(image, labelled)
-    glows = inside > around
+    glows = inside > 1.1 * around
     skins = [
         Skin(
-            lifted_skin(image, label.midline, label.widths),
+            lifted_skin(image, label.midline, label.widths * (_ROUGH_SKIN if rough else 1)),
             taper_at(label.widths, len(label.widths)),
             worm.length / worm.width,
             label.head_first,
             glows,
         )
         for worm, label in zip(good, labels, strict=True)
-        if within(label.midline, image.shape, margin=2).all()
+        if not label.cut
     ]
     level = inside - around if glows else inside / around
     known = (known | labelled).astype(np.float32)
-    return Source(Pyramid(image), known, labels, width * scale, skins, level, glows, example.collection)
+    return Source(
+        Pyramid(image), known, labels, width * scale, skins, level, glows, example.collection, rough
+    )
 
 
-def _is_tube(worm: Worm, shape: Shape) -> bool:
+def _is_tube(worm: Worm, shape: Shape, rough: bool) -> bool:
     if worm.midline is None or worm.widths is None:
         return False
-    return tube_mask(worm.midline, worm.widths, shape).iou(worm.mask) >= _LEAST_FIT
+    if rough and not worm.cut and worm.length < _STOUTEST_ROUGH * worm.width:
+        return False
+    return tube_mask(worm.midline, worm.widths, shape).iou(worm.mask) >= (
+        _LEAST_ROUGH_FIT if rough else _LEAST_FIT
+    )
 
 
 def _with_modelled_head(worm: Worm, tracer: Network, image: Pyramid) -> Worm:
