@@ -103,6 +103,9 @@ def test_a_word_that_divides_wells_and_may_be_a_condition_is_a_question(name, wo
     with pytest.raises(WormsightError, match="--ignore names"):
         Study.of(tables, BY_WELL, "control")
     assert len(Study.of(tables, BY_WELL, "control", ignore=["names"]).groups) == 2
+    if name.startswith("{well}"):
+        with pytest.raises(WormsightError, match="--ignore names"):
+            Study.of(tables, BY_WELL, "control", ignore=["plate"])
     by_image = Layout(tuple(Entry(image, image) for image in tables.images["image"]))
     assert len(Study.of(tables, by_image, by_image.conditions[0]).groups) == len(tables.images)
 

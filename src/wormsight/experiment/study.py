@@ -98,9 +98,9 @@ class Study:
         groups = groups_with_images(planned, reference, entries, layout, tables.images["image"].tolist())
 
         images = designed(measured, entries, groups)
-        is_read_unaided = NAMES not in ignored and not tables.has_pattern
-        if is_read_unaided and "plate" not in ignored:
-            plates = [entries[name].plate for name in images["image"]]
+        is_read_unaided = NAMES not in ignored and not tables.are_named_apart
+        if is_read_unaided:
+            plates = images["plate"] if "plate" in ignored else [entries[n].plate for n in images["image"]]
             wells = [tables.places[name].well for name in images["image"]]
             require_explained_names(images.assign(plate=plates, well=wells))
         if "replicate" in ignored:  # its wells stay apart

@@ -1,5 +1,6 @@
 """A results folder's tables, read so that names stay text."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -79,10 +80,11 @@ class Tables:
         return dict(zip(self.images["image"], self.images["field"], strict=True))
 
     @property
-    def has_pattern(self) -> bool:
-        """Whether a person has said what the files' names mean."""
+    def are_named_apart(self) -> bool:
+        """Whether a person's pattern says what tells the fields apart."""
         options = [folder.manifest.options for folder in self.folders.values()]
-        return bool(options) and all(own and own.pattern for own in options)
+        patterns = [(own and own.pattern) or "" for own in options]
+        return bool(patterns) and all(re.search(r"(?i){(plate|site|name)}", own) for own in patterns)
 
     def source_of(self, image: str) -> tuple[ResultsFolder, str]:
         """Its folder, and its name there."""
