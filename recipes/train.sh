@@ -20,4 +20,5 @@ stage 4-outliner tracer outliner
 stage 5-mistakes outliner mistakes
 stage 6-labs mistakes labs "$out"/labs/*
 stage 7-judge labs left-out "$out"/labs/*
-stage 8-shipped left-out worms "$out"/labs/* "$out"/later/*
+stage 8-all-labs left-out all-labs "$out"/labs/* "$out"/later/*
+stage 9-outliner all-labs worms

@@ -30,7 +30,12 @@ class Candidate:
     def listed(self) -> bool:
         verdict = self.verdict
         on_a_worm = verdict.nothing <= _SURELY_WORM and verdict.right >= _LEAST_LISTED
-        return self.forced or on_a_worm or verdict.right >= 0.5 or verdict.cut >= _LEAST_CUT
+        return (
+            self.forced
+            or on_a_worm
+            or verdict.right > verdict.nothing > _SURELY_WORM
+            or verdict.cut >= _LEAST_CUT
+        )
 
     def as_worm(self, rejected: bool = False) -> Worm:
         """A doubtful one is flagged with what it most probably is instead."""

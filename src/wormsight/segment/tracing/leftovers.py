@@ -17,13 +17,15 @@ _LEAST_AREA = 8  # square widths: a stout worm
 _MOST_MISFIT = 0.9  # the finder cannot be trusted with what is far too thin or too broad for its scale
 
 
-def leftovers(unexplained: np.ndarray, maps: Maps, shape: Shape, tried: Sequence[Candidate]) -> list[Mask]:
+def leftovers(
+    unexplained: np.ndarray, maps: Maps, shape: Shape, tried: Sequence[Candidate], least_width: float = 0
+) -> list[Mask]:
     """The pieces of foreground as large as a worm, but for those that the judge took for something else."""
     clear = unexplained & (maps.foreground > _CLEAR_FOREGROUND)
     pieces, cells = pieces_of(cv2.morphologyEx(clear.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2))))
     on = pieces > 0
     widths = np.bincount(pieces[on], maps.extra["width"][on], len(cells)) / np.maximum(cells, 1) + 1e-3
-    large = cells * np.prod(shape) / clear.size > _LEAST_AREA * widths**2
+    large = cells * np.prod(shape) / clear.size > _LEAST_AREA * np.maximum(widths, least_width) ** 2
     large &= misfit(maps, shape, widths) < _MOST_MISFIT
     masks = masks_of_labels(pieces * large[pieces]) if large.any() else []
     return [mask for mask in (rescaled_mask(m, on.shape, shape) for m in masks) if _is_worm_like(mask, tried)]

@@ -68,9 +68,11 @@ class Untangling:
         self._compare_with_peers()
         listed = [candidate for candidate in self.choice.best() if candidate.listed]
         explained, tangles = [*kept, *(candidate.mask for candidate in listed)], list[Mask]()
+        # Beside adults, an egg with its embryo is too little to withhold a count for.
+        least_width = max((c.trace.width for c in listed if c.verdict.whole > _SURE), default=0) / 2
         for scale, foreground in self.foregrounds.items():
             unexplained = foreground & ~self._covered([*explained, *tangles], foreground.shape)
-            tangles += leftovers(unexplained, scale, self.shape, self.choice.candidates)
+            tangles += leftovers(unexplained, scale, self.shape, self.choice.candidates, least_width)
         return [
             *(self._finished(candidate).as_worm() for candidate in listed),
             *(Worm(mask, confidence=0, flags=frozenset({Flag.TANGLE})) for mask in tangles),
