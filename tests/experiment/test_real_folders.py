@@ -16,6 +16,7 @@ from wormsight.experiment.checks.imaging import taken_alike
 from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.interactions import interactions_of
 from wormsight.experiment.layout.layout import Entry, Layout
+from wormsight.experiment.layout.reading import read_layout
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables, read_table
 from wormsight.experiment.tables_out import as_csv
@@ -140,6 +141,17 @@ def test_a_layout_by_well_and_time_finds_each_times_images(name, labels, is_clea
     else:
         with pytest.raises(WormsightError, match="two entries"):
             Study.of(*design)
+
+
+def test_a_layout_of_one_time_does_not_average_several_in_silence(tmp_path):
+    (tmp_path / "layout.csv").write_text("well,condition,Time\nC04,control,2\nC05,drug,2\n")
+    rows = [{"image": f"{w}_t{n}.tif", "well": w, "time": n, GFP: 10.0} for w in ("C04", "C05") for n in "12"]
+    layout = read_layout(tmp_path / "layout.csv")
+    with pytest.raises(WormsightError, match="several time points"):
+        Study.of(tables_of(rows)[0], layout, "control")
+    assert len(Study.of(tables_of(rows[1::2])[0], layout, "control").images) == 2
+    averaged = read_layout(tmp_path / "layout.csv", ignore=["Time"])
+    assert len(Study.of(tables_of(rows)[0], averaged, "control").images) == 4
 
 
 def test_subfolders_of_hours_are_no_replicates():

@@ -37,6 +37,7 @@ class Layout:
     dose_unit: str = ""  # of doses that are bare numbers
     factors: tuple[str, ...] = field(default=("condition",), compare=False)  # what makes up a condition
     ignored: tuple[str, ...] = field(default=(), compare=False)  # columns that vary within a group
+    only_time: tuple[str, ...] = field(default=(), compare=False)  # a time column's heading and its one value
 
     @property
     def conditions(self) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.experiment.layout.headings import heading
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
 from wormsight.images.names import without_suffix
@@ -39,6 +39,14 @@ def match_images(
     for name, plate in plate_of.items():
         of_image[name] = [e for e in of_well[places[name].well] if e.plate == plate or not plates_are_named]
     times = {place.time for place in places.values()}
+    spots = {(place.plate, place.well, place.time) for name, place in places.items() if of_image[name]}
+    if layout.only_time and len(spots) > len({spot[:2] for spot in spots}):
+        column, value = layout.only_time
+        raise WormsightError(
+            f"The layout's {column} is {value!r} throughout, but its images have several time points. Give "
+            "a row for each time point, or list only the images that you mean. To average them all, give ",
+            Option("ignore", column), ".",
+        )  # fmt: skip
     is_timed = [heading(name).name.casefold().startswith("time") for name in layout.factors]
     return {
         name: _only(name, _of_its_levels(name, place.time, of_image[name], times, is_timed))

@@ -53,7 +53,20 @@ def _layout(table: Table, roles: Roles, usual_mark: str | None) -> Layout:
         Dose.parse(f"1 {dose.unit}").unit,
         tuple(heading(table.header[index]).name for index in roles.factors) or ("condition",),
         tuple(table.header[index] for index in roles.ignored),
+        _only_time(table, roles),
     )
+
+
+def _only_time(table: Table, roles: Roles) -> tuple[str, ...]:
+    for index, text in enumerate(table.header):
+        values = {row[index] for row in table.rows} - {""}
+        if (
+            heading(text).name.casefold().startswith("time")
+            and index not in roles.ignored
+            and len(values) == 1
+        ):
+            return text, values.pop()
+    return ()
 
 
 def _entry(row: Row, roles: Roles, drug: str, decimal_mark: str | None) -> Entry:
