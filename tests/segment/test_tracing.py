@@ -177,6 +177,6 @@ def test_a_real_raft_is_the_same_in_any_number_format(model, shared):
     image = tifffile.imread(shared / "data/rafts/images/scr 1.tif")
     plain = found_in(image, model)
     assert len(plain) == 13
-    for other, least_iou in ((image.astype(np.uint16) * 16 + 100, 1), (image / np.float32(255), 0.99)):
+    for other in (image.astype(np.uint16) * 16 + 100, image / np.float32(255)):
         found = found_in(other, model)
-        assert len(found) == len(plain) and np.mean(best_ious(plain, found)) >= least_iou
+        assert len(found) == len(plain) and min(best_ious(plain, found)) == 1

@@ -20,6 +20,7 @@ class TonedPyramid(Pyramid):
     def __init__(self, image: np.ndarray) -> None:
         # Exact for whole numbers, so an 8-bit image and its 16-bit copy give the very same worms.
         values = np.subtract(image, image.min(), dtype=np.float32)
+        values = _whole_levels(values) if image.dtype.kind == "f" else values
         values /= values.max() or 1
         super().__init__(values)
         step = np.ceil(np.sqrt(values.size / _SURVEY_PIXELS))
@@ -41,6 +42,16 @@ class TonedPyramid(Pyramid):
         np.log(np.clip(values, 0.5, 1 + 2 * self._range / self._knee, out=values), out=values)
         values /= float(np.log1p(self._range / self._knee))
         return values
+
+
+def _whole_levels(values: np.ndarray) -> np.ndarray:
+    """Undo the rounding of an 8-bit image saved as floats, which the 8-bit networks would amplify."""
+    gaps = np.diff(np.unique(values[::8, ::8]))
+    if not 0 < len(gaps) < 256:
+        return values
+    levels = values / gaps.min()
+    whole = np.rint(levels)
+    return whole if np.abs(levels - whole).max() < 0.02 else values
 
 
 def toned(image: np.ndarray) -> np.ndarray:
