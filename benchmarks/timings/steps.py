@@ -43,7 +43,7 @@ def steps(bench: Bench) -> None:
 
 
 def _batch(bench: Bench, kind: str, images: Path, model: Model, limits: dict[str, float]) -> None:
-    networks = {network: name for name, network in vars(model).items() if isinstance(network, Network)}
+    networks = {network: name for name, network in model.networks._asdict().items()}
     spent: dict[str, float] = defaultdict(float)
     passes: dict[str, Counter] = defaultdict(Counter)  # by network, how many had each shape of input
 
