@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from wormsight.errors import WormsightError
+from wormsight.results.processes import WORKER_FLAG, serve
 
 # Each module has a Typer called `commands`. This is their order in the help.
 _MODULES = ("demo", "segment", "app", "analyze", "lipids", "exchange", "evaluate", "train", "pixels")
@@ -47,6 +48,8 @@ def build_cli() -> typer.Typer:
 
 
 def main() -> None:
+    if sys.argv[1:] == [WORKER_FLAG]:
+        serve()
     if isinstance(sys.stdout, TextIOWrapper):  # a name in another script must not end a run on Windows
         sys.stdout.reconfigure(errors="replace")
     try:
