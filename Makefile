@@ -1,4 +1,6 @@
-PYTHON ?= python3
+# ONNX Runtime has no build for a later Python yet.
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 # The app's tests open a real window. On Linux they get a screen of their own.
 SCREEN := $(if $(shell command -v xvfb-run),xvfb-run -a -s "-screen 0 1920x1080x24")
@@ -38,14 +40,17 @@ standalone: system-packages .venv/dev
 model: .venv/dev
 	PATH="$(abspath $(BIN)):$$PATH" sh recipes/train.sh ../shared/data build/model $(ARGS)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# Named with its version, so that an environment of another Python is made anew.
+$(BIN)/python$(VERSION):
+	@$(PYTHON) -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' 2>/dev/null || { \
+	echo "wormsight needs Python $(VERSION), and '$(PYTHON)' is not that. Install it from python.org, or give its path:" \
+	"make $(MAKECMDGOALS) PYTHON=/path/to/python$(VERSION)" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 
-.venv/core: pyproject.toml | $(BIN)/python
+.venv/core: pyproject.toml | $(BIN)/python$(VERSION)
 	$(BIN)/pip install --quiet -e .
 	touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet torch==2.13.0
+.venv/dev: pyproject.toml | $(BIN)/python$(VERSION)
 	$(BIN)/pip install --quiet -e ".[dev]"
 	touch $@

@@ -26,16 +26,16 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: python -m pip install ".[app,train]" pyinstaller
       - run: python -m PyInstaller --noconfirm packaging/wormsight.spec
       - name: Run the whole job with the built program
         run: ${{ matrix.program }} demo --out demo-results && test -s demo-results/report.html
       - run: ${{ matrix.pack }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.os }}
           path: wormsight-*.zip
@@ -47,7 +47,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
       - name: Make a draft, to be published once a person has opened each build

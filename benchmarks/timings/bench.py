@@ -4,14 +4,13 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from timings import clock
 from timings.clock import Cost
 from timings.table import Row
 
 SIZES = ("small", "large", "huge")
-T = TypeVar("T")
 
 
 @dataclass
@@ -27,7 +26,7 @@ class Bench:
     def model_option(self) -> tuple[object, ...]:
         return ("--model", self.model) if self.model else ()
 
-    def pick(self, small: T, large: T, huge: T | None = None) -> T | None:
+    def pick[T](self, small: T, large: T, huge: T | None = None) -> T | None:
         """None where the work has no input of this size."""
         return (small, large, huge)[SIZES.index(self.size)]
 

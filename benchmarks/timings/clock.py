@@ -16,7 +16,7 @@ class Cost(NamedTuple):
     cpu: float | None = None  # seconds, over all cores
     megabytes: float | None = None  # at the peak
 
-    def each(self, count: float) -> "Cost":
+    def each(self, count: float) -> Cost:
         return Cost(self.seconds / count, self.cpu and self.cpu / count, self.megabytes)
 
 

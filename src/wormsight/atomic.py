@@ -13,7 +13,7 @@ class FileInUse(WormsightError):
     """Windows replaces no file that another program has open."""
 
     @classmethod
-    def of(cls, path: Path) -> "FileInUse":
+    def of(cls, path: Path) -> FileInUse:
         return cls(
             f"{path} cannot be replaced. If it is open in another program, such as Excel, close it and try"
             " again: no result is lost."

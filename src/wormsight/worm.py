@@ -64,7 +64,7 @@ class Worm:
     head_set_by: HeadSource = "model"
 
     @classmethod
-    def from_mask(cls, mask: Mask, origin: Origin = "model", head: Point | None = None) -> "Worm":
+    def from_mask(cls, mask: Mask, origin: Origin = "model", head: Point | None = None) -> Worm:
         """Keep the mask pixel for pixel and find its midline. `head` is a point near the head."""
         midline, widths = midline_of(mask) or (None, None)
         worm = cls(mask, midline, widths, origin)
@@ -73,7 +73,7 @@ class Worm:
     @classmethod
     def from_clicks(
         cls, clicks: Sequence[Point], width: float, shape: Shape, taper: Sequence[float] = ADULT_TAPER
-    ) -> "Worm":
+    ) -> Worm:
         """Grow a worm from points along its midline, head first, and its greatest width."""
         points = np.array(clicks, float).reshape(-1, 2)
         if len(np.unique(points, axis=0)) < 2 or not width > 0:
@@ -114,13 +114,13 @@ class Worm:
     def included(self) -> bool:
         return not self.exclusion
 
-    def flipped(self) -> "Worm":
+    def flipped(self) -> Worm:
         """The same worm with its other end first."""
         if self.midline is None or self.widths is None:
             return self
         return replace(self, midline=self.midline[::-1], widths=self.widths[::-1], clicks=self.clicks[::-1])
 
-    def with_head_near(self, point: Point, confidence: float = 1.0, by: HeadSource = "person") -> "Worm":
+    def with_head_near(self, point: Point, confidence: float = 1.0, by: HeadSource = "person") -> Worm:
         if self.midline is None:
             return self
         to_first, to_last = np.linalg.norm(self.midline[[0, -1]] - point, axis=1)

@@ -186,7 +186,7 @@ def test_the_python_annotators_file(bench):
 
 
 def test_the_commands_need_no_library_of_another_format(bench):
-    absent = ["imagecodecs", "nd2", "liffile", "pylibCZIrw", "roifile"]
+    absent = ["imagecodecs", "nd2", "liffile", "czifile", "roifile"]
     script = (
         f"import sys; sys.modules.update(dict.fromkeys({absent})); from wormsight.cli import main; main()"
     )

@@ -1,4 +1,5 @@
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -26,6 +27,11 @@ def eight_bit(picture):
         return (pixels * (250 / pixels.max())).astype(np.uint8)
 
     return scaled
+
+
+@pytest.fixture(scope="session")
+def czi_files():
+    return Path(__file__).parent / "czi"
 
 
 @pytest.fixture

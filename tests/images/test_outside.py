@@ -4,7 +4,6 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from pylibCZIrw import czi
 
 from wormsight.exchange.coco import read_coco
 from wormsight.geometry.mask import Mask, coverage
@@ -68,14 +67,13 @@ def test_a_clipped_background_a_glowing_raft_or_lawn_and_a_vignette_are_no_mask(
 
 
 @pytest.mark.parametrize("background", [3, 300])
-def test_unscanned_tiles_of_a_mosaic_are_outside_the_image(background, tmp_path):
-    image = picture(background, 1000, noise=1).round().clip(0).astype(np.uint16)
+def test_unscanned_tiles_of_a_mosaic_are_outside_the_image(background, czi_files):
     scanned = np.zeros(SHAPE, bool)
-    with czi.create_czi(str(tmp_path / "a.czi")) as file:
-        for box in (np.s_[25:400, 0:350], np.s_[0:100, 350:400]):
-            file.write(image[box][..., None].copy(), (box[1].start - 70, box[0].start + 30))
-            scanned[box] = True
-    field = read(tmp_path / "a.czi")
+    scanned[25:400, 0:350] = scanned[0:100, 350:400] = True
+    field = read(czi_files / "mosaic.czi")
+    assert np.array_equal(field.image, scanned * np.arange(1, 401)[:, None])
+    image = picture(background, 1000, noise=1).round().clip(0).astype(np.uint16)
+    field = replace(field, channels={"a": image * scanned})
     assert np.array_equal(field.hidden[0].full(SHAPE), ~scanned)
     whole, cut = measured(field, [WHOLE, cut_to(scanned)])
     assert (whole["exclusion"], cut["exclusion"]) == ("", "edge")

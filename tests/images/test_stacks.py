@@ -1,10 +1,11 @@
+import czifile
 import numpy as np
 import pytest
 import tifffile
-from pylibCZIrw import czi
 
 from wormsight.errors import WormsightError
 from wormsight.images.discover import find_fields
+from wormsight.images.formats import open_image
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 
@@ -75,14 +76,22 @@ def test_an_ome_set_with_a_file_for_each_channel_is_one_field(picture, save, tmp
     assert all(np.array_equal(field.channels[name], picture(name)) for name in ("bright", "gfp"))
 
 
-def test_each_czi_scene_is_a_field(tmp_path):
-    with czi.create_czi(str(tmp_path / "a.czi")) as file:
-        for scene, z, c in np.ndindex(TZC.shape[:3]):
-            file.write(TZC[scene, z, c][..., None], (100 * scene, 0), {"Z": z, "C": c}, scene=scene)
-        file.write_metadata(channel_names={0: "EGFP", 1: "Phase"}, scale_x=2e-6, scale_y=2e-6)
-    found = fields(tmp_path, z="3")
+def test_each_czi_scene_is_a_field(czi_files):
+    found = fields(czi_files / "stacks.czi", z="3")
+    written = np.arange(TZC.size).reshape(TZC.shape)
     assert [field.pixel_size for field in found.values()] == [2, 2]
-    assert np.array_equal([field.channels["Phase"] for field in found.values()], TZC[:, 2, 1])
+    assert np.array_equal([field.channels["Phase"] for field in found.values()], written[:, 2, 1])
+
+
+@pytest.mark.parametrize("flaw", ["in several files", "not written to its end"])
+def test_a_czi_that_lacks_planes_is_refused(flaw, czi_files, tmp_path):
+    content = bytearray((czi_files / "stacks.czi").read_bytes())
+    with czifile.CziFile(czi_files / "stacks.czi") as file:
+        file_part, update_pending = file.subblock_directory[-1].offset + 14, 100
+    content[file_part if flaw == "in several files" else update_pending] = 1
+    (tmp_path / "a.czi").write_bytes(content)
+    with pytest.raises(WormsightError, match=flaw), open_image(tmp_path / "a.czi"):
+        pass
 
 
 @pytest.mark.parametrize(

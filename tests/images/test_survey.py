@@ -1,12 +1,13 @@
 """Folders as instruments and people name them. schemes.py has the random ones."""
 
+import shutil
 from collections import Counter
 
 import cv2
+import czifile
 import numpy as np
 import pytest
 from images.schemes import outcome, pixels
-from pylibCZIrw import czi
 
 from wormsight.errors import WormsightError
 from wormsight.images.discover import find_fields
@@ -233,17 +234,15 @@ def test_a_pattern_that_cannot_be_meant_is_refused(pattern, save, tmp_path):
         survey(tmp_path, pattern=pattern)
 
 
-def test_a_czi_plate_names_its_wells(tmp_path, monkeypatch):
-    with czi.create_czi(str(tmp_path / "a.czi")) as file:
-        for scene in range(3):
-            file.write(pixels(scene)[..., None], (200 * scene, 0), scene=scene)
+def test_a_czi_plate_names_its_wells(czi_files, tmp_path, monkeypatch):
+    shutil.copy(czi_files / "three-scenes.czi", tmp_path / "a.czi")
     scenes = "".join(
         f'<Scene Index="{n}" Name="P{n + 1}"><Shape Name="{well}"/></Scene>'
         for n, well in enumerate(["B2", "B2", "C11"])
     )
     path = "ImageDocument Metadata Information Image Dimensions S Scenes".split()  # noqa: SIM905
     xml = "".join([*(f"<{tag}>" for tag in path), scenes, *(f"</{tag}>" for tag in path[::-1])])
-    monkeypatch.setattr(czi.CziReader, "raw_metadata", xml)  # the library cannot write a plate
+    monkeypatch.setattr(czifile.CziFile, "metadata", lambda _: xml)  # Zeiss's library cannot write a plate
     assert [place_of(source)[1:3] for source in survey(tmp_path).values()] == [
         ("B02", "P1"), ("B02", "P2"), ("C11", ""),
     ]  # fmt: skip

@@ -111,7 +111,7 @@ def by_name(texts: Texts) -> dict[str, str]:
     return dict(text.split("=", 1) for text in texts or ())
 
 
-def print_analysis(done: "Analysis", folder: Path) -> None:
+def print_analysis(done: Analysis, folder: Path) -> None:
     from wormsight.experiment.report import tables
     from wormsight.experiment.report.sections import summary_of
 
@@ -144,14 +144,14 @@ def print_analysis(done: "Analysis", folder: Path) -> None:
     print_ending(done, notes, folder / "comparisons.csv")
 
 
-def print_tables(tables: Sequence["Table"]) -> None:
+def print_tables(tables: Sequence[Table]) -> None:
     for table in tables:
         if table.rows:
             print_table(table.headings, table.rows)
             typer.echo()
 
 
-def print_ending(done: "Analysis | Lipids", notes: list[str], table: Path) -> None:
+def print_ending(done: Analysis | Lipids, notes: list[str], table: Path) -> None:
     from wormsight.experiment.checks.check import Gravity
 
     for note in list(dict.fromkeys(filter(None, notes)))[:4]:

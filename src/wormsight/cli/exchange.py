@@ -113,7 +113,7 @@ def export(
     _report("Exported", outcome, out)
 
 
-def _report(verb: str, outcome: "Outcome", out: Path) -> None:
+def _report(verb: str, outcome: Outcome, out: Path) -> None:
     for note in outcome.notes:
         typer.echo(note)
     typer.echo(f"{verb} {counted(outcome.worms, 'worm')} of {counted(outcome.images, 'image')} to {out}")

@@ -64,8 +64,8 @@ ResetOptions = Annotated[
 
 
 def with_remembered(
-    context: typer.Context, out: Path, new: "RunOptions", model: Path | None = None
-) -> "RunOptions":
+    context: typer.Context, out: Path, new: RunOptions, model: Path | None = None
+) -> RunOptions:
     """The command's options, and for the others those of the last run into `out`, which it says."""
     from wormsight.errors import Option
     from wormsight.results.remembered import RunOptions, merged

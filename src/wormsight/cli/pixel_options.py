@@ -49,9 +49,7 @@ Part = Annotated[
 Adjust = Annotated[bool, typer.Option(help="Adjust brightness and contrast.", rich_help_panel=_PREPARING)]
 
 
-def lesson_of(
-    given: Mapping[str, Any], bank: "FilterBank | None" = None
-) -> "tuple[MarkedImages, TreeRecipe]":
+def lesson_of(given: Mapping[str, Any], bank: FilterBank | None = None) -> tuple[MarkedImages, TreeRecipe]:
     """From a command's parameters by name. `bank` replaces the preset's."""
     from wormsight.images.options import ReadOptions
     from wormsight.train.pixels.commands import MarkedImages
@@ -68,8 +66,8 @@ def lesson_of(
 
 
 def _bank(
-    usual: "FilterBank", subset: int | None, families: str | None, sigma: tuple[int, int] | None
-) -> "FilterBank":
+    usual: FilterBank, subset: int | None, families: str | None, sigma: tuple[int, int] | None
+) -> FilterBank:
     from wormsight.pixels.bank import SUBSETS, FilterBank
 
     if subset and (families or sigma):
@@ -80,8 +78,8 @@ def _bank(
 
 
 def _levels(
-    numbers: tuple[float, float] | None, reference: Path | None, region: "Region | None"
-) -> "Levels | None":
+    numbers: tuple[float, float] | None, reference: Path | None, region: Region | None
+) -> Levels | None:
     from wormsight.pixels.prepare import Levels
     from wormsight.train.pixels.commands import reference_levels
 

@@ -82,7 +82,7 @@ def convert(
     typer.echo(f"Wrote {out}: depth {network.depth}, {network.filters} filters; {', '.join(network.maps)}.")
 
 
-def _print_outcome(outcome: "Outcome") -> None:
+def _print_outcome(outcome: Outcome) -> None:
     images, steps = counted(len(outcome.learnt_from), "image"), counted(outcome.steps, "step")
     typer.echo(f"Wrote {outcome.model}: the {outcome.recipe} recipe, {steps} on {images}.")
     typer.echo(f"The log and the loss plot are in {outcome.journal}.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 
 from wormsight.editing.history import History
 from wormsight.errors import WormsightError
@@ -11,8 +11,6 @@ from wormsight.images.read import read_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
-
-Arguments = ParamSpec("Arguments")
 
 
 class Editor:
@@ -48,7 +46,7 @@ class Editor:
         """Whether a batch run in this process has rewritten the record. `open` reads it again."""
         return self.folder.summary(self.name) != self.summary
 
-    def apply(
+    def apply[**Arguments](
         self,
         operation: Callable[Concatenate[Record, Arguments], Record],
         *arguments: Arguments.args,

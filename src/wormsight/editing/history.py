@@ -2,13 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable
-from typing import Generic, TypeVar
 
-State = TypeVar("State")
 MOST_STEPS = 2000
 
 
-class History(Generic[State]):
+class History[State]:
     """`store` makes a state the current one. If it raises, the history stays as it was."""
 
     def __init__(self, store: Callable[[State], None]) -> None:

@@ -13,7 +13,7 @@ class PixelCounts(NamedTuple):
     tn: int
 
     @classmethod
-    def of(cls, truth: np.ndarray, predicted: np.ndarray) -> "PixelCounts":
+    def of(cls, truth: np.ndarray, predicted: np.ndarray) -> PixelCounts:
         """From two boolean arrays of one shape."""
         tp, true, guessed = (int(np.count_nonzero(part)) for part in (truth & predicted, truth, predicted))
         return cls(tp, guessed - tp, true - tp, truth.size - true - guessed + tp)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -13,8 +12,6 @@ from wormsight.images import limits
 from wormsight.images.faults import blaming
 from wormsight.images.field import Field, FieldSource
 from wormsight.worm import Worm
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -54,7 +51,7 @@ def check_same_size(labels: tuple[int, ...], image: Shape) -> None:
         raise WormsightError(f"the labels are for {sizes[0]} pixels, but the image has {sizes[1]}")
 
 
-def decode_json(path: Path, kind: type[T], description: str) -> T:
+def decode_json[T](path: Path, kind: type[T], description: str) -> T:
     with blaming(path):
         limits.check_file(path, limits.MAX_LABEL_BYTES)
         try:

@@ -73,7 +73,7 @@ def quasi_binomial(
         return numbers - (np.bincount(block, worms * numbers) / np.bincount(block, worms))[block]
 
     x, y = within_blocks(treated.astype(float)), within_blocks(percents)
-    estimate, df = (worms * x) @ y / (worms @ x**2), len(y) - block.max() - 2
+    estimate, df = (worms * x) @ y / (worms @ x**2), len(y) - int(block.max()) - 2
     share = np.average(percents, weights=worms)
     if df < 1 or not 0 < share < 100:
         return Contrast(estimate)

@@ -38,7 +38,7 @@ class Expression:
     is_condition: bool
 
     @classmethod
-    def parse(cls, text: str, conditions: Collection[str] = ()) -> "Expression":
+    def parse(cls, text: str, conditions: Collection[str] = ()) -> Expression:
         """`conditions` are the names that stand for a comparison."""
 
         def is_condition(node: ast.AST) -> bool:

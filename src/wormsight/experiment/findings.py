@@ -42,7 +42,7 @@ class Findings:
         pairs: Sequence[str] = (),
         positive_control: str | None = None,
         lead: Sequence[str] = (),
-    ) -> "Findings":
+    ) -> Findings:
         """The measures in `lead` are added to the others, and come first."""
         chosen, method = choose_measures(study, measures), Method(method)
         leading = choose_measures(study, lead) if lead else leading_measures(study, chosen, measures)

@@ -14,7 +14,7 @@ class Sample(NamedTuple):
     worms: np.ndarray
 
     @classmethod
-    def of(cls, values: Sequence[float], blocks: Sequence[int] = (), worms: Sequence[int] = ()) -> "Sample":
+    def of(cls, values: Sequence[float], blocks: Sequence[int] = (), worms: Sequence[int] = ()) -> Sample:
         """By default in one block, with a worm in each unit."""
         count = len(values)
         return cls(
@@ -27,10 +27,10 @@ class Sample(NamedTuple):
     def n(self) -> int:
         return len(self.values)
 
-    def where(self, chosen: np.ndarray | slice) -> "Sample":
+    def where(self, chosen: np.ndarray | slice) -> Sample:
         return Sample(self.values[chosen], self.blocks[chosen], self.worms[chosen])
 
-    def within(self, other: "Sample") -> "Sample":
+    def within(self, other: Sample) -> Sample:
         """The units that share a block with the other's."""
         return self.where(
             np.bincount(other.blocks, minlength=self.blocks.max(initial=0) + 1)[self.blocks] > 0

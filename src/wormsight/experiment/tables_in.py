@@ -32,7 +32,7 @@ class Tables:
     folders: Mapping[str, ResultsFolder] = field(default_factory=dict)  # by what precedes their images' names
 
     @classmethod
-    def of(cls, *folders: ResultsFolder) -> "Tables":
+    def of(cls, *folders: ResultsFolder) -> Tables:
         """Of several folders, each image's name starts with its folder's, as in `day 1/A01.tif`."""
         parts = [cls._of_one(folder, prefix) for prefix, folder in prefixes_of(folders).items()]
         if len(parts) == 1:
@@ -63,7 +63,7 @@ class Tables:
         )
 
     @classmethod
-    def _of_one(cls, folder: ResultsFolder, prefix: str) -> "Tables":
+    def _of_one(cls, folder: ResultsFolder, prefix: str) -> Tables:
         measures = folder.measures()  # what cannot be measured gets a `status`, which the report shows
         worms = read_table(folder.path / "worms.csv", ["included"], prefix=prefix, numbers=measures)
         images = read_table(folder.path / "images.csv", prefix=prefix).assign(folder=prefix.rstrip("/"))

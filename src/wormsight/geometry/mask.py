@@ -17,14 +17,14 @@ class Mask:
     pixels: np.ndarray  # bool, trimmed to the pixels that are set
 
     @classmethod
-    def of(cls, pixels: np.ndarray, top: int = 0, left: int = 0) -> "Mask":
+    def of(cls, pixels: np.ndarray, top: int = 0, left: int = 0) -> Mask:
         """The non-zero pixels of an array whose corner lies at (top, left) in the image."""
         pixels = np.ascontiguousarray(pixels, dtype=bool)
         x, y, width, height = cv2.boundingRect(pixels.view(np.uint8)) if pixels.size else (0, 0, 0, 0)
         return cls(int(top + y), int(left + x), pixels[y : y + height, x : x + width].copy())
 
     @classmethod
-    def of_runs(cls, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> "Mask":
+    def of_runs(cls, rows: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> Mask:
         """From stretches of rows, in reading order, none of them empty or overlapping another."""
         if not len(rows):
             return cls(0, 0, np.zeros((0, 0), bool))
@@ -71,7 +71,7 @@ class Mask:
         inside[inside] = self.pixels[y[inside], x[inside]]
         return inside
 
-    def shared_area(self, other: "Mask") -> int:
+    def shared_area(self, other: Mask) -> int:
         top, bottom = max(self.top, other.top), min(self.bottom, other.bottom)
         left, right = max(self.left, other.left), min(self.right, other.right)
         if top >= bottom or left >= right:
@@ -79,7 +79,7 @@ class Mask:
         a, b = (m.pixels[top - m.top : bottom - m.top, left - m.left : right - m.left] for m in (self, other))
         return int(np.count_nonzero(a & b))
 
-    def iou(self, other: "Mask") -> float:
+    def iou(self, other: Mask) -> float:
         shared = self.shared_area(other)
         return shared / max(self.area + other.area - shared, 1)
 

@@ -35,7 +35,7 @@ class Region:
         return f"{self.name}={self.start:g}-{self.stop:g}"
 
     @classmethod
-    def of(cls, text: str) -> "Region":
+    def of(cls, text: str) -> Region:
         if not (parts := _REGION.fullmatch(text)):
             raise WormsightError(Option("region"), f" is written like head=0-15, not {text.strip()!r}.")
         return cls("_".join(re.split(r"[\s-]+", parts[1])), float(parts[2]), float(parts[3]))
@@ -57,7 +57,7 @@ class Assays:
     @classmethod
     def of(
         cls, regions: str | Iterable[str] = (), spots: str | Iterable[str] = (), stain: str | None = None
-    ) -> "Assays":
+    ) -> Assays:
         """From what people type: `Assays.of("head=0-15, gut=20-60", "gfp", "oil-red-o")`."""
         stain = re.sub(r"[\s_]+", "-", (stain or "").strip().lower())
         return cls(

@@ -38,7 +38,7 @@ class Measure:
     name: str  # its column in worms.csv
     label: str
     unit: str = ""
-    compute: "Callable[[Specimen], float | None] | None" = None  # None for one that an analysis derives
+    compute: Callable[[Specimen], float | None] | None = None  # None for one that an analysis derives
     level: Level = Level.WORM
     channel: str | None = None
     biases: frozenset[Bias] = frozenset()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property, wraps
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate
 
 import numpy as np
 
@@ -13,12 +13,10 @@ from wormsight.measure.background import Surroundings, level_and_noise
 from wormsight.measure.saturation import saturation_level
 from wormsight.worm import Worm
 
-P = ParamSpec("P")
-T = TypeVar("T")
-Owner = TypeVar("Owner", "Specimen", "OutlinedField")
 
-
-def once(compute: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
+def once[Owner: (Specimen, OutlinedField), **P, T](
+    compute: Callable[Concatenate[Owner, P], T],
+) -> Callable[Concatenate[Owner, P], T]:
     """Like `functools.cache`, but the result lives only as long as the specimen or field."""
 
     @wraps(compute)
@@ -46,7 +44,7 @@ class OutlinedField:
         self.count = len(self.real_worms) if countable(worms, complete, ignored) else None
         self.known: dict[Hashable, Any] = {}
 
-    def specimens(self) -> Iterator["Specimen"]:
+    def specimens(self) -> Iterator[Specimen]:
         """Rejected objects are none, but they are no more background than the worms are."""
         return (Specimen(worm, self) for worm in self.real_worms)
 

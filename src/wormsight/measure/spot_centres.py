@@ -46,7 +46,7 @@ def spot_centres(
         if not is_sure.any():
             continue
         count, labels = cv2.connectedComponents(_painted(at[core], own), connectivity=4)
-        label, weight = labels.ravel()[at[core]], lesser.astype(float) ** 2
+        label, weight = labels.ravel()[at[core]].astype(int), lesser.astype(float) ** 2
         is_new = np.bincount(label, is_sure, count) > 0
         total, *moments = (np.bincount(label, weight * v, count) for v in (1, *np.divmod(at[core], row)))
         y, x = (moment[is_new] / total[is_new] for moment in moments)

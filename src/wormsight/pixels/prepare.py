@@ -28,7 +28,7 @@ class Levels:
             )
 
     @classmethod
-    def of(cls, reference: np.ndarray, region: Region | None = None) -> "Levels":
+    def of(cls, reference: np.ndarray, region: Region | None = None) -> Levels:
         """Those of a reference image, or of a part of it. A deeper image is stretched to 8 bits first."""
         pixels = eight_bit(reference)
         if region:
@@ -43,7 +43,7 @@ class Levels:
         return cls(float(pixels.mean()), float(pixels.std(ddof=1)))
 
     @classmethod
-    def suiting(cls, images: Sequence[np.ndarray]) -> "Levels":
+    def suiting(cls, images: Sequence[np.ndarray]) -> Levels:
         """Those at which such images fill 8 bits, whatever their depth, so that dim worms keep detail."""
         found = []
         for image in images:

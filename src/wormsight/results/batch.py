@@ -175,7 +175,7 @@ def _carry_out(
             else:
                 run.kept += 1
             progress(done, total)
-    except (KeyboardInterrupt, WormsightError):
+    except KeyboardInterrupt, WormsightError:
         with suppress(FileInUse):
             folder.write_tables(measure=False)
         raise

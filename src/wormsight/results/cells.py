@@ -6,11 +6,10 @@ import io
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from wormsight.atomic import write_atomically
 
-_T = TypeVar("_T")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -39,7 +38,7 @@ def csv_text(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def encoded(texts: Callable[[], Iterable[str]], take: Callable[[Iterable[bytes]], _T]) -> _T:
+def encoded[T](texts: Callable[[], Iterable[str]], take: Callable[[Iterable[bytes]], T]) -> T:
     """Excel reads UTF-8 only after a byte-order mark. Other programs may trip over one, so ASCII has none."""
     try:
         return take(text.encode("ascii") for text in texts())

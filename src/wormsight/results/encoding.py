@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -16,8 +16,6 @@ from wormsight.errors import Message, WormsightError
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 from wormsight.worm import Worm
-
-T = TypeVar("T")
 
 
 class Head(msgspec.Struct):
@@ -56,7 +54,7 @@ def encode(stored: Stored, folder: Path) -> bytes:
     return content
 
 
-def read(path: Path, kind: type[T], folder: Path) -> T:
+def read[T](path: Path, kind: type[T], folder: Path) -> T:
     try:
         return msgspec.json.decode(path.read_bytes(), type=kind, dec_hook=partial(_from_plain, folder))
     except (msgspec.DecodeError, zlib.error) as error:

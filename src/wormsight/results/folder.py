@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -28,7 +27,6 @@ from wormsight.results.store import RecordStore
 from wormsight.results.summary import Summary
 from wormsight.wording import counted
 
-H = TypeVar("H", bound=Heading)
 _NOT_SEGMENTED, _DAMAGED = Notice("not segmented"), Notice("record damaged")
 _NOT_MEASURED, _MEASURED_EARLIER = "not measured", "measured by an earlier version"
 _OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
@@ -40,7 +38,7 @@ class ResultsFolder(RecordStore):
         self._table_mutex = threading.Lock()  # apart, so that saving an edit never waits for the tables
 
     @classmethod
-    def open(cls, path: "Path | str | ResultsFolder") -> "ResultsFolder":
+    def open(cls, path: Path | str | ResultsFolder) -> ResultsFolder:
         """A folder that is open already stays itself, and so keeps its lock."""
         if isinstance(path, ResultsFolder):
             return path
@@ -48,7 +46,7 @@ class ResultsFolder(RecordStore):
         return cls(Path(path))
 
     @classmethod
-    def create(cls, path: Path | str) -> "ResultsFolder":
+    def create(cls, path: Path | str) -> ResultsFolder:
         """Open the results folder at `path`, making it first if there is none."""
         path = Path(path)
         if path.is_file():
@@ -251,7 +249,7 @@ class ResultsFolder(RecordStore):
         """It exists while the overlay is out of date, because a viewer had it open."""
         return self._rows_path(name).with_suffix(".undrawn")
 
-    def _rows(self, summary: Summary, kind: type[H]) -> H | None:
+    def _rows[H: Heading](self, summary: Summary, kind: type[H]) -> H | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
             rows = msgspec.json.decode(self._rows_path(summary.name).read_bytes(), type=kind)
             asked = self.manifest

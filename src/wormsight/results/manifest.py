@@ -37,7 +37,7 @@ class Manifest(_Version):
     notices: dict[str, Notice] = {}  # by revision, so that saving a record ends its notice
 
     @classmethod
-    def read(cls, folder: Path) -> "Manifest":
+    def read(cls, folder: Path) -> Manifest:
         if not (folder / RESULTS_MARKER).is_file():
             cause = (
                 "not a results folder; `segment` or `import` makes one"

@@ -35,11 +35,11 @@ class Record:
     pixel_size: float | None = None
 
     @classmethod
-    def blank(cls, source: FieldSource, field: Field) -> "Record":
+    def blank(cls, source: FieldSource, field: Field) -> Record:
         """For an image that no model has seen."""
         return cls(source, field.shape, (), complete=False).on(field)
 
-    def on(self, field: Field, checksums: tuple[str, ...] = ()) -> "Record":
+    def on(self, field: Field, checksums: tuple[str, ...] = ()) -> Record:
         """With all that it keeps of its image."""
         return replace(
             self,
@@ -48,7 +48,7 @@ class Record:
             pixel_size=field.pixel_size,
         )
 
-    def flagged(self) -> "Record":
+    def flagged(self) -> Record:
         limits = self.settings.limits.in_pixels(self.pixel_size)
         return replace(self, worms=tuple(flagged(self.worms, self.shape, limits, self.outside)))
 
@@ -80,7 +80,7 @@ class Record:
         """Whether a rerun must keep its worms."""
         return self.reviewed or self.edited
 
-    def within(self, limits: Limits) -> "Record":
+    def within(self, limits: Limits) -> Record:
         """With these limits, and its worms flagged by them. That is no edit."""
         if self.settings.limits == limits:
             return self

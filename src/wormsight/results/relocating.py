@@ -61,7 +61,7 @@ def relocate(folder: ResultsFolder, place: Path, progress: Progress = unwatched)
 def _found(record: Record, parents: Sequence[Path]) -> Record | None:
     """Among files of one name, those in folders of the old names are tried first."""
     old = record.source.path.parent
-    for parent in sorted(parents, key=lambda p: list(map(ne, p.parts[::-1], old.parts[::-1]))):
+    for parent in sorted(parents, key=lambda p: list(map(ne, p.parts[::-1], old.parts[::-1], strict=False))):
         channels = tuple(
             replace(channel, path=Path(os.path.normpath(parent / os.path.relpath(channel.path, old))))
             for channel in record.source.channels

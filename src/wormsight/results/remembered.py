@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -17,8 +17,6 @@ from wormsight.results.folder import ResultsFolder
 from wormsight.results.manifest import Manifest
 from wormsight.segment.settings import SegmentSettings
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
 class RunOptions:
@@ -30,7 +28,7 @@ class RunOptions:
     assays: Assays = Assays()
 
     @classmethod
-    def of(cls, path: Path) -> "RunOptions":
+    def of(cls, path: Path) -> RunOptions:
         """The defaults, if there are no results at `path` yet."""
         if not (path / RESULTS_MARKER).is_file():
             return cls()
@@ -45,7 +43,7 @@ def remembered_model(path: Path) -> Path | None:
     return next((copy for copy in path.glob("models/*.model") if copy.stem == digest), None)
 
 
-def merged(remembered: T, new: T, given: Collection[str]) -> tuple[T, list[Option]]:
+def merged[T](remembered: T, new: T, given: Collection[str]) -> tuple[T, list[Option]]:
     """`new` for the options that were `given`, and otherwise as remembered. Lists those taken over."""
     taken, values = [], {}
     for name, old, value in _values(remembered, new):

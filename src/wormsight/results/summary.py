@@ -29,7 +29,7 @@ class Summary(msgspec.Struct, frozen=True, kw_only=True):
     damaged: bool = False  # the record cannot be read; this is what was last known of it
 
     @classmethod
-    def of(cls, record: Record, stamp: str = "") -> "Summary":
+    def of(cls, record: Record, stamp: str = "") -> Summary:
         worms = record.real_worms
         # What the edge cuts always looks odd, and is left out whatever its outline.
         whole = [worm for worm in worms if worm.included or Flag.EDGE not in worm.flags]

@@ -16,7 +16,7 @@ class Maps:
     boundary: np.ndarray
     seed: np.ndarray
     extra: dict[str, np.ndarray] = field(default_factory=dict)  # particular to the model
-    other_scales: tuple["Maps", ...] = ()  # of a model that looks at several
+    other_scales: tuple[Maps, ...] = ()  # of a model that looks at several
 
 
 @dataclass(frozen=True)

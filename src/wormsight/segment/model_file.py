@@ -38,7 +38,7 @@ class ModelFile:
         return hashlib.sha256(content).hexdigest()[:16]
 
     @classmethod
-    def read(cls, path: Path) -> "ModelFile":
+    def read(cls, path: Path) -> ModelFile:
         try:
             with zipfile.ZipFile(path) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:

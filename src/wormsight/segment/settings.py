@@ -30,7 +30,7 @@ class Limits:
     min_width_um: float | None = None
     max_width_um: float | None = None
 
-    def with_sizes(self, **texts: str | None) -> "Limits":
+    def with_sizes(self, **texts: str | None) -> Limits:
         """From what people type: `with_sizes(min_length="800 um", max_width="30")`."""
         changes: dict[str, Any] = {}
         for name, text in texts.items():
@@ -53,7 +53,7 @@ class Limits:
             return f"{size:g} µm"
         return "" if getattr(self, name) is None else f"{getattr(self, name):g}"
 
-    def in_pixels(self, pixel_size: float | None) -> "Limits":
+    def in_pixels(self, pixel_size: float | None) -> Limits:
         """For an image with pixels of so many micrometres. Of two limits on one size, the stricter holds."""
         changes: dict[str, Any] = {}
         for name in SIZE_LIMITS:

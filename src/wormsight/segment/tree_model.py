@@ -40,7 +40,7 @@ class TreeModel:
             raise WormsightError(f"This tree model is damaged: no filter gives {min(unknown)!r}.")
 
     @classmethod
-    def of(cls, tree: Tree, settings: TreeSettings) -> "TreeModel":
+    def of(cls, tree: Tree, settings: TreeSettings) -> TreeModel:
         return cls(ModelFile(KIND, msgspec.to_builtins(settings), {_TREE: tree.to_json()}))
 
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:

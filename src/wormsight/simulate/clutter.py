@@ -162,7 +162,8 @@ def _bubbles(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) ->
 def _label(rng: Generator, ink: np.ndarray, width: float, near: np.ndarray) -> list[np.ndarray]:
     """A scale bar and a caption, or a caption in a box."""
     x, y = anywhere(rng, ink).astype(int).tolist()
-    text = rng.choice([f"{rng.integers(10, 999)} um", f"Magnification: {rng.integers(2, 40)} x", "N2 day 1"])
+    texts = [f"{rng.integers(10, 999)} um", f"Magnification: {rng.integers(2, 40)} x", "N2 day 1"]
+    text = str(rng.choice(texts))
     font = cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.7)
     (length, height), _ = cv2.getTextSize(text, *font, 1)
     cv2.putText(ink, text, (x, y - 2), *font, 255, int(rng.integers(1, 3)))

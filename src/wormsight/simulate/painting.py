@@ -26,7 +26,7 @@ class Body:
     rough: bool = False  # a label that does not say exactly where the edge lies
 
     @classmethod
-    def place(cls, midline: np.ndarray, widths: np.ndarray, head_first: bool, shape: Shape) -> "Body":
+    def place(cls, midline: np.ndarray, widths: np.ndarray, head_first: bool, shape: Shape) -> Body:
         return cls(
             midline, widths, head_first, body_pixels(midline, widths, shape, 1.5 + 0.15 * widths.max())
         )
@@ -55,7 +55,7 @@ class Optics:
     solid: bool = False  # light follows the body's thickness, so that the flanks and tips fade
 
     @classmethod
-    def random(cls, rng: Generator, glows: bool) -> "Optics":
+    def random(cls, rng: Generator, glows: bool) -> Optics:
         if not glows and rng.random() < 0.17:  # faint and soft, as larvae are in a whole well
             level = np.exp(-log_uniform(rng, 0.14, 1.2))
             return cls(level, 0.03, rng.uniform(0.2, 1), opaque=True, solid=True)
@@ -63,7 +63,7 @@ class Optics:
         return replace(optics, solid=glows and rng.random() < 0.3)
 
     @classmethod
-    def _of_any_kind(cls, rng: Generator, glows: bool) -> "Optics":
+    def _of_any_kind(cls, rng: Generator, glows: bool) -> Optics:
         slant = np.exp(1j * rng.uniform(0, 7))
         if glows and rng.random() < 0.35:  # dark-field, where edges and granules scatter
             rim, shade = rng.uniform(0, 3) * (rng.random() < 0.7), slant * rng.random() * rng.integers(2)

@@ -45,7 +45,7 @@ def spotted_worm(
         point = np.divmod(index, shape[1])[::-1] + rng.uniform(-0.5, 0.5, 2)
         if len(spots) < count and (np.linalg.norm(spots[:, :2] - point, axis=1) >= apart * size).all():
             spots = np.vstack([spots, [*point, np.exp(rng.uniform(*np.log(peaks)))]])
-    light = cv2.GaussianBlur(light, (0, 0), 1)
+    light = np.asarray(cv2.GaussianBlur(light, (0, 0), 1), light.dtype)
     rows, columns = np.ogrid[: shape[0], : shape[1]]
     for x, y, peak in spots:
         box = tuple(slice(max(int(at - 5 * size), 0), int(at + 5 * size) + 2) for at in (y, x))

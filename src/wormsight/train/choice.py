@@ -39,7 +39,7 @@ def recipe_of(
     training: list[Example],
     validation: list[Example],
     start: ModelFile | None,
-) -> "Recipe":
+) -> Recipe:
     return resolve_name(_RECIPES[name])(getattr(settings, name), training, validation, start)
 
 

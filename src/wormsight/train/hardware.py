@@ -43,7 +43,7 @@ def layout_for(network: torch.nn.Module) -> torch.memory_format:
 
 def stream_of(
     lessons: Lessons, seed: tuple[int, ...], device: torch.device, workers: int | None
-) -> Generator[list[Batch], None, None]:
+) -> Generator[list[Batch]]:
     """The batches of each step. On a CPU the network needs every core, so by default no worker is started."""
     on_gpu = device.type == "cuda"
     if workers is None:

@@ -111,8 +111,8 @@ def train(
 
 
 def _learn(
-    training: "Training",
-    journal: "Journal",
+    training: Training,
+    journal: Journal,
     progress: Progress,
     cancelled: Callable[[], bool],
 ) -> None:

@@ -16,7 +16,7 @@ PACKED = "weights.safetensors"  # the member that training starts from, where th
 
 def to_onnx(network: nn.Module, *examples: torch.Tensor, any_size: bool = False) -> bytes:
     """With `any_size`, the last two axes of the one input may change."""
-    network = deepcopy(network).cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network = deepcopy(network).cpu().eval().to(memory_format=torch.contiguous_format)
     shapes = ({2: torch.export.Dim.DYNAMIC, 3: torch.export.Dim.DYNAMIC},) if any_size else None
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):

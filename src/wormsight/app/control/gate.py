@@ -35,7 +35,7 @@ class Gate:
         low, high = np.percentile(self.worms[self.measure], _TAILS)
         return (low, high) if high > low else (low - 1, high + 1)
 
-    def at(self, limit: float) -> "Gate":
+    def at(self, limit: float) -> Gate:
         """Rounded to what a person would type."""
         low, high = self.span
         return replace(self, limit=round(float(limit), 2 - int(np.floor(np.log10(high - low)))))

@@ -35,7 +35,7 @@ class Proposal:
     draft: Draft | None
 
     @classmethod
-    def of(cls, inputs: Sequence[Path], options: ReadOptions, out: Path) -> "Proposal":
+    def of(cls, inputs: Sequence[Path], options: ReadOptions, out: Path) -> Proposal:
         found, sample = propose_fields(inputs, options, skip=[out]), None
         for source in sorted(found.sources, key=lambda source: -len(source.channels))[:_SAMPLES]:
             with suppress(WormsightError):  # the run names every file that it cannot read
@@ -86,7 +86,7 @@ class Proposal:
             channels.setdefault(channel.name, (channel.path, channel.index))
         return channels
 
-    def same_channel(self, name: str | None, earlier: "Proposal | None") -> str | None:
+    def same_channel(self, name: str | None, earlier: Proposal | None) -> str | None:
         """What is now called that channel of an earlier proposal."""
         place = earlier.channels.get(name or "") if earlier else None
         return next((new for new, own in self.channels.items() if own == place), name)

@@ -1,12 +1,9 @@
 """A list with a cursor and a selection, as in a file manager."""
 
 from collections.abc import Hashable, Sequence
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item", bound=Hashable)
 
 
-class Selection(Generic[Item]):
+class Selection[Item: Hashable]:
     def __init__(self) -> None:
         self.items: Sequence[Item] = ()
         self.chosen: set[Item] = set()

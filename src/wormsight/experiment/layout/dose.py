@@ -19,7 +19,7 @@ class Dose:
     unit: str = ""  # without an amount, the whole dose in words, such as "low"
 
     @classmethod
-    def parse(cls, text: str, decimal_mark: str | None = None) -> "Dose":
+    def parse(cls, text: str, decimal_mark: str | None = None) -> Dose:
         """`decimal_mark` settles `1,000` and `1.000`; without it they are refused."""
         if text.casefold() in _NO_DOSE:
             return cls()

@@ -1,78 +1,93 @@
-"""Zeiss CZI, through pylibCZIrw, which also stitches a scene's tiles."""
+"""Zeiss CZI, through czifile, which also stitches a scene's tiles."""
 
 import math
-from collections import defaultdict
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 
+import czifile
 import numpy as np
-from pylibCZIrw.czi import CziReader
 
+from wormsight.errors import WormsightError
 from wormsight.images.calibration import calibration
 from wormsight.images.formats.base import Channel, Scene, number_in, unravel
+
+_DIMENSIONS = "Metadata/Information/Image/Dimensions"
 
 
 class CziImage:
     def __init__(self, path: Path, as_labels: bool) -> None:
-        self._file = file = CziReader(str(path))
-        self._ranges = {axis: range(*ends) for axis, ends in file.total_bounding_box.items()}
-        sizes = {axis: len(indices) for axis, indices in self._ranges.items()}
-        self._other_axes = {axis: size for axis, size in sizes.items() if axis not in "XYCZT" and size > 1}
-        self._boxes = file.scenes_bounding_rectangle_no_pyramid or {
-            None: file.total_bounding_rectangle_no_pyramid
-        }
-
-        xml = ElementTree.fromstring(file.raw_metadata or "<none/>")
-        dimensions = "Metadata/Information/Image/Dimensions"
-        recorded = xml.findall(f"{dimensions}/Channels/Channel")
-        channels = tuple(_channel(recorded[c]) if c < len(recorded) else Channel() for c in self._ranges["C"])
-        x, y = (xml.findtext(f"Metadata/Scaling/Items/Distance[@Id='{axis}']/Value") for axis in "XY")
-        names = {
-            scene.get("Index"): scene.get("Name", "") for scene in xml.findall(f"{dimensions}/S/Scenes/Scene")
-        }
-        wells = {
-            scene.get("Index"): shape.get("Name", "")
-            for scene in xml.findall(f"{dimensions}/S/Scenes/Scene")
-            for shape in scene.findall("Shape")
-        }
-        stack = {"z": sizes["Z"], "time": sizes["T"], "page": math.prod(self._other_axes.values())}
-        in_colour = any(kind.startswith("Bgr") for kind in file.pixel_types.values())
-        tiles = self._tiles()
-        self.scenes = [
-            Scene(
-                (box.h, box.w),
-                channels,
-                stack,
-                calibration(x, y, "m"),
-                names.get(str(index), ""),
-                in_colour,
-                tuple((y - box.y, x - box.x, h, w) for x, y, w, h in tiles.get(index, ())),
-                wells.get(str(index or 0), ""),
-            )
-            for index, box in self._boxes.items()
-        ]
-
-    def _tiles(self) -> dict[int | None, set[tuple[int, int, int, int]]]:
-        """By scene, the rectangles that were scanned."""
-        tiles = defaultdict(set)
-
-        def note(_: int, block: Any) -> bool:
-            scene, box = block.coordinate.to_dict().get("S"), block.logicalRect
-            tiles[None if None in self._boxes else scene].add((box.x, box.y, box.w, box.h))
-            return True
-
-        self._file.enumerate_subblocks_subset(note, only_layer0=True)
-        return tiles
+        self._file = file = czifile.CziFile(path, squeeze=False)
+        try:
+            _check_whole(file)
+            xml = ElementTree.fromstring(file.metadata() or "<none/>")
+            self._images = list(file.scenes.values())
+            self.scenes = [_scene(image, index, xml) for index, image in file.scenes.items()]
+        except Exception:
+            file.close()
+            raise
 
     def plane(self, scene: int, channel: int, z: int, time: int, page: int) -> np.ndarray:
-        at = {"C": channel, "Z": z, "T": time} | unravel(page, self._other_axes)
-        number, box = list(self._boxes.items())[scene]
-        pixels = self._file.read(box, {axis: self._ranges[axis][index] for axis, index in at.items()}, number)
-        return pixels[..., 0] if pixels.shape[-1] == 1 else pixels[..., 2::-1]
+        image = self._images[scene]
+        at = {"C": channel, "Z": z, "T": time} | unravel(page, _other_axes(image))
+        chosen: dict = {axis: indices[at.get(axis, 0)] for axis, indices in _ranges(image).items()}
+        # With one thread, overlapping tiles are laid in the file's order.
+        pixels = image(roi=image.bbox, **chosen).asarray(maxworkers=1)
+        pixels = pixels.reshape(*self.scenes[scene].shape, -1)
+        return pixels[..., 0] if pixels.shape[-1] == 1 else pixels[..., :3]
 
     def close(self) -> None:
         self._file.close()
+
+
+def _check_whole(file: czifile.CziFile) -> None:
+    """czifile would go on with the planes that it can find, and a stack would lack the rest."""
+    directory = czifile.CziSegment(file, file.header.directory_position).data()
+    if file.header.update_pending or not isinstance(directory, czifile.CziSubBlockDirectorySegmentData):
+        raise WormsightError("it was not written to its end")
+    if file.header.file_part or any(entry.file_part for entry in directory.entries):
+        raise WormsightError("it is one part of an image in several files. Save it as one file in ZEN")
+
+
+def _ranges(image: czifile.CziImage) -> dict[str, range]:
+    """The stored indices along each axis that does not lie within a plane."""
+    axes = zip(image.dims, image.start, image.shape, strict=True)
+    return {axis: range(start, start + size) for axis, start, size in axes if axis not in "YXS"}
+
+
+def _other_axes(image: czifile.CziImage) -> dict[str, int]:
+    return {axis: size for axis, size in image.sizes.items() if axis not in "YXSCZT" and size > 1}
+
+
+def _scene(image: czifile.CziImage, index: int, xml: ElementTree.Element) -> Scene:
+    left, top, width, height = image.bbox
+    recorded = xml.findall(f"{_DIMENSIONS}/Channels/Channel")
+    channels = [
+        _channel(recorded[c]) if c < len(recorded) else Channel() for c in _ranges(image).get("C", [0])
+    ]
+    stack = {
+        "z": image.sizes.get("Z", 1),
+        "time": image.sizes.get("T", 1),
+        "page": math.prod(_other_axes(image).values()),
+    }
+    x, y = (xml.findtext(f"Metadata/Scaling/Items/Distance[@Id='{axis}']/Value") for axis in "XY")
+    described = f"{_DIMENSIONS}/S/Scenes/Scene[@Index='{index}']"
+    name, well = (xml.find(path) for path in (described, f"{described}/Shape"))
+    tiles = {_rectangle(entry) for entry in image.directory_entries}
+    return Scene(
+        (height, width),
+        tuple(channels),
+        stack,
+        calibration(x, y, "m"),
+        "" if name is None or image.directory_entries[0].scene_index < 0 else name.get("Name", ""),
+        image.sizes.get("S", 1) > 1,
+        tuple(sorted((y - top, x - left, h, w) for y, x, h, w in tiles)),
+        "" if well is None else well.get("Name", ""),
+    )
+
+
+def _rectangle(entry: czifile.CziDirectoryEntryDV) -> tuple[int, int, int, int]:
+    y, x = entry.dims.index("Y"), entry.dims.index("X")
+    return entry.start[y], entry.start[x], entry.shape[y], entry.shape[x]
 
 
 def _channel(element: ElementTree.Element) -> Channel:

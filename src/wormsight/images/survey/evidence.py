@@ -38,7 +38,7 @@ class Evidence:
     sizes_differ: bool
 
     @classmethod
-    def of(cls, files: Files, groups: list[Group]) -> "Evidence":
+    def of(cls, files: Files, groups: list[Group]) -> Evidence:
         sample = sample_of(groups)
         darkness = {value: files.darkness([g.paths[value] for g in sample]) for value in sample[0].values}
         looks = [{v: look for v, path in g.paths.items() if (look := files.look(path))} for g in sample]

@@ -84,10 +84,10 @@ class Look:
         """Enough grey levels that another picture cannot follow them by chance."""
         return len(np.unique(self._grid[::7])) > 64
 
-    def is_stored_like(self, other: "Look") -> bool:
+    def is_stored_like(self, other: Look) -> bool:
         return (self.shape, self.type, self.is_lossy) == (other.shape, other.type, other.is_lossy)
 
-    def is_a_rescaling_of(self, other: "Look") -> bool:
+    def is_a_rescaling_of(self, other: Look) -> bool:
         """Whether its values follow from the other's, pixel by pixel and noise and all."""
 
         def follows(step: int) -> bool:

@@ -25,7 +25,7 @@ class Part(NamedTuple):
     def is_certain(self) -> bool:
         return self.kind == USER or self.kind in INSTRUMENTS
 
-    def overlaps(self, other: "Part") -> bool:
+    def overlaps(self, other: Part) -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -38,7 +38,7 @@ class Name:
     parts: tuple[Part, ...]
 
     @classmethod
-    def of(cls, path: str, given: Iterable[Part] = (), is_file: bool = True) -> "Name":
+    def of(cls, path: str, given: Iterable[Part] = (), is_file: bool = True) -> Name:
         """`given` are the parts that the user's pattern names."""
         text = GUID.sub(lambda found: " " * len(found[0]), stem_of(path) if is_file else path)
         certain = [p._replace(value=value_of(p.role, text[p.start : p.end]) or p.value) for p in given]
@@ -69,12 +69,12 @@ class Name:
     def value(self, role: str) -> str:
         return "-".join(dict.fromkeys(part.value for part in self.having(role)))
 
-    def settled(self, role: str, chosen: Part | None) -> "Name":
+    def settled(self, role: str, chosen: Part | None) -> Name:
         """With this part in that role, and no other claim to the role or to its stretch."""
         others = [p for p in self.parts if p.role != role and not (chosen and p.overlaps(chosen))]
         return replace(self, parts=tuple(sorted([*others, *filter(None, [chosen])], key=lambda p: p.start)))
 
-    def followed_by(self, other: "Name") -> "Name":
+    def followed_by(self, other: Name) -> Name:
         """A file's name, and that of a position inside it."""
         shift = len(self.path) + 1
         parts = (part._replace(start=part.start + shift, end=part.end + shift) for part in other.parts)

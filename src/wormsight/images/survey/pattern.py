@@ -83,14 +83,14 @@ class Draft:
     paths: tuple[str, ...]  # of all files; those that it does not fit are read as if there were none
 
     @classmethod
-    def of(cls, name: Name, parts: Iterable[Part], alike: Sequence[str], paths: Iterable[str]) -> "Draft":
+    def of(cls, name: Name, parts: Iterable[Part], alike: Sequence[str], paths: Iterable[str]) -> Draft:
         """`parts` of `name` have their roles. Other words stand as they are if all `alike` have them."""
         parts = list(parts)
         odd = (a != b or a in "{}*|" for a, b in zip(name.path, name.text, strict=False))
         rest = blanked("".join("x" if next(odd) else letter for letter in name.text), parts)
         parts += [Part("*", name.path[slice(*w.span())], *w.span()) for w in WORD.finditer(rest)]
 
-        def cut(parts: list[Part]) -> "Draft":
+        def cut(parts: list[Part]) -> Draft:
             ends = [0, *(at for part in parts for at in (part.start, part.end)), len(name.path)]
             texts = (name.path[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
             return cls(tuple(texts), tuple(part.role for part in parts), ())
@@ -126,7 +126,7 @@ class Draft:
         rows = filter(None, (_parts(self._text, path) for path in self.paths))
         return [list(dict.fromkeys(part.value for part in column)) for column in zip(*rows, strict=True)]
 
-    def with_role(self, place: int, role: str) -> "Draft":
+    def with_role(self, place: int, role: str) -> Draft:
         """A field has one well and a file one channel, so the part that had such a role loses it."""
         taken = {"well": ("well", "row", "column"), "channel": ("channel",)}.get(role, ())
         roles = ["*" if own in taken else own for own in self.roles]

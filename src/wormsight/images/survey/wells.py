@@ -32,7 +32,7 @@ class _Column:
     def is_padded(self) -> bool:
         return all(text[-2:].isdecimal() for text in self.spellings)
 
-    def beats(self, other: "_Column") -> bool:
+    def beats(self, other: _Column) -> bool:
         if self.form != other.form:
             return self.form > other.form
         if len(other.spellings) == 1 < len(self.spellings):

@@ -19,7 +19,7 @@ class Nodes:
     children: np.ndarray  # (nodes, 2)
     counts: np.ndarray  # (nodes, 2): training rows of worm and of background
 
-    def reachable(self) -> "Nodes":
+    def reachable(self) -> Nodes:
         """Without the nodes that pruning has cut off."""
         order = [0]
         for node in order:
@@ -75,7 +75,7 @@ class Tree:
         return msgspec.json.encode(_Stored(self.names, self.pruned, **arrays))
 
     @classmethod
-    def from_json(cls, content: bytes) -> "Tree":
+    def from_json(cls, content: bytes) -> Tree:
         """Raises ValueError unless this is a tree, since the compiled walk through it checks nothing."""
         stored = msgspec.json.decode(content, type=_Stored)
         column, children, counts = (

@@ -28,7 +28,7 @@ class Band:
     width: float
 
     @classmethod
-    def around(cls, midline: np.ndarray, width: float) -> "Band":
+    def around(cls, midline: np.ndarray, width: float) -> Band:
         line = smooth(resample(midline, COLUMNS // 2), 1)
         first, last = tangents(line)[[2, -3]] * _EXTENSION * width
         return cls(smooth(resample(np.vstack([line[0] - first, line, line[-1] + last]), COLUMNS), 1), width)

@@ -25,20 +25,20 @@ class Look(NamedTuple):
     glows: float  # 1 if it is brighter than the ground
 
     @classmethod
-    def of(cls, image: Pyramid, midline: np.ndarray, width: float) -> "Look":
+    def of(cls, image: Pyramid, midline: np.ndarray, width: float) -> Look:
         values = straightened(image, midline[10:-10:3], _ACROSS * width, 8 / width)
         body = values[5:12] - np.median(values[[0, 1, 2, -3, -2, -1]], axis=0)
         contrast = float(np.median(np.abs(body).max(axis=0))) + 2e-3
         return cls(np.log(contrast), np.log(width), float(body.mean() > 0.3 * contrast))
 
     @classmethod
-    def plainest(cls, looks: Sequence["Look"], probabilities: Sequence[float]) -> "Look":
+    def plainest(cls, looks: Sequence[Look], probabilities: Sequence[float]) -> Look:
         """The mean of an image's worms, in which those that are probable, strong and broad count most."""
         values = np.array(looks)
         plainness = _logit(np.array(probabilities)) + 1.5 * values[:, 0] + values[:, 1]
         return cls(*np.average(values, axis=0, weights=np.exp(plainness - plainness.max())))
 
-    def terms(self, right: float, plainest: "Look") -> np.ndarray:
+    def terms(self, right: float, plainest: Look) -> np.ndarray:
         faintness = plainest.log_contrast - self.log_contrast - _GLOW_LEEWAY * (plainest.glows > 0.5)
         thinness = plainest.log_width - self.log_width
         return np.array(

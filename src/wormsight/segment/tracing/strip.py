@@ -33,7 +33,7 @@ class Strip:
     guided: np.ndarray  # whether each column lies on the guide itself
 
     @classmethod
-    def along(cls, guide: Guide) -> "Strip":
+    def along(cls, guide: Guide) -> Strip:
         length = max(curve_length(guide.points), 1e-3)
         spacing = max(
             guide.width / COLUMNS_PER_WIDTH, (length + 2 * _LEAST_EXTENSION * guide.width) / COLUMNS

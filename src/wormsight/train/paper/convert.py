@@ -56,7 +56,7 @@ def convert_checkpoint(
     return network.settings
 
 
-def _weights(checkpoint: Path) -> dict[str, "torch.Tensor"]:
+def _weights(checkpoint: Path) -> dict[str, torch.Tensor]:
     import torch
 
     with checkpoint.open("rb") as file:

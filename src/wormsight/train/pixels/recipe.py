@@ -43,7 +43,7 @@ class TreeRecipe:
         if self.levels and not self.adjust:
             raise WormsightError("A mean and SD were given, but adjusting is turned off.")
 
-    def changed(self, **choices: Any) -> "TreeRecipe":
+    def changed(self, **choices: Any) -> TreeRecipe:
         """With those of the choices that are not None."""
         return replace(self, **{name: value for name, value in choices.items() if value is not None})
 

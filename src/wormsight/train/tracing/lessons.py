@@ -130,7 +130,7 @@ class TracingLessons:
         return self._batch(rng, scenes, partial(self._source, rng), networks)
 
     def _collection(self, rng: Generator) -> list[Source]:
-        return self.collections[rng.choice(list(self.collections), p=self.chances)]
+        return self.collections[int(rng.choice(list(self.collections), p=self.chances))]
 
     def _source(self, rng: Generator) -> Source:
         collection = self._collection(rng)

@@ -16,7 +16,7 @@ class Warp:
     size: int  # of the square that it maps into
 
     @classmethod
-    def random(cls, rng: Generator, centre: np.ndarray, scale: float, size: int, change: float) -> "Warp":
+    def random(cls, rng: Generator, centre: np.ndarray, scale: float, size: int, change: float) -> Warp:
         def turn() -> np.ndarray:
             angle = rng.uniform(0, 2 * np.pi)
             return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
