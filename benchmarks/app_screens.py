@@ -48,7 +48,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     shoot("confirm")
     user.press("Return")
     user.wait()
-    user.click(user.cell(user.bench.images.table, 0, 0))
+    user.click(user.cell(user.main.images.table, 0, 0))
     shoot("review")
     user.press("Tab")
     shoot("doubt")
@@ -84,7 +84,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     shoot("conditions")
     user.click("See the results")
     shoot("no-control")
-    user.choose(user.step.comparing.control, "DMSO")
+    user.choose(user.step.comparison.control, "DMSO")
     user.click(user.dot(user.step.plot, 20))
     shoot("results")
     user.click("Lipids")
@@ -99,7 +99,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
 
     user.click("Scribble")
     user.press("Z")
-    worms = truth[user.desk.editor.name]
+    worms = truth[user.current.editor.name]
     for worm in worms[:3]:
         user.drag(worm.midline[15:85:4])
     user.press("B")
@@ -114,7 +114,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
         shoot("taught")
     user.drop(scratch / "plate")
     shoot("earlier")
-    user.hub.close()
+    user.app.close()
     shoot("recent")
     (scratch / "plate").rename(scratch / "moved")
     user.drop(scratch / "plate results")

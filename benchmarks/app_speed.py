@@ -38,7 +38,7 @@ class Stopwatch:
         """An action is timed only if it changes `state`."""
         self.user, self.times, self._state = user, defaultdict(list), state
         self._changes: list[float] = []
-        user.hub.changed.connect(lambda: self._changes.append(time.perf_counter()))
+        user.app.changed.connect(lambda: self._changes.append(time.perf_counter()))
 
     def time(self, name: str, action) -> None:
         self.user.wait()
@@ -75,12 +75,12 @@ class Stopwatch:
 
 def edit(watch: Stopwatch) -> None:
     user = watch.user
-    original = user.desk.record
+    original = user.current.record
     worm = max(user.worms, key=lambda worm: worm.confidence)
     line = worm.midline
 
     def begin(*keys: str) -> None:
-        while user.desk.record.worms is not original.worms:
+        while user.current.record.worms is not original.worms:
             watch.key("undo", "Ctrl+Z")
         user.press("Esc")
         user.click(line[50])
@@ -126,11 +126,11 @@ def opening(scratch: Path, model: ResultsFolder, count: int) -> Path:
 
 def seconds_to_open(user: User, path: Path) -> float:
     start = time.perf_counter()
-    user.bench.open([path])
-    user.wait(lambda: user.desk is not None)
+    user.main.open([path])
+    user.wait(lambda: user.current is not None)
     seconds = time.perf_counter() - start
-    user.hub.project.folder.write_tables = lambda: []  # these records were never measured
-    user.hub.close()
+    user.app.project.folder.write_tables = lambda: []  # these records were never measured
+    user.app.close()
     return seconds
 
 
@@ -149,17 +149,17 @@ def measured(scratch: Path, rafts: int, images: int) -> list[dict]:
     (scratch / "rafts").mkdir()
     for path in sorted((DATA / "rafts" / "images").iterdir())[:rafts]:
         (scratch / "rafts" / path.name).symlink_to(path)
-    watch = Stopwatch(user := User(), lambda: user.desk.record)
+    watch = Stopwatch(user := User(), lambda: user.current.record)
     user.drop(scratch / "rafts")
     start = time.perf_counter()
     user.press("Return")
     user.wait()
     rows.append({"name": "segment, a raft", "seconds": (time.perf_counter() - start) / rafts, "goal": None})
-    folder = user.hub.project.folder
+    folder = user.app.project.folder
     for _ in folder.names():
         edit(watch)
     rows += watch.rows()
-    user.hub.close()
+    user.app.close()
     for count in (50, images) if images else ():
         path = opening(scratch, folder, count)
         seconds = statistics.median(seconds_to_open(user, path) for _ in range(5))

@@ -19,9 +19,9 @@ sys.path.insert(0, str(SHARED / "tools"))
 from labs import count_image
 from score import read
 
-from wormsight.app.control.gallery import Gallery, Group, Key
+from wormsight.app.control.gallery import Category, Gallery, WormId
+from wormsight.app.control.gallery_edits import GalleryEdits
 from wormsight.app.control.project import Project
-from wormsight.app.control.rulings import Rulings
 from wormsight.editing.editor import Editor
 from wormsight.exchange.rle import encode
 from wormsight.results.batch import segment
@@ -42,7 +42,7 @@ def results_of(sets: list[Path], model: Path | None, scratch: Path) -> ResultsFo
     return whole
 
 
-def judged(folder: ResultsFolder, sets: list[Path]) -> tuple[set[Key], set[Key]]:
+def judged(folder: ResultsFolder, sets: list[Path]) -> tuple[set[WormId], set[WormId]]:
     """The included worms that are wrong, and the others that would be found worms if they were accepted."""
     truths, wrong, missed = {s.name: read(s / "truth.json") for s in sets}, set(), set()
     for record in folder.records():
@@ -63,10 +63,10 @@ def judged(folder: ResultsFolder, sets: list[Path]) -> tuple[set[Key], set[Key]]
     return wrong, missed
 
 
-def review(gallery: Gallery, wrong: set[Key], looked_at: int) -> int:
+def review(gallery: Gallery, wrong: set[WormId], looked_at: int) -> int:
     """Exclude the wrong worms among the first, by arrows, Space and X. Returns the keys pressed."""
     selection, keys = gallery.selection, 0
-    rulings = Rulings(gallery, Editor(gallery.project.folder, selection.items[0][0]))
+    edits = GalleryEdits(gallery, Editor(gallery.project.folder, selection.items[0][0]))
 
     def go_to(place: int) -> int:
         pressed = 0
@@ -78,7 +78,7 @@ def review(gallery: Gallery, wrong: set[Key], looked_at: int) -> int:
 
     for place in [place for place, key in enumerate(selection.items[:looked_at]) if key in wrong]:
         keys += go_to(place) + 1
-        rulings.toggle()
+        edits.toggle()
     return keys + (looked_at - 1) // PER_PAGE - selection.place // PER_PAGE
 
 
@@ -93,12 +93,12 @@ def main() -> None:
         folder = results_of(arguments.sets, arguments.model, Path(scratch))
         wrong, missed = judged(folder, arguments.sets)
         gallery = Gallery(Project(folder))
-        gallery.take(gallery.look())
+        gallery.take(gallery.read())
         order = list(gallery.selection.items)
         first = math.ceil(SHARE * len(order))
         keys = review(gallery, wrong, first)
-        reached = len(order) - gallery.counts[Group.INCLUDED]
-        print(f"{len(order)} included worms in {len(gallery.sheets)} images; {len(wrong)} are wrong.")
+        reached = len(order) - gallery.counts[Category.INCLUDED]
+        print(f"{len(order)} included worms in {len(gallery.images)} images; {len(wrong)} are wrong.")
         print(f"The first {first} ({SHARE:.0%}) hold {reached} of them ({reached / max(len(wrong), 1):.0%}).")
         print(f"Excluding those takes {keys} keys, on {math.ceil(first / PER_PAGE)} pages of {PER_PAGE}.")
         if places := [place for place, key in enumerate(order, start=1) if key in wrong]:
@@ -106,7 +106,7 @@ def main() -> None:
             print(
                 f"{GOAL:.0%} are reached after {needed} worms ({needed / len(order):.0%}). Places: {places}"
             )
-        gallery.arrange(Group.MISSED)
+        gallery.arrange(Category.MISSED)
         offered = np.array([key in missed for key in gallery.selection.items], bool)
         print(
             f"Likely missed: {offered.sum()} whole worms among {len(offered)} offered,"

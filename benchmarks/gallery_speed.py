@@ -33,14 +33,14 @@ OPENING = 2  # the goal, in yardsticks
 def experiment(scratch: Path, worms: int) -> Path:
     """The confidences are shuffled, so that each picture on a page comes from another image."""
     found = segment(sorted((DATA / "rafts" / "images").iterdir())[:3], scratch / "rafts").folder
-    bins, chance = found.manifest.profile_bins, random.Random(0)
+    bins, probability = found.manifest.profile_bins, random.Random(0)
     rafts = cycle([(r, replace(derive(r, r.read_field(), bins), overlay=b"")) for r in found.records()])
     folder = ResultsFolder.create(scratch / str(worms))
     with folder.writing():
         folder.set_manifest(found.manifest)
         while worms > 0:
             record, derived = next(rafts)
-            own = tuple(replace(worm, confidence=chance.betavariate(8, 1)) for worm in record.worms)
+            own = tuple(replace(worm, confidence=probability.betavariate(8, 1)) for worm in record.worms)
             source = replace(record.source, name=f"{worms:06}.tif")
             folder.commit(replace(record, source=source, worms=own), derived, "", None)
             worms -= sum(worm.included for worm in own)
@@ -63,11 +63,11 @@ def measured(path: Path) -> list[dict]:
         rows.append({"name": f"gallery: {name}", "seconds": seconds, "cpu": cpu, "goal": goal})
 
     def until_pictured() -> None:
-        keys, stage = user.step.gallery.selection.items, user.step.stage
-        user.wait(lambda: all(stage.pictures.of(keys[place]) for place in stage.grid.in_view()))
+        keys, page = user.step.gallery.selection.items, user.step.page
+        user.wait(lambda: all(page.pictures.of(keys[place]) for place in page.grid.in_view()))
 
     def scroll(pixels: int) -> None:
-        bar = user.step.stage.grid.verticalScrollBar()
+        bar = user.step.page.grid.verticalScrollBar()
         bar.setValue(bar.value() + pixels)
 
     timed("open", lambda: (user.press("V"), user.wait(lambda: user.step.gallery.selection.items)), OPENING)
@@ -78,15 +78,13 @@ def measured(path: Path) -> list[dict]:
     user.wait()
     user.press("Home")
     user.wait()
-    watch = Stopwatch(user, lambda: user.desk.editor.saved)
+    watch = Stopwatch(user, lambda: user.current.editor.saved)
     for name, key in [("exclude or restore", "X")] * 10 + [("undo", "Ctrl+Z")] * 10:
         watch.key(f"gallery: {name}", key)
     rows += watch.rows()
     user.wait()
-    stage = user.step.stage
-    timed(
-        "sort by length", lambda: (stage.order.setCurrentText("Length (px)"), stage.order.activated.emit(0))
-    )
+    page = user.step.page
+    timed("sort by length", lambda: (page.order.setCurrentText("Length (px)"), page.order.activated.emit(0)))
     timed("show the table", lambda: user.press("T"))
     user.press("T")
     for _ in range(12):  # more pictures than are kept

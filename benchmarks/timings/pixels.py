@@ -12,8 +12,7 @@ from timings import clock, inputs
 from timings.bench import Bench
 from timings.table import Goal, Peer
 from wormsight import import_labels, segment_images
-from wormsight.pixels.attributes import Attributes
-from wormsight.pixels.bank import SUBSETS
+from wormsight.pixels.bank import SUBSETS, Attributes
 from wormsight.pixels.filters.entropy import CEILINGS
 from wormsight.pixels.j48.learn import J48
 from wormsight.pixels.prepare import Levels, prepared, stretched

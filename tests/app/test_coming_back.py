@@ -7,7 +7,7 @@ from editing import scene
 from qtpy.QtCore import QPoint
 from qtpy.QtWidgets import QDialog, QTextBrowser
 
-from wormsight.app.control.earlier import earlier_results
+from wormsight.app.control.existing_results import existing_results
 from wormsight.results.relocating import relocate
 
 
@@ -24,8 +24,8 @@ def test_moved_images_are_known_by_their_pixels_and_no_result_changes(tmp_path):
     assert folder.read("worms 0.tif").source.path == moved / "worms 0.tif"
     folder.write_tables()
     assert (folder.index(), (folder.path / "worms.csv").read_bytes()) == before
-    assert [earlier.path for earlier in earlier_results([moved], [folder.path])] == [folder.path]
-    assert not earlier_results([tmp_path / "disk" / "images"], [folder.path])
+    assert [earlier.path for earlier in existing_results([moved], [folder.path])] == [folder.path]
+    assert not existing_results([tmp_path / "disk" / "images"], [folder.path])
 
 
 def test_coming_back_by_the_images_the_recent_list_and_after_a_move(user, tmp_path):
@@ -38,19 +38,19 @@ def test_coming_back_by_the_images_the_recent_list_and_after_a_move(user, tmp_pa
     assert "You have edited 1." in user.texts()
     user.press("Return")
     user.wait()
-    assert user.hub.project.folder.path == folder.path and user.bench.tabs["Review"].isChecked()
+    assert user.app.project.folder.path == folder.path and user.main.tabs["Review"].isChecked()
 
-    user.hub.close()
+    user.app.close()
     (tmp_path / "images").rename(tmp_path / "elsewhere")
     user.click("results")
     user.wait()
-    assert user.desk is None and "Locate images" in user.message
+    assert user.current is None and "Locate images" in user.message
     user.pick_file("Locate images", folder.path)
     assert "None of the missing images" in user.message
     user.pick_file("Locate images", tmp_path)
     assert user.message.startswith("Found 2 images") and user.worms
 
-    user.bench.help.menu().actions()[1].trigger()
+    user.main.help.menu().actions()[1].trigger()
     (manual,) = (dialog for dialog in user.window.findChildren(QDialog) if dialog.windowTitle() == "Help")
     browser = manual.findChild(QTextBrowser)
     user.wait()

@@ -30,7 +30,7 @@ def rows(results, image):
 
 def test_correct_close_reopen_and_train(user, results):
     user.drop(results)
-    name = user.desk.editor.name
+    name = user.current.editor.name
     assert "wormsight" in user.window.windowTitle()
     assert not any(match(user.worms, true) for true in (LEFT, RIGHT, SMALL))
 
@@ -39,7 +39,7 @@ def test_correct_close_reopen_and_train(user, results):
         user.click(point)
     user.press("Return", "W")
     user.drag([(160, 226), (160, 240)])
-    drawn = user.desk.worm
+    drawn = user.current.worm
     assert np.allclose(drawn.clicks, EMPTY_PLACE, atol=1)
     assert drawn.included and drawn.width == pytest.approx(14, abs=1)
 
@@ -57,16 +57,16 @@ def test_correct_close_reopen_and_train(user, results):
     user.press("Ctrl+Z")
     assert len(user.worms) == 4
     user.press("Return")
-    assert user.desk.editor.name != name
+    assert user.current.editor.name != name
     user.press("Return")
     user.wait(lambda: len(rows(results, name)) == 4)  # the tables follow by themselves
-    edited = user.hub.project.folder.read(name)
+    edited = user.app.project.folder.read(name)
     user.window.close()
 
     later = User()
     later.drop(results)
-    later.click(later.cell(later.bench.images.table, later.hub.queue.names.index(name), 0))
-    assert same_content(later.desk.record, edited, results)
+    later.click(later.cell(later.main.images.table, later.app.queue.names.index(name), 0))
+    assert same_content(later.current.record, edited, results)
     assert edited.reviewed and len(edited.guidance.strokes) == 2
     assert all(match(later.worms, true) for true in (LEFT, RIGHT, SMALL, drawn))
 
@@ -74,15 +74,15 @@ def test_correct_close_reopen_and_train(user, results):
     later.type("0.02", later.step.minutes)
     later.click("Start teaching")
     later.wait()
-    lesson = later.step.lesson
-    assert lesson, later.message
-    assert len(lesson.outcome.learnt_from) == len(lesson.outcome.set_aside) == 1
-    assert lesson.outcome.steps and lesson.model.digest != ModelFile.read(SHIPPED_MODEL).digest
+    taught = later.step.taught
+    assert taught, later.message
+    assert len(taught.outcome.learnt_from) == len(taught.outcome.set_aside) == 1
+    assert taught.outcome.steps and taught.model.digest != ModelFile.read(SHIPPED_MODEL).digest
     assert "Before" in later.step.scores.text()
     later.click("Keep the new model")
     later.wait()
-    models = {summary.reviewed: summary.model for summary in later.hub.queue.summaries.values()}
-    assert models == {True: scene.tree().file.digest, False: lesson.model.digest}
+    models = {summary.reviewed: summary.model for summary in later.app.queue.summaries.values()}
+    assert models == {True: scene.tree().file.digest, False: taught.model.digest}
     later.click("Export")
     later.pick_file("As from SegBio", results.parent)  # each image's layers come from its own model
     assert len(list((results.parent / "wormsight editor").glob("*_seed.png"))) == 3
@@ -92,26 +92,26 @@ def test_correct_close_reopen_and_train(user, results):
     later.click("Settings")
     later.click("Back to the previous")
     later.wait()
-    assert {summary.model for summary in later.hub.queue.summaries.values()} == {scene.tree().file.digest}
+    assert {summary.model for summary in later.app.queue.summaries.values()} == {scene.tree().file.digest}
     later.close()
 
 
 def test_review_needs_no_mouse(user, results):
     user.drop(results)
-    name = user.desk.editor.name
+    name = user.current.editor.name
     user.press("Tab")
-    merged = user.desk.worm
+    merged = user.current.worm
     assert merged.length > 400
     user.press("C", "C")
     assert match(user.worms, LEFT) and match(user.worms, RIGHT)
     user.press("M", "M")
-    assert user.desk.worm.mask.iou(merged.mask) > 0.95
+    assert user.current.worm.mask.iou(merged.mask) > 0.95
     user.press("X", "1", "Down", "F", "N")
     user.type("=dim, Fig 2")  # its letters are keys of tools too
     user.press("Return")
-    assert user.desk.editor.name == name
+    assert user.current.editor.name == name
     user.press("Return", "Ctrl+Z")
-    assert user.desk.editor.name == name and not user.desk.record.reviewed
+    assert user.current.editor.name == name and not user.current.record.reviewed
     user.press("Ctrl+Y")
     user.window.close()
     first, second = rows(results, name).values()
@@ -124,15 +124,18 @@ def test_the_selected_worm_shows_the_numbers_of_the_table(user, results):
     user.click(LONE.midline[50])
     for keys, origin in (([], "model"), (["+", "+"], "corrected")):
         user.press(*keys)
-        user.wait(lambda: user.hub.project.folder.tables_are_current() and user.step.card.values.text())
-        row, shown = rows(results, user.desk.editor.name)[user.desk.selected], user.step.card.values.text()
+        user.wait(lambda: user.app.project.folder.tables_are_current() and user.step.card.values.text())
+        row, shown = (
+            rows(results, user.current.editor.name)[user.current.selected],
+            user.step.card.values.text(),
+        )
         assert row["origin"] == origin and f"Width {float(row['width_px']):.3g} px" in shown
         assert f"intensity {float(row['intensity_mean_corrected']):.0f}" in shown
 
 
 def test_escape_cancels_and_a_drawing_that_is_broken_off_does_not_count(user, results):
     user.drop(results)
-    before = user.desk.record
+    before = user.current.record
     user.press("D")
     for point in EMPTY_PLACE[:3]:
         user.click(point)
@@ -140,7 +143,7 @@ def test_escape_cancels_and_a_drawing_that_is_broken_off_does_not_count(user, re
     user.drag(JOINT, release=False)
     user.press("Esc")
     user.release(JOINT[-1])
-    stored = user.hub.project.folder.read(before.source.name)
+    stored = user.app.project.folder.read(before.source.name)
     assert same_content(stored, before, results) and not stored.edited
 
     user.press("D")
@@ -155,24 +158,24 @@ def test_points_brush_and_threshold(user, results):
     user.click(LONE.midline[50])
     user.press("P")
     user.drag([LONE.midline[50], LONE.midline[50] + (0, 10), LONE.midline[50] + (0, 20)])
-    assert user.desk.worm.mask.contains(LONE.midline[[50]] + (0, 24))
-    user.click(user.desk.worm.clicks[5], RIGHT_BUTTON)
+    assert user.current.worm.mask.contains(LONE.midline[[50]] + (0, 24))
+    user.click(user.current.worm.clicks[5], RIGHT_BUTTON)
     user.click((275, 170))
-    assert len(user.desk.worm.clicks) == 11 and user.desk.worm.mask.right > 270
+    assert len(user.current.worm.clicks) == 11 and user.current.worm.mask.right > 270
 
-    area = user.desk.worm.mask.area
+    area = user.current.worm.mask.area
     user.press("B", "]", "]")
     user.drag([(140, 130), (140, 110)])
-    assert user.desk.worm.mask.area > area + 50
+    assert user.current.worm.mask.area > area + 50
     user.press("E")
     user.drag([(200, 110), (200, 190)])
-    corrected = user.desk.worm.mask
+    corrected = user.current.worm.mask
     assert corrected.right < 205
 
     user.click(
         user.step.toolbox.threshold.mapTo(user.window, QPoint(user.step.toolbox.threshold.width() - 9, 9))
     )
-    assert user.desk.record.guidance.foreground_threshold > 0.5
+    assert user.current.record.guidance.foreground_threshold > 0.5
     assert corrected in [worm.mask for worm in user.worms]
 
 
@@ -192,7 +195,7 @@ def test_annotating_an_image_that_no_model_has_seen(user, tmp_path):
     assert drawn.head_is_sure and np.allclose(drawn.midline[0], first.midline[-1], atol=1)
     user.press("A")
     user.click(second.midline[50])
-    assert match(user.worms, second) and not user.desk.record.complete
+    assert match(user.worms, second) and not user.current.record.complete
 
     user.press("G")
     assert match(user.worms, third) and drawn.mask in [worm.mask for worm in user.worms]
@@ -206,7 +209,7 @@ def test_outlines_lie_where_napari_draws_the_image(user, results):
     user.press("Down")
     user.drag([(100, 20), (130, 40)])
     user.press("O")
-    canvas = user.bench.canvas
+    canvas = user.main.canvas
     frame = canvas.surface.grabFramebuffer()
     on_screen = [canvas.to_screen().map(QPointF(140, 45 + down)).toPoint() for down in (-11, -6, 6, 11)]
     assert [frame.pixelColor(point).value() > 160 for point in on_screen] == [False, True, True, False]
@@ -215,7 +218,7 @@ def test_outlines_lie_where_napari_draws_the_image(user, results):
 def test_limits_reach_every_image_and_names_can_be_hidden(user, results):
     user.drop(results)
     user.click("Hide file names")
-    rows_model = user.bench.images.rows
+    rows_model = user.main.images.rows
     assert sorted(rows_model.data(rows_model.index(row, 0)) for row in range(3)) == [
         f"Image {n}" for n in "123"
     ]

@@ -22,18 +22,18 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     images, _ = plate
     results = images.with_name("plate results")
     user.drop(images)
-    assert "B02_w2.tif" in user.step.stage.text.toPlainText()
+    assert "B02_w2.tif" in user.step.page.text.toPlainText()
     assert not results.exists()
     user.type("bright=w1,gfp=w2", user.step.confirm.channels)
     user.type("2,5", user.step.confirm.pixel_size)
     user.click("Find the worms")
     user.wait()
-    assert (list(user.desk.editor.field.channels), user.desk.editor.field.pixel_size) == (
+    assert (list(user.current.editor.field.channels), user.current.editor.field.pixel_size) == (
         ["bright", "gfp"],
         2.5,
     )
     user.click("gfp")
-    assert user.bench.canvas.layers["gfp"].visible
+    assert user.main.canvas.layers["gfp"].visible
     user.click("gfp")
 
     user.click("Conditions")
@@ -45,19 +45,19 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.press("Ctrl+Y")
     user.click("See the results")
     assert "Choose the control" in user.step.notice.text()
-    user.choose(user.step.comparing.control, "NA")
+    user.choose(user.step.comparison.control, "NA")
     for row in (0, -1):
         user.click(user.dot(user.step.plot, row))
         point = user.step.plot.points.iloc[row]
-        assert (user.desk.editor.name, user.desk.selected) == (point["image"], point["worm"])
-        assert user.bench.canvas.surface.rect().center().x() == pytest.approx(
-            user.bench.canvas.to_screen().map(
-                (user.desk.worm.mask.left + user.desk.worm.mask.right) / 2, 0.0
+        assert (user.current.editor.name, user.current.selected) == (point["image"], point["worm"])
+        assert user.main.canvas.surface.rect().center().x() == pytest.approx(
+            user.main.canvas.to_screen().map(
+                (user.current.worm.mask.left + user.current.worm.mask.right) / 2, 0.0
             )[0],
             abs=2,
         )
 
-    assert user.bench.canvas.layers["gfp"].visible
+    assert user.main.canvas.layers["gfp"].visible
     user.click("Head to tail")
     assert "gfp above background" in user.step.plot.axes.get_ylabel()
     before = {path.name for path in results.iterdir()} | {"index.json"}
@@ -78,18 +78,18 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.wait()
     assert float(table(results / "lipids-thresholds.csv")[0]["threshold"]) == 450
     assert "<b>" in user.step.tables.toPlainText()
-    user.choose(user.step.comparing.unit, "Each worm")
+    user.choose(user.step.comparison.unit, "Each worm")
     assert "<b>" not in user.step.tables.toPlainText()
 
     user.drop(results)
     user.click("Lipids")
-    assert (user.step.threshold.text(), user.step.comparing.design()["unit"]) == ("450", "worm")
+    assert (user.step.threshold.text(), user.step.comparison.design()["unit"]) == ("450", "worm")
     user.click("Export")
     reports = {path.name for path in results.glob("[!.]*")} - before
     assert {"report.html", "lipids.html"} <= reports
     user.click("Review")
     user.press("Down", "X")
-    user.hub.close()
+    user.app.close()
     assert {path.name for path in (results / "outdated").iterdir()} == reports
     assert not any((results / name).exists() for name in reports)
 
@@ -121,9 +121,9 @@ def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):
     assert "two images" in user.message
     user.click("Use it for all")
     user.wait()
-    assert user.hub.project.model.file.kind == "tree"
-    assert all(match(record.worms, LONE) for record in user.hub.project.folder.records())
-    assert len(user.hub.project.folder.names()) == 2
+    assert user.app.project.model.file.kind == "tree"
+    assert all(match(record.worms, LONE) for record in user.app.project.folder.records())
+    assert len(user.app.project.folder.names()) == 2
 
 
 def test_conditions_start_from_subfolders_and_are_remembered(tmp_path):

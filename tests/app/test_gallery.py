@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qtpy.QtCore import QPoint, Qt
 
-from wormsight.app.control.contrast import Adjustment, Contrast
-from wormsight.app.control.corrections import Corrections
-from wormsight.app.control.gallery import Gallery, Group
+from wormsight.app.control.display import Adjustment, Contrast
+from wormsight.app.control.gallery import Category, Gallery
+from wormsight.app.control.gallery_edits import GalleryEdits
 from wormsight.app.control.project import Project
-from wormsight.app.control.rulings import Rulings
+from wormsight.app.control.queue import CorrectionCount
 from wormsight.app.control.selection import Selection
 from wormsight.app.control.thumbnails import HEIGHT, WIDTH, thumbnail
 from wormsight.editing import verdicts
@@ -67,31 +67,31 @@ def results(tmp_path):
 @pytest.fixture
 def gallery(results):
     gallery = Gallery(Project.reopen(results))
-    gallery.take(gallery.look())
+    gallery.take(gallery.read())
     yield gallery
     gallery.project.close()
 
 
-def rulings(gallery):
-    return Rulings(gallery, Editor(gallery.project.folder, NAMES[0]))
+def edits(gallery):
+    return GalleryEdits(gallery, Editor(gallery.project.folder, NAMES[0]))
 
 
 def test_the_least_probable_come_first_and_only_what_matters_is_doubted(gallery):
     assert gallery.selection.items == [*((name, 2) for name in NAMES), *((name, 1) for name in NAMES[::-1])]
-    assert [worm.number for worm in gallery.sheets[NAMES[0]].worms.values() if is_doubtful(worm)] == [2, 3, 4]
-    gallery.arrange(Group.MISSED)
+    assert [worm.number for worm in gallery.images[NAMES[0]].worms.values() if is_doubtful(worm)] == [2, 3, 4]
+    gallery.arrange(Category.MISSED)
     assert gallery.selection.items == [(NAMES[0], 4), *((name, 3) for name in NAMES[::-1]), (NAMES[1], 4)]
-    assert dict(gallery.counts) == {Group.INCLUDED: 6, Group.MISSED: 5, Group.ALL: 12}
+    assert dict(gallery.counts) == {Category.INCLUDED: 6, Category.MISSED: 5, Category.ALL: 12}
 
 
 def test_a_selection_across_images_is_one_step_and_keeps_its_place(gallery):
-    order, rule, folder = list(gallery.selection.items), rulings(gallery), gallery.project.folder
+    order, rule, folder = list(gallery.selection.items), edits(gallery), gallery.project.folder
     gallery.selection.move(2, extend=True)
     rule.toggle()
     assert [summary.included for summary in folder.index().values()] == [1, 1, 1]
-    assert gallery.selection.items == order and gallery.counts[Group.INCLUDED] == 3
+    assert gallery.selection.items == order and gallery.counts[Category.INCLUDED] == 3
     rule.toggle()
-    assert gallery.counts[Group.INCLUDED] == 6
+    assert gallery.counts[Category.INCLUDED] == 6
     rule.undo()
     rule.undo()
     assert not any(summary.edited for summary in folder.index().values())
@@ -99,7 +99,7 @@ def test_a_selection_across_images_is_one_step_and_keeps_its_place(gallery):
 
 
 def test_worms_that_were_found_anew_are_not_ruled_on_unseen(gallery):
-    folder, rule = gallery.project.folder, rulings(gallery)
+    folder, rule = gallery.project.folder, edits(gallery)
     folder.save(replace(folder.read(NAMES[0]), model="another"))
     with pytest.raises(WormsightError, match="found anew"):
         rule.toggle()
@@ -114,17 +114,17 @@ def test_neither_a_second_outline_of_a_worm_nor_a_shapeless_object_can_be_accept
     for number, cause in ((6, "counts already"), (7, "no outline of one worm")):
         with pytest.raises(WormsightError, match=cause):
             verdicts.restore(record, number)
-    gallery.arrange(Group.MISSED)
+    gallery.arrange(Category.MISSED)
     with pytest.raises(WormsightError, match="left out already"):
-        rulings(gallery).toggle()
+        edits(gallery).toggle()
 
 
 def test_teaching_is_offered_for_wrong_outlines_and_not_for_dead_worms(gallery):
-    gallery.arrange(Group.ALL)
+    gallery.arrange(Category.ALL)
     gallery.selection.choose_all()
     for reason, is_offered in (("dead", False), ("bad outline", True)):
-        rulings(gallery).exclude(reason)
-        assert Corrections(gallery.project).pile_up(gallery.project.folder.index()) == is_offered
+        edits(gallery).exclude(reason)
+        assert CorrectionCount(gallery.project).are_many(gallery.project.folder.index()) == is_offered
 
 
 @given(st.floats(0, 360), st.sampled_from([0.3, 1, 4]))
@@ -161,27 +161,27 @@ def test_the_inside_of_dark_worms_is_lifted_and_white_stays_above_black():
 def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
     user.drop(results)
     user.move(LONE.midline[50])
-    x, y = map(int, user.bench.status.pixel.text().partition(":")[0].replace(",", "").split()[1::2])
-    assert f"gfp {user.desk.editor.field.channels['gfp'][y, x]}" in user.bench.status.pixel.text()
-    layer, bar = user.bench.canvas.layers["bright"], user.bench.contrast.sliders["gamma"]
+    x, y = map(int, user.main.status.pixel.text().partition(":")[0].replace(",", "").split()[1::2])
+    assert f"gfp {user.current.editor.field.channels['gfp'][y, x]}" in user.main.status.pixel.text()
+    layer, bar = user.main.canvas.layers["bright"], user.main.contrast.sliders["gamma"]
     gamma = layer.gamma
     user.drag([bar, bar.mapTo(user.window, QPoint(bar.width() - 8, 9))])
-    assert user.hub.project.memo.contrasts["bright"].gamma == layer.gamma < gamma / 2
+    assert user.app.project.preferences.contrasts["bright"].gamma == layer.gamma < gamma / 2
 
-    user.hub.act(user.desk.editor.apply, put, BLOB)
+    user.app.act(user.current.editor.apply, put, BLOB)
     assert "No count for this image" in user.texts() and "model has failed" in user.texts()
-    assert user.hub.queue.state(user.desk.editor.name) == "no count"
+    assert user.app.queue.state(user.current.editor.name) == "no count"
     user.press("Ctrl+Z", "V")
     user.wait()
-    gallery, stage = user.step.gallery, user.step.stage
+    gallery, page = user.step.gallery, user.step.page
     keys = list(gallery.selection.items)
-    assert stage.words.caption(keys[0]) == ("N2 \u00b7 N2/a \u00b7 2", "60%")
+    assert page.words.caption(keys[0]) == ("N2 \u00b7 N2/a \u00b7 2", "60%")
     user.click("Hide conditions")
-    assert "N2" not in stage.words.caption(keys[0])[0]
+    assert "N2" not in page.words.caption(keys[0])[0]
     user.press("C")
-    user.wait(lambda: all(stage.pictures.of(key) for key in keys))
-    assert {(made.channel, made.contrast) for made in map(stage.pictures.of, keys)} == {
-        ("gfp", stage.pictures.of(keys[0]).contrast)
+    user.wait(lambda: all(page.pictures.of(key) for key in keys))
+    assert {(made.channel, made.contrast) for made in map(page.pictures.of, keys)} == {
+        ("gfp", page.pictures.of(keys[0]).contrast)
     }
 
     user.press("Right", "Shift+Right", "X", "1", "Tab", "R")
@@ -189,26 +189,26 @@ def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
     assert len(gallery.selection.items) == 5
 
     def tile(place):
-        return stage.grid.viewport().mapTo(user.window, stage.grid.box(place).center())
+        return page.grid.viewport().mapTo(user.window, page.grid.box(place).center())
 
     user.click(tile(1))
     user.click(tile(3), held=Qt.KeyboardModifier.ControlModifier)
     user.press("Del")
-    assert gallery.counts[Group.INCLUDED] == 3
+    assert gallery.counts[Category.INCLUDED] == 3
     user.press("Ctrl+Z", "T")
     user.wait()
-    column = [order for order, _ in stage.table.cells.headings].index("length_um")
-    header = stage.table.horizontalHeader()
-    stage.table.scrollTo(stage.table.cells.index(0, column))
+    column = [order for order, _ in page.table.cells.headings].index("length_um")
+    header = page.table.horizontalHeader()
+    page.table.scrollTo(page.table.cells.index(0, column))
     user.click(header.mapTo(user.window, QPoint(header.sectionViewportPosition(column) + 20, 8)))
     assert gallery.selection.items[0] == (NAMES[0], 4)
-    user.click(user.cell(stage.table, 1, column))
+    user.click(user.cell(page.table, 1, column))
     user.press("Return")
-    assert (user.desk.editor.name, user.desk.selected) == gallery.selection.items[1]
+    assert (user.current.editor.name, user.current.selected) == gallery.selection.items[1]
     user.press("V")
     user.wait()
     assert user.step.gallery.selection.place == 1
-    user.hub.close()
+    user.app.close()
     with (results / "worms.csv").open(encoding="utf-8") as file:
         rows = {(row["image"], int(row["worm"])): row for row in csv.DictReader(file)}
     assert [key for key, row in rows.items() if row["exclusion"] == "dead"] == keys[1:3]

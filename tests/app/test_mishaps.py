@@ -22,12 +22,12 @@ def test_bad_input_gets_a_message_and_the_app_goes_on(user, plate, tmp_path):
     assert "no such file" in user.message
     (tmp_path / "notes.tif").write_text("no picture")
     user.drop(tmp_path / "notes.tif")
-    assert "notes.tif" in user.step.stage.text.toPlainText() and not user.step.confirm.go.isEnabled()
+    assert "notes.tif" in user.step.page.text.toPlainText() and not user.step.confirm.go.isEnabled()
 
     user.drop(images)
     user.type("big", user.step.confirm.pixel_size)
     user.click("Find the worms")
-    assert "must be a number" in user.message and not user.hub.is_open
+    assert "must be a number" in user.message and not user.app.is_open
     user.type("", user.step.confirm.pixel_size)
     user.click("Find the worms")
     user.wait()
@@ -42,11 +42,11 @@ def test_bad_input_gets_a_message_and_the_app_goes_on(user, plate, tmp_path):
     assert "no worm could pass" in user.message and "--" not in user.message
 
     user.click("Review")
-    (images / user.hub.queue.beside(shown := user.desk.editor.name, 1)).write_bytes(b"")
+    (images / user.app.queue.beside(shown := user.current.editor.name, 1)).write_bytes(b"")
     user.press("Right")
-    assert "empty" in user.message and user.desk.editor.name == shown
+    assert "empty" in user.message and user.current.editor.name == shown
     user.press("Right")
-    assert user.desk.editor.name != shown and user.worms
+    assert user.current.editor.name != shown and user.worms
 
 
 def test_a_stack_and_a_doubtful_pairing_are_settled_in_the_window(user, tmp_path):
@@ -66,7 +66,7 @@ def test_a_stack_and_a_doubtful_pairing_are_settled_in_the_window(user, tmp_path
         field, _ = simulate_field(number, shape=(160, 200), count=3, width=8)
         tifffile.imwrite(tmp_path / "pairs" / f"{number // 2}_ch0{number % 2}.tif", field.image)
     user.drop(tmp_path / "pairs")
-    assert not confirm.go.isEnabled() and "--" not in user.step.stage.text.toPlainText()
+    assert not confirm.go.isEnabled() and "--" not in user.step.page.text.toPlainText()
     user.click("Each is an image")
     user.wait()
     assert confirm.go.isEnabled() and len(confirm.proposal.found.sources) == 6
@@ -79,7 +79,7 @@ def test_roles_and_channel_names_are_changed_by_clicking(user, tmp_path):
         for channel, pixels in zip("xy", field.channels.values(), strict=True):
             tifffile.imwrite(tmp_path / f"{name}_{channel}.tif", pixels, **calibration)
     user.drop(tmp_path)
-    confirm, table, cards = user.step.confirm, user.step.stage.table, user.step.stage.cards
+    confirm, table, cards = user.step.confirm, user.step.page.table, user.step.page.cards
     assert [box.currentText() for box in table.roles] == ["Well", "Site", "Channel"]
     assert "1 image of 4" in confirm.pixel_note.text() and "1.77" in confirm.pixel_note.text()
     user.type("gfp", cards.names[1])
@@ -93,7 +93,7 @@ def test_roles_and_channel_names_are_changed_by_clicking(user, tmp_path):
     assert [box.currentText() for box in table.roles] == ["Well", "Time", "Channel"]
     user.click("Open without")
     user.wait()
-    assert user.hub.project.folder.manifest.options.pattern == "{well}_{time}_{channel}.tif"
+    assert user.app.project.folder.manifest.options.pattern == "{well}_{time}_{channel}.tif"
 
 
 def test_a_stopped_run_goes_on_after_reopening(user, plate):
@@ -101,14 +101,14 @@ def test_a_stopped_run_goes_on_after_reopening(user, plate):
     user.drop(images)
     with patch("wormsight.results.workers.cores", return_value=1):
         user.press("Return")
-        user.wait(lambda: user.hub.tasks.busy("segment") and user.bench.status.stop.isVisible())
+        user.wait(lambda: user.app.tasks.busy("segment") and user.main.status.stop.isVisible())
         user.click("Stop")
         user.wait()
-    assert user.message.startswith("Stopped") and user.hub.queue.waiting
+    assert user.message.startswith("Stopped") and user.app.queue.waiting
     user.drop(images.with_name("plate results"))
     user.click("Find worms in")
     user.wait()
-    assert not user.hub.queue.waiting and user.hub.project.folder.names() == sorted(truth)
+    assert not user.app.queue.waiting and user.app.project.folder.names() == sorted(truth)
 
 
 def test_without_the_training_extra_teach_says_how_to_get_it(user, tmp_path):
@@ -126,7 +126,7 @@ def test_results_whose_model_is_gone_are_not_redone_with_another(user, tmp_path)
     user.click("Apply to all")
     user.wait()
     assert "not in the results folder" in user.message
-    assert user.desk.record.model == scene.tree().file.digest
+    assert user.current.record.model == scene.tree().file.digest
 
 
 def test_outlines_of_another_program_are_imported(user, tmp_path):
@@ -134,7 +134,7 @@ def test_outlines_of_another_program_are_imported(user, tmp_path):
     shutil.rmtree(tmp_path / "results")
     user.drop(tmp_path / "images")
     user.pick_file("Import outlines", tmp_path / "truth.json")
-    assert user.desk.record.reviewed and len(user.worms) == 2
+    assert user.current.record.reviewed and len(user.worms) == 2
 
 
 def test_a_killed_app_has_lost_nothing_and_kept_other_writers_out(user, tmp_path):
@@ -148,7 +148,7 @@ def test_a_killed_app_has_lost_nothing_and_kept_other_writers_out(user, tmp_path
         subprocess.run(["xdotool", "windowfocus", "--sync", window, "key", "Down", "x", "1"], check=True)
         user.wait(lambda: folder.read("worms 0.tif").worms[0].excluded == "dead", seconds=60)
         user.drop(folder.path)
-        assert "another wormsight window" in user.message and not user.hub.is_open
+        assert "another wormsight window" in user.message and not user.app.is_open
     finally:
         process.kill()
         process.wait()
@@ -165,9 +165,9 @@ def test_the_plugin_works_in_naparis_own_window(screen, tmp_path):
 
     folder, viewer = scene.results(tmp_path), napari.Viewer()
     try:
-        _, bench = viewer.window.add_plugin_dock_widget("wormsight")
-        user = User(bench=bench)
-        bench.open([folder.path])
+        _, main = viewer.window.add_plugin_dock_widget("wormsight")
+        user = User(main=main)
+        main.open([folder.path])
         user.wait()
         assert [layer.name for layer in viewer.layers] == ["intensity"]
         user.click(scene.LONE.midline[50])

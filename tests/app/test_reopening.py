@@ -23,7 +23,7 @@ def test_new_names_and_pixel_size_reach_reviewed_images_of_a_copied_experiment(u
     user.press("Return")
     user.drop(layout)
     assert user.step.conditions.layout.conditions == ["N2"]
-    user.hub.close()
+    user.app.close()
     for folder in (images, images.with_name("plate results")):
         shutil.copytree(folder, tmp_path / "copy" / folder.name)
 
@@ -39,7 +39,7 @@ def test_new_names_and_pixel_size_reach_reviewed_images_of_a_copied_experiment(u
     worms = pd.read_csv(copy / "worms.csv")
     assert worms["image"].nunique() == 2 and worms["gfp_mean"].notna().all()
     assert (worms["length_um"] / worms["length_px"]).tolist() == pytest.approx([3] * len(worms), rel=1e-3)
-    assert user.hub.project.folder.manifest.settings.head_marker == "gfp"
+    assert user.app.project.folder.manifest.settings.head_marker == "gfp"
 
 
 def test_images_that_a_stopped_rerun_left_outdated_are_offered_again(user, plate, tmp_path):
@@ -50,7 +50,7 @@ def test_images_that_a_stopped_rerun_left_outdated_are_offered_again(user, plate
     user.drop(tmp_path / "out")
     user.click("Find worms in 1 image")
     user.wait()
-    assert not user.hub.queue.waiting and len(pd.read_csv(tmp_path / "out" / "worms.csv"))
+    assert not user.app.queue.waiting and len(pd.read_csv(tmp_path / "out" / "worms.csv"))
 
 
 def test_the_list_shows_the_part_of_a_name_that_differs():

@@ -63,7 +63,7 @@ def test_from_a_layouts_question_through_a_gate_to_the_figure(user, results):
     user.click("Yes, compare")
     user.click("See the results")
     step = user.step
-    user.choose(step.comparing.control, "N2")
+    user.choose(step.comparison.control, "N2")
 
     user.click("Gate")
     user.wait()
@@ -74,8 +74,8 @@ def test_from_a_layouts_question_through_a_gate_to_the_figure(user, results):
     assert values == sorted(values) and values[5] < 100 < step.gate.gate.limit < 250 < values[6]
     tile, (sample, _, _) = list(plot.tiles.items())[6]
     user.click(spot(plot, tile, 100))
-    assert (user.desk.editor.name, user.desk.selected) == (sample.image, sample.worm.number)
-    assert user.bench.canvas.layers["gfp"].visible
+    assert (user.current.editor.name, user.current.selected) == (sample.image, sample.worm.number)
+    assert user.main.canvas.layers["gfp"].visible
     user.type("lit", step.gate.name)
     user.click("Count them")
     user.wait()
@@ -103,10 +103,10 @@ def test_from_a_layouts_question_through_a_gate_to_the_figure(user, results):
     user.click("Statistics")
 
     user.click("Names, colours")
-    user.type("Wild type", step.looks.title)
+    user.type("Wild type", step.styles.title)
     user.press("Return")
     user.wait()
-    user.choose(step.looks.colour, "Green")
+    user.choose(step.styles.colour, "Green")
     user.click("Move right")
     user.wait()
     user.click("Groups")

@@ -16,12 +16,12 @@ LEFT, RIGHT, PLAIN = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.K
 
 
 class User:
-    def __init__(self, size=(1366, 768), bench=None):
+    def __init__(self, size=(1366, 768), main=None):
         self._settings = tempfile.TemporaryDirectory()  # the recent experiments of whoever runs this stay
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, self._settings.name)
-        self.window = bench.window() if bench else Window()
-        self.bench = bench or self.window.bench
-        self.hub = self.bench.hub
+        self.window = main.window() if main else Window()
+        self.main = main or self.window.main
+        self.app = self.main.app
         self.window.setGeometry(0, 0, *size)
         self.window.show()
         self.window.activateWindow()
@@ -29,20 +29,20 @@ class User:
         self.handle = self.window.windowHandle()
 
     @property
-    def desk(self):
-        return self.hub.desk
+    def current(self):
+        return self.app.current
 
     @property
     def worms(self):
-        return self.desk.record.real_worms
+        return self.current.record.real_worms
 
     @property
     def step(self):
-        return self.bench.step
+        return self.main.step
 
     @property
     def message(self):
-        return self.bench.status.text
+        return self.main.status.text
 
     def close(self):
         self.window.close()
@@ -56,7 +56,7 @@ class User:
     def wait(self, until=None, seconds=240):
         """By default until no background work is left."""
         deadline = time.monotonic() + seconds
-        while QApplication.processEvents() or not (until() if until else not self.hub.tasks.running):
+        while QApplication.processEvents() or not (until() if until else not self.app.tasks.running):
             assert time.monotonic() < deadline, self.message
             time.sleep(0.005)
         QApplication.processEvents()
@@ -125,7 +125,7 @@ class User:
             buttons = self.window.findChildren(QAbstractButton)
             target = next(b for b in buttons if b.isVisible() and b.text().strip("12345 ").startswith(target))
         if isinstance(target, tuple | list | np.ndarray):
-            canvas = self.bench.canvas
+            canvas = self.main.canvas
             return canvas.surface.mapTo(
                 self.window, canvas.to_screen().map(QPointF(*map(float, target))).toPoint()
             )

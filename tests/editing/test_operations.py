@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wormsight.editing import drawing, masks, verdicts
+from wormsight.editing.drawing import parse_taper
 from wormsight.editing.records import numbered, put, worm_at
-from wormsight.editing.tapers import parse_taper
 from wormsight.errors import WormsightError
 from wormsight.images.field import FieldSource
 from wormsight.results.record import Record

@@ -24,8 +24,8 @@ from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.flags import flagged
 from wormsight.segment.maps import Guidance, Maps, Stroke
-from wormsight.train.pixels.lessons import _marks_of
-from wormsight.train.pixels.sheets import UNMARKED
+from wormsight.train.pixels.labelled import _marks_of
+from wormsight.train.pixels.rows import UNMARKED
 from wormsight.worm import Flag, Worm
 
 

@@ -18,7 +18,7 @@ from wormsight.segment.model import load_model
 from wormsight.train.pixels import compare
 from wormsight.train.pixels.commands import MarkedImages
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.sheets import BACKGROUND, WORM, table_of
+from wormsight.train.pixels.rows import BACKGROUND, WORM, training_set
 
 WORMS = (worm_at(30, 40), worm_at(60, 100), worm_at(150, 150))
 
@@ -104,17 +104,17 @@ def test_options_reach_the_model(here):
 
 def test_only_reviewed_images_teach_and_excluded_worms_are_worms():
     worms = (replace(WORMS[0], excluded="burst"), replace(WORMS[1], rejected=True))
-    (sheet,), _ = MarkedImages([results({"worms": worms}, {"reviewed": False})]).sheets(TreeRecipe())
-    np.testing.assert_array_equal(sheet.marks == WORM, WORMS[0].mask.full(SHAPE))
+    (image,), _ = MarkedImages([results({"worms": worms}, {"reviewed": False})]).images(TreeRecipe())
+    np.testing.assert_array_equal(image.marks == WORM, WORMS[0].mask.full(SHAPE))
 
 
 @pytest.mark.parametrize("others", [[], [{}]])
 def test_a_dim_unlabelled_worm_is_not_background(others):
     glow = field_of(WORMS[:2]).image + 15 * WORMS[2].mask.full(SHAPE).astype(np.uint16)
     tifffile.imwrite("images/0.tif", glow)
-    sheets, _ = MarkedImages([results({"worms": WORMS[:2], "complete": False}, *others)]).sheets(TreeRecipe())
-    assert not (sheets[0].marks[WORMS[2].mask.full(SHAPE)] == BACKGROUND).any()
-    assert (sheets[-1].marks == BACKGROUND).any()
+    images, _ = MarkedImages([results({"worms": WORMS[:2], "complete": False}, *others)]).images(TreeRecipe())
+    assert not (images[0].marks[WORMS[2].mask.full(SHAPE)] == BACKGROUND).any()
+    assert (images[-1].marks == BACKGROUND).any()
 
 
 def test_rank_puts_brightness_above_a_distant_neighbour(here):
@@ -133,9 +133,9 @@ def test_compare_writes_its_tables_and_histogram(here):
 
 
 def test_folds_hold_out_whole_images_and_weights_restore_the_pixels():
-    sheets, _ = MarkedImages([results({}, {}, {})]).sheets(TreeRecipe())
-    table = table_of(sheets, TreeRecipe().bank, 900)
-    assert [set(table.sheet[test]) for test in compare._folds(table, 2)] == [{0, 2}, {1}]
+    images, _ = MarkedImages([results({}, {}, {})]).images(TreeRecipe())
+    table = training_set(images, TreeRecipe().bank, 900)
+    assert [set(table.image[test]) for test in compare._folds(table, 2)] == [{0, 2}, {1}]
     assert table.weight.sum() == pytest.approx(3 * np.prod(SHAPE))
     with pytest.raises(WormsightError, match="two images"):
-        compare.compare(sheets[:1], TreeRecipe(rows=100))
+        compare.compare(images[:1], TreeRecipe(rows=100))

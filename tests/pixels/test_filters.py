@@ -7,8 +7,7 @@ from scipy import ndimage
 from skimage.filters import rank
 
 from wormsight.errors import WormsightError
-from wormsight.pixels.attributes import Attributes
-from wormsight.pixels.bank import FAMILIES, RANKING_BANK, SUBSETS, FilterBank
+from wormsight.pixels.bank import FAMILIES, RANKING_BANK, SUBSETS, Attributes, FilterBank
 from wormsight.pixels.filters import entropy, oriented, smoothing
 from wormsight.pixels.prepare import stretched
 

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from wormsight.train.pixels.hoeffding import HoeffdingTree
-from wormsight.train.pixels.rules import RuleList
+from wormsight.train.pixels.peers import HoeffdingTree, RuleList
 
 
 def corner(seed, count):

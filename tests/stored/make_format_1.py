@@ -11,7 +11,7 @@ import tifffile
 
 import wormsight as ws
 from wormsight.app.control.conditions import Conditions
-from wormsight.app.control.memo import Memo
+from wormsight.app.control.preferences import Preferences
 from wormsight.editing import drawing, verdicts
 from wormsight.editing.resegment import Resegmenter
 from wormsight.segment.maps import Stroke
@@ -44,7 +44,7 @@ with folder.writing():
 conditions = Conditions(folder.path, folder.names())
 entries = [replace(e, condition="drug" if "03" in e.image else "vehicle") for e in conditions.layout.entries]
 conditions._store(replace(conditions.layout, entries=tuple(entries)))
-Memo(inputs=(images,), images=4, options=options).write(folder.path)
+Preferences(inputs=(images,), images=4, options=options).write(folder.path)
 
 teacher = ws.segment_images(images, root / "teacher", options=options, workers=1).folder
 for record in teacher.records():

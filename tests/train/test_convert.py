@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from wormsight.app.control.models import read_model
+from wormsight.app.control.project import read_model
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.segment.model import load_model

@@ -5,10 +5,10 @@ from napari.qt import QtViewer
 from qtpy.QtCore import QEvent, QObject
 from qtpy.QtWidgets import QApplication
 
-from wormsight.app.workbench import Workbench
+from wormsight.app.main_view import MainView
 
 
-class Plugin(Workbench):
+class Plugin(MainView):
     def __init__(self) -> None:
         viewer = napari.current_viewer()
         host = next(w for w in QApplication.allWidgets() if isinstance(w, QtViewer) and w.viewer is viewer)
@@ -17,10 +17,10 @@ class Plugin(Workbench):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Close:
-            self.hub.do(self.hub.close)
+            self.app.do(self.app.close)
         return False
 
     def event(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ParentChange and self.parent() is None:  # the dock was closed
-            self.hub.do(self.hub.close)
+            self.app.do(self.app.close)
         return super().event(event)

@@ -24,7 +24,7 @@ def timer(parent: QObject, milliseconds: int, action: Callable[[], None], once: 
 
 @dataclass(eq=False)
 class Task:
-    lane: str
+    kind: str
     title: str  # empty for work that needs no progress bar
     then: Callable[[Any], None]
     future: Future = field(init=False)
@@ -43,7 +43,7 @@ class Task:
 
 
 class Tasks(QObject):
-    """One task at a time runs in each lane, and a newer one replaces it."""
+    """One task of each kind runs at a time, and a newer one replaces it."""
 
     ticked = Signal()
     ended = Signal(object)  # a Task whose result is wanted
@@ -51,39 +51,39 @@ class Tasks(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.running: list[Task] = []
-        self._lanes: dict[str, ThreadPoolExecutor] = defaultdict(
+        self._threads: dict[str, ThreadPoolExecutor] = defaultdict(
             lambda: ThreadPoolExecutor(1, "wormsight-app")
         )
         self._timer = timer(self, _POLL_MS, self._poll, once=False)
 
     def start(
         self,
-        lane: str,
+        kind: str,
         work: Callable[[Task], Any],
         then: Callable[[Any], None] = lambda _: None,
         title: str = "",
     ) -> None:
-        self.drop(lane)
-        task = Task(lane, title, then)
-        task.future = self._lanes[lane].submit(work, task)
+        self.drop(kind)
+        task = Task(kind, title, then)
+        task.future = self._threads[kind].submit(work, task)
         self.running.append(task)
         self._timer.start()
         self.ticked.emit()
 
-    def busy(self, lane: str) -> bool:
-        return any(task.lane == lane for task in self.running)
+    def busy(self, kind: str) -> bool:
+        return any(task.kind == kind for task in self.running)
 
-    def drop(self, lane: str) -> None:
+    def drop(self, kind: str) -> None:
         for task in self.running:
-            if task.lane == lane:
+            if task.kind == kind:
                 task.is_wanted = False
                 task.cancel.set()
                 task.future.cancel()
 
     def stop_all(self) -> None:
         """Returns once nothing runs any more."""
-        for lane in self._lanes:
-            self.drop(lane)
+        for kind in self._threads:
+            self.drop(kind)
         wait([task.future for task in self.running if not task.future.cancelled()])
         self._poll()
 

@@ -11,8 +11,8 @@ from qtpy.QtCore import QTimer
 from qtpy.QtGui import QCloseEvent
 from qtpy.QtWidgets import QApplication, QMainWindow
 
+from wormsight.app.main_view import MainView
 from wormsight.app.view import theme
-from wormsight.app.workbench import Workbench
 
 
 class Window(QMainWindow):
@@ -24,23 +24,23 @@ class Window(QMainWindow):
         self._picture.setAcceptDrops(False)
         self._picture.canvas.native.setAcceptDrops(False)
         self._picture.dims.hide()
-        self.bench = Workbench(viewer, self._picture.canvas.native, self._picture)
-        self.setCentralWidget(self.bench)
-        self.bench.hub.listed.connect(self._name)
-        self.bench.hub.opened.connect(self._name)
+        self.main = MainView(viewer, self._picture.canvas.native, self._picture)
+        self.setCentralWidget(self.main)
+        self.main.app.listed.connect(self._name)
+        self.main.app.opened.connect(self._name)
         self._name()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.bench.setFocus()  # which saves a note that is being typed
-        self.bench.hub.do(self.bench.hub.close)
-        self.bench.hub.tasks.stop_all()
+        self.main.setFocus()  # which saves a note that is being typed
+        self.main.app.do(self.main.app.close)
+        self.main.app.tasks.stop_all()
         self._picture.close()
         event.accept()
 
     def _name(self) -> None:
-        hub = self.bench.hub
-        is_named = hub.is_open and not hub.project.memo.blind
-        self.setWindowTitle(f"{hub.project.folder.path.name} - wormsight" if is_named else "wormsight")
+        app = self.main.app
+        is_named = app.is_open and not app.project.preferences.blind
+        self.setWindowTitle(f"{app.project.folder.path.name} - wormsight" if is_named else "wormsight")
 
 
 def run(paths: Sequence[Path] = ()) -> int:
@@ -53,5 +53,5 @@ def run(paths: Sequence[Path] = ()) -> int:
     window.resize(window.screen().availableSize())
     window.showMaximized()
     if paths:
-        QTimer.singleShot(0, lambda: window.bench.open(paths))
+        QTimer.singleShot(0, lambda: window.main.open(paths))
     return application.exec()

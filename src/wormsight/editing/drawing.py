@@ -1,7 +1,9 @@
 """Worms made of midline points, one width and a taper profile."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -9,10 +11,11 @@ from wormsight.editing.records import as_found, numbered, put, reshaped, typical
 from wormsight.errors import WormsightError
 from wormsight.geometry.curves import curve_length, resample
 from wormsight.geometry.mask import Shape
-from wormsight.geometry.taper import ADULT_TAPER
+from wormsight.geometry.taper import ADULT_TAPER, mean_taper
 from wormsight.geometry.tube import tube_mask
 from wormsight.images.field import Field
 from wormsight.images.width import width_along
+from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.tracing.model import TracingModel
 from wormsight.worm import Point, Worm
@@ -22,6 +25,7 @@ _LEAST_QUALITY = 0.3
 _SAME_WORM = 0.6  # IoU
 _STOUTEST = 3  # length over width: a wider reading has run across a raft or a shadow
 UNFINISHED = "unfinished drawing"  # why a worm is left out while its midline is being clicked
+_ENOUGH_WORMS = 200
 
 
 def draw(
@@ -127,3 +131,28 @@ def _traced(record: Record, field: Field, tracer: TracingModel, points: Sequence
         if found and found.confidence >= _LEAST_QUALITY and found.length > _STOUTEST * found.width:
             return found
     return None
+
+
+def parse_taper(text: str) -> tuple[float, ...]:
+    """Widths in any unit, parted by spaces or semicolons. They are scaled so that the greatest is 1."""
+    try:
+        widths = [float(word.strip(",").replace(",", ".")) for word in text.replace(";", " ").split()]
+    except ValueError:
+        widths = []
+    if len(widths) < 3 or not all(0 <= width < math.inf for width in widths) or not all(widths[1:-1]):
+        raise WormsightError(
+            "A shape is three or more widths above 0 with spaces between them, like 0.2 1 0.1."
+        )
+    return tuple(width / max(widths) for width in widths)
+
+
+def reviewed_taper(folder: ResultsFolder) -> tuple[float, ...]:
+    """The mean of reviewed worms whose outlines come from the image, and whose heads are sure."""
+    records = (folder.read(name) for name, summary in folder.index().items() if summary.reviewed)
+    worms = (worm for record in records for worm in record.worms if worm.included and worm.head_is_sure)
+    widths = list(islice((w.widths for w in worms if w.widths is not None and not w.clicks), _ENOUGH_WORMS))
+    if not widths:
+        raise WormsightError(
+            "No reviewed image has a worm with a sure head that was found or painted, not drawn."
+        )
+    return mean_taper(widths)

@@ -10,8 +10,7 @@ from wormsight.geometry.mask import Shape
 from wormsight.geometry.pieces import pieces_of
 from wormsight.geometry.scaling import scaled_shape
 from wormsight.images.field import Field
-from wormsight.pixels.attributes import Attributes
-from wormsight.pixels.bank import FilterBank
+from wormsight.pixels.bank import Attributes, FilterBank
 from wormsight.pixels.j48.tree import Tree
 from wormsight.pixels.prepare import Levels, background_offset, noise_share, prepared, resized
 

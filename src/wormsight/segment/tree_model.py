@@ -9,7 +9,7 @@ import numpy as np
 from wormsight.errors import WormsightError
 from wormsight.geometry.scaling import resized
 from wormsight.images.field import Field
-from wormsight.pixels.attributes import Attributes
+from wormsight.pixels.bank import Attributes
 from wormsight.pixels.classifier import Preparation, TreeSettings, regions_of, worm_probability
 from wormsight.pixels.j48.tree import Tree
 from wormsight.pixels.prepare import noise_share

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wormsight.app.control.memo import LAYOUT_FILE
+from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.editing.history import History
 from wormsight.errors import WormsightError
 from wormsight.experiment.groups import Group, groups_of

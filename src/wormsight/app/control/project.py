@@ -4,11 +4,12 @@ import threading
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from msgspec.structs import replace
 
-from wormsight.app.control.memo import Memo
+from wormsight.app.control.preferences import Preferences
 from wormsight.app.control.reports import Reports
 from wormsight.errors import WormsightError
 from wormsight.images.discover import Discovery, find_fields
@@ -34,6 +35,7 @@ _EARLIER_MODEL = (
     " or change a setting, the present one redoes the images that you have not touched."
 )
 _LOCATE = "If it has moved, press \u201cLocate images\u201d in step 2."
+CHECKPOINTS = (".pth", ".pt")
 
 
 class Project:
@@ -42,7 +44,7 @@ class Project:
     def __init__(self, folder: ResultsFolder) -> None:
         with ExitStack() as stack:
             stack.enter_context(folder.writing())
-            self.folder, self.memo = folder, Memo.read(folder.path)
+            self.folder, self.preferences = folder, Preferences.read(folder.path)
             self.sources: dict[str, FieldSource] = {}  # those that were dropped, with or without a record
             self._problems: list[str] = []
             digest = folder.manifest.model
@@ -72,16 +74,16 @@ class Project:
         return model
 
     def remember(self, **choices: Any) -> None:
-        self.memo = replace(self.memo, **choices)
-        self.memo.write(self.folder.path)
+        self.preferences = replace(self.preferences, **choices)
+        self.preferences.write(self.folder.path)
 
     def add_images(self, found: Discovery) -> None:
         self.sources, self._problems = {source.name: source for source in found.sources}, found.problems
 
     def _find_images_again(self) -> None:
         """Those that were dropped last time, if some are still to be done."""
-        inputs = [path for path in self.memo.inputs if path.exists()]
-        if inputs and (len(self.folder.names()) < self.memo.images or self.folder.manifest.notices):
+        inputs = [path for path in self.preferences.inputs if path.exists()]
+        if inputs and (len(self.folder.names()) < self.preferences.images or self.folder.manifest.notices):
             self.add_images(
                 find_fields(inputs, RunOptions.of(self.folder.path).options, skip=[self.folder.path])
             )
@@ -137,3 +139,13 @@ class Project:
             progress=progress,
             cancel=cancel,
         )
+
+
+def read_model(path: Path) -> ModelFile:
+    if path.suffix.lower() not in CHECKPOINTS:
+        return ModelFile.read(path)
+    from wormsight.train.paper.convert import convert_checkpoint
+
+    with TemporaryDirectory() as scratch:
+        convert_checkpoint(path, converted := Path(scratch) / "converted.model")
+        return ModelFile.read(converted)

@@ -1,14 +1,19 @@
-"""The order in which images are reviewed, and what the list says about each."""
+"""The order in which images are reviewed, the state of each, and how much has been corrected."""
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import takewhile
 
 from wormsight.app.control.project import Project
+from wormsight.editing.verdicts import REASONS
 from wormsight.images.names import GUID, without_suffix
 from wormsight.results.doubt import DOUBTFUL
+from wormsight.results.skimming import skim
 from wormsight.results.summary import Summary
+from wormsight.worm import Worm
+
+_MANY_WORMS, _SEVERAL_IMAGES = 10, 2
 
 
 class ReviewQueue:
@@ -33,7 +38,7 @@ class ReviewQueue:
         self._outdated = {name for name, reason in left_out.items() if reason == "outdated"}
         if len(names) != len(self._short):
             self._short = short_names(names)
-        if self._project.memo.blind:
+        if self._project.preferences.blind:
             # Names sort by condition, so their order would give it away.
             names.sort(key=lambda name: zlib.crc32(name.encode()))
             self._aliases = {name: number for number, name in enumerate(names, start=1)}
@@ -45,7 +50,7 @@ class ReviewQueue:
         (self._reviewed.add if summary.reviewed else self._reviewed.discard)(summary.name)
 
     def label(self, name: str, whole: bool = False) -> str:
-        if self._project.memo.blind:
+        if self._project.preferences.blind:
             return f"Image {self._aliases.get(name, '')}"
         return name if whole else self._short.get(name, name)
 
@@ -93,3 +98,29 @@ def short_names(names: Sequence[str]) -> dict[str, str]:
     start, end = (len(list(takewhile(lambda column: len(set(column)) == 1, side))) for side in columns)
     short = ["".join(own[start : len(own) - end]) for own in words]
     return dict(zip(names, short if all(short) and len(set(short)) == len(names) else names, strict=True))
+
+
+class CorrectionCount:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._counts: dict[str, int] = {}  # by revision
+
+    def are_many(self, summaries: Mapping[str, Summary]) -> bool:
+        """Only corrections of the model in use count, so that keeping a taught one ends it."""
+        digests = {self._project.model.file.digest, self._project.folder.manifest.model} - {None}
+        worms = images = 0
+        for summary in summaries.values():
+            if summary.edited and not summary.damaged and summary.model in digests:
+                if summary.revision not in self._counts:
+                    _, found = skim(self._project.folder, summary.name)
+                    self._counts[summary.revision] = sum(map(_blames_the_model, found))
+                count = self._counts[summary.revision]
+                worms, images = worms + count, images + bool(count)
+                if worms >= _MANY_WORMS and images >= _SEVERAL_IMAGES:
+                    return True
+        return False
+
+
+def _blames_the_model(worm: Worm) -> bool:
+    """A worm that is dead or out of focus does not."""
+    return worm.origin != "model" or worm.restored or worm.excluded in (REASONS[0], REASONS[-1])

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from wormsight.app.control.memo import LAYOUT_FILE
+from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.results import reports
 from wormsight.results.folder import ResultsFolder
 

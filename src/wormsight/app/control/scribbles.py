@@ -1,11 +1,14 @@
-"""Scribbles on worms and background, and the pixel tree that is learnt from them."""
+"""Scribbles on worms and background, the pixel tree that is learnt from them, and its trials."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import msgspec
 import numpy as np
 
-from wormsight.app.control.desk import Desk
+from wormsight.app.control.current import CurrentImage
 from wormsight.app.control.project import Project
 from wormsight.app.control.tools.brushes import BrushTool
 from wormsight.atomic import write_atomically
@@ -13,17 +16,30 @@ from wormsight.editing.history import History
 from wormsight.geometry.mask import Shape
 from wormsight.images.field import Field
 from wormsight.images.read import read_field
+from wormsight.pixels.bank import RANKING_BANK
+from wormsight.pixels.classifier import Preparation
+from wormsight.progress import Progress
 from wormsight.results import encoding
 from wormsight.segment.maps import Guidance, Stroke
 from wormsight.segment.strokes import painted
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixels.lessons import Lesson
+from wormsight.train.pixels.commands import MarkedImages, compare_classifiers, rank_attributes
+from wormsight.train.pixels.labelled import LabelledImage, prepare_images
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.sheets import BACKGROUND, WORM
+from wormsight.train.pixels.rows import BACKGROUND, WORM, PreparedImage
 from wormsight.train.pixels.training import ScribbleTrainer
 from wormsight.worm import Point, Worm
 
 Strokes = dict[str, tuple[Stroke, ...]]  # by image. A seed marks worm, and an erased seed background.
+Captioned = list[tuple[str, list[list[str]]]]  # a caption; the headings, then the rows
+TRIALS = "pixel-trials"
+_ROWS, _BEST = 20_000, 50
+_CAPTIONS = (
+    "Classifiers, each scored on images that it did not learn from. Judge by MCC and F1."
+    " Only scribbled pixels are scored, which flatters every row.",
+    "Sets of filters",
+    "Least areas",
+)
 
 
 class Scribbles:
@@ -50,9 +66,9 @@ class Scribbles:
         if image in self.strokes:
             self._history.do(self.strokes, {name: s for name, s in self.strokes.items() if name != image})
 
-    def lessons(self) -> list[Lesson]:
+    def examples(self) -> list[LabelledImage]:
         return [
-            Lesson(
+            LabelledImage(
                 partial(self._field, name), partial(lambda own, field: marks_of(own, field.shape), strokes)
             )
             for name, strokes in self.strokes.items()
@@ -90,8 +106,8 @@ def marks_of(strokes: tuple[Stroke, ...], shape: Shape) -> np.ndarray:
 
 
 class Scribble(BrushTool):
-    def __init__(self, desk: Desk, scribbles: Scribbles, on_worm: bool) -> None:
-        super().__init__(desk)
+    def __init__(self, current: CurrentImage, scribbles: Scribbles, on_worm: bool) -> None:
+        super().__init__(current)
         self._scribbles, self._on_worm = scribbles, on_worm
         self.layer = "seed" if on_worm else "boundary"
         self.hint = (
@@ -101,4 +117,29 @@ class Scribble(BrushTool):
         )
 
     def use(self, line: list[Point]) -> None:
-        self._scribbles.add(self.desk.editor.name, line, self.desk.brush_radius, self._on_worm)
+        self._scribbles.add(self.current.editor.name, line, self.current.brush_radius, self._on_worm)
+
+
+@dataclass(frozen=True)
+class _Scribbled(MarkedImages):
+    examples: Sequence[LabelledImage] = ()
+
+    def images(self, recipe: TreeRecipe) -> tuple[list[PreparedImage], Preparation]:
+        return prepare_images(self.examples, recipe)
+
+
+def rank(examples: Sequence[LabelledImage], recipe: TreeRecipe, out: Path, progress: Progress) -> Captioned:
+    recipe = recipe.changed(bank=RANKING_BANK, rows=_ROWS)
+    ranking = rank_attributes(_Scribbled((), examples=examples), recipe, out, progress)
+    rows = [[name, f"{gain:.4f}"] for name, gain, _ in ranking[:_BEST]]
+    return [("The filters that tell worm from background best", [["Filter", "Gain (bits)"], *rows])]
+
+
+def compare(
+    examples: Sequence[LabelledImage], recipe: TreeRecipe, out: Path, progress: Progress
+) -> Captioned:
+    from wormsight.train.pixels.report import tables_of
+
+    labels = _Scribbled((), examples=examples)
+    comparison = compare_classifiers(labels, recipe.changed(rows=_ROWS), out, progress=progress)
+    return list(zip(_CAPTIONS, tables_of(comparison).values(), strict=True))

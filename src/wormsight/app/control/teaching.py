@@ -28,7 +28,7 @@ _MOST_PICTURES = 6
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TaughtModel:
     outcome: Outcome
     model: ModelFile
     before: dict[str, float]  # the scores of the model in use, on the images set aside
@@ -60,7 +60,7 @@ def teach(
     settings: TrainSettings,
     progress: Progress,
     cancelled: Callable[[], bool],
-) -> Lesson:
+) -> TaughtModel:
     """The project's own model stays as it is. "auto" goes on from it; "paper" starts the U-Net afresh."""
     folder, old = project.folder, project.model
     start = None
@@ -77,4 +77,4 @@ def teach(
     # Training scores the model that it starts from, which need not be the one in use.
     aside = [Example(folder.read(name), 0, folder.path) for name in outcome.set_aside]
     before = outcome.before if start and outcome.before else mean_scores(scores_of(old.file, aside))
-    return Lesson(outcome, new.file, before, pictures)
+    return TaughtModel(outcome, new.file, before, pictures)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from wormsight.app.control.contrast import Contrast
-from wormsight.app.control.outlines import outlines_of
+from wormsight.app.control.display import Contrast, outlines_of
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.results.folder import ResultsFolder
@@ -23,7 +22,7 @@ _MOST_KEPT = 600
 _SAMPLED = 6  # images that set the contrast of a measured channel
 
 
-class Order(NamedTuple):
+class ThumbnailId(NamedTuple):
     image: str
     number: int
     channel: str  # empty for the segmented one
@@ -47,16 +46,16 @@ class Thumbnails:
     def __init__(self, folder: ResultsFolder) -> None:
         self._folder = folder
         self.made = 0  # it rises whenever there is something new to show
-        self._kept: dict[Order, tuple[str, Thumbnail | str]] = {}  # with the record's revision
-        self._wanted: dict[Order, str] = {}
+        self._kept: dict[ThumbnailId, tuple[str, Thumbnail | str]] = {}  # with the record's revision
+        self._wanted: dict[ThumbnailId, str] = {}
         self._last: tuple[tuple[object, ...], Field] | None = None
         self._common: dict[str, Contrast] = {}
 
-    def get(self, order: Order) -> Thumbnail | str | None:
+    def get(self, key: ThumbnailId) -> Thumbnail | str | None:
         """Or why there is none. That of an earlier revision serves until the new one is made."""
-        return self._kept.get(order, ("", None))[1]
+        return self._kept.get(key, ("", None))[1]
 
-    def want(self, revisions: dict[Order, str]) -> bool:
+    def want(self, revisions: dict[ThumbnailId, str]) -> bool:
         """The most urgent first. True if `make` has work."""
         self._wanted = dict(list(revisions.items())[: _MOST_KEPT // 2])
         return bool(self._missing())
@@ -64,28 +63,32 @@ class Thumbnails:
     def make(self, is_stopped: Callable[[], bool]) -> None:
         while not is_stopped() and (missing := self._missing()):
             name = next(iter(missing)).image
-            orders = {order: revision for order, revision in missing.items() if order.image == name}
-            for (order, revision), made in zip(orders.items(), self._of(name, list(orders)), strict=True):
-                self._kept.pop(order, None)
-                self._kept[order] = revision, made
+            keys = {key: revision for key, revision in missing.items() if key.image == name}
+            for (key, revision), made in zip(keys.items(), self._of(name, list(keys)), strict=True):
+                self._kept.pop(key, None)
+                self._kept[key] = revision, made
             wanted = self._wanted
-            for order in [o for o in self._kept if o not in wanted][: max(len(self._kept) - _MOST_KEPT, 0)]:
-                del self._kept[order]
+            for key in [key for key in self._kept if key not in wanted][
+                : max(len(self._kept) - _MOST_KEPT, 0)
+            ]:
+                del self._kept[key]
             self.made += 1
 
-    def _missing(self) -> dict[Order, str]:
+    def _missing(self) -> dict[ThumbnailId, str]:
         return {
-            o: revision for o, revision in self._wanted.items() if self._kept.get(o, ("",))[0] != revision
+            key: revision
+            for key, revision in self._wanted.items()
+            if self._kept.get(key, ("",))[0] != revision
         }
 
-    def _of(self, name: str, orders: Sequence[Order]) -> list[Thumbnail | str]:
+    def _of(self, name: str, keys: Sequence[ThumbnailId]) -> list[Thumbnail | str]:
         try:
             record = self._folder.read(name)
             field = self._field(record)
         except WormsightError:
-            return ["The image cannot be read"] * len(orders)
+            return ["The image cannot be read"] * len(keys)
         worms, made = {worm.number: worm for worm in record.worms}, list[Thumbnail | str]()
-        for _, number, channel in orders:
+        for _, number, channel in keys:
             if number not in worms or not worms[number].mask.area:
                 made.append("")
             elif channel and channel not in field.channels:

@@ -83,18 +83,18 @@ def values_at(field: Field, point: Point) -> str:
     return f"x {x}, y {y}:   " + "   ".join(values)
 
 
-def standing(worm: Worm) -> str:
+def status_of(worm: Worm) -> str:
     """Whether the worm counts, and all that is doubtful about it."""
-    chance = [f"{worm.confidence:.0%} likely to be one whole worm"] if is_open(worm) else []
+    likely = [f"{worm.confidence:.0%} likely to be one whole worm"] if is_open(worm) else []
     if worm.rejected:
-        return " \u00b7 ".join(["Not taken for a worm", *chance, "Include brings it back"])
+        return " \u00b7 ".join(["Not taken for a worm", *likely, "Include brings it back"])
     if worm.excluded == UNFINISHED:
         return "An unfinished drawing. It counts once you finish or include it."
     if worm.is_unexplained:
         return "Worm-like, but the model could not outline it. Draw the worms here, then delete this."
     verdict = f"Excluded: {worm.excluded}" if worm.excluded else "Included" if worm.included else "Left out"
     flags = [words for flag, words in FLAGS.items() if flag in worm.flags]
-    return " \u00b7 ".join([verdict, *chance, *flags])
+    return " \u00b7 ".join([verdict, *likely, *flags])
 
 
 def measurements(row: dict[str, str], channels: Iterable[str]) -> list[tuple[str, str]]:

@@ -1,11 +1,12 @@
 """One field's channels side by side, each with a name to type and a choice of where worms are found."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from qtpy.QtCore import Qt, Signal
-from qtpy.QtWidgets import QButtonGroup, QHBoxLayout, QRadioButton, QWidget
+from qtpy.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QRadioButton, QWidget
 
-from wormsight.app.view.boxes import column, form
-from wormsight.app.view.widgets import Picture, text_field
+from wormsight.app.view.widgets import Picture, column, form, set_choices, text_field
 from wormsight.results.overlay import backdrop
 
 _MOST_CHANNELS = 6
@@ -56,3 +57,9 @@ class ChannelCards(QWidget):
     def _tell(self) -> None:
         if list(self.wishes.items()) != [(name, name) for name in self._found]:
             self.changed.emit()
+
+
+def offer_markers(box: QComboBox, channels: Iterable[str], chosen: str | None) -> None:
+    set_choices(box, [("None: tell heads by shape", None), *((f"Brightest in {c}", c) for c in channels)])
+    box.setCurrentIndex(max(box.findData(chosen), 0))
+    box.setToolTip("A channel that lights up in the head, such as a pharynx marker")

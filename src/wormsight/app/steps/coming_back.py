@@ -7,8 +7,8 @@ from pathlib import Path
 from qtpy.QtCore import QSettings, Qt
 from qtpy.QtWidgets import QWidget
 
-from wormsight.app.control.earlier import Earlier
-from wormsight.app.hub import Hub
+from wormsight.app.control.existing_results import ExistingResults
+from wormsight.app.state import AppState
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import label
 from wormsight.images.listing import RESULTS_MARKER
@@ -18,8 +18,8 @@ _WIDTH = 560
 
 
 class _Offers(Panel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
         self._offers: list[QWidget] = []
 
     def offer(self, *widgets: QWidget) -> None:
@@ -38,12 +38,12 @@ class _Offers(Panel):
 class Recent(_Offers):
     """The list is kept with the user's settings, and nowhere else."""
 
-    def __init__(self, hub: Hub, reopen: Callable[[Path], None]) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState, reopen: Callable[[Path], None]) -> None:
+        super().__init__(app)
         self._reopen = reopen
         self._settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "wormsight", "app")
         self.setObjectName("clear")
-        hub.opened.connect(self._note)
+        app.opened.connect(self._note)
         self._note()
 
     @property
@@ -51,8 +51,8 @@ class Recent(_Offers):
         return [Path(path) for path in self._settings.value("recent", [], list)]  # type: ignore[attr-defined]
 
     def _note(self) -> None:
-        if self.hub.is_open:
-            paths = dict.fromkeys([self.hub.project.folder.path, *self.paths])
+        if self.app.is_open:
+            paths = dict.fromkeys([self.app.project.folder.path, *self.paths])
             self._settings.setValue("recent", [str(path) for path in paths][:_REMEMBERED])
         buttons = [
             self.button(
@@ -65,14 +65,17 @@ class Recent(_Offers):
         self.offer(*[label("Recent experiments", "heading")] * bool(buttons), *buttons)
 
 
-class EarlierPage(_Offers):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
+class ExistingResultsPage(_Offers):
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
         self.column.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setObjectName("clear")
 
     def show_results(
-        self, found: Sequence[Earlier], reopen: Callable[[Path], None], confirm: Callable[[Path], None]
+        self,
+        found: Sequence[ExistingResults],
+        reopen: Callable[[Path], None],
+        confirm: Callable[[Path], None],
     ) -> None:
         widgets: list[QWidget] = [label("These images have results already", "title")]
         for place, earlier in enumerate(found[:3]):

@@ -8,11 +8,9 @@ from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.steps.plate import Plate, has_wells
-from wormsight.app.view.boxes import column, form, grid
-from wormsight.app.view.folds import Rows
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, label, set_choices, text_field
+from wormsight.app.view.panel import Rows, Step
+from wormsight.app.view.widgets import choice, column, form, grid, label, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.wording import counted, listed
 
@@ -34,12 +32,12 @@ class ConditionsStep(Step):
         )
         self.replicate = text_field("optional, such as day 1")
         self.erase = self.check("Erase instead", lambda _: None, "E")
-        self.plate, self.plates = Plate(lambda images: self.hub.act(self._paint, images)), choice()
-        self.plates.activated.connect(lambda: self.hub.do(self.refresh))
+        self.plate, self.plates = Plate(lambda images: self.app.act(self._paint, images)), choice()
+        self.plates.activated.connect(lambda: self.app.do(self.refresh))
         self.summary, self.gap, self._hint = label(style="quiet"), label(style="warning"), label()
         self.as_list = self.check("Show the images as a list", lambda _: None)
-        self.question = Rows(self.hub)
-        self.stage = column({self._hint: 0, self.plates: 0, self.plate: 1})
+        self.question = Rows(self.app)
+        self.page = column({self._hint: 0, self.plates: 0, self.plate: 1})
         self.add(
             label("Paint with", "heading"),
             form({"Condition": self.condition, "Dose": self.dose, "Replicate": self.replicate}),
@@ -54,16 +52,16 @@ class ConditionsStep(Step):
             self.button("The names of the subfolders", lambda: self.conditions.use_subfolders()),
             self.question,
             label("So far", "heading"), self.summary, self.gap,
-            self.primary("See the results", lambda: self.hub.step_wanted.emit("Results")),
+            self.primary("See the results", lambda: self.app.step_wanted.emit("Results")),
         )  # fmt: skip
         self.column.addStretch()
         self._read_for: list[str] | None = None
         self._shown: object = None
 
     def enter(self) -> None:
-        names = self.hub.project.names()
+        names = self.app.project.names()
         if names != self._read_for:
-            project = self.hub.project
+            project = self.app.project
             self.conditions, self._read_for = Conditions(project.folder.path, names, project.places()), names
 
     def refresh(self) -> None:
@@ -104,7 +102,7 @@ class ConditionsStep(Step):
         """A column that could be a factor is asked about, with a button for each answer."""
         self.question.set_rows([])
         try:
-            self.conditions.load(path, self.hub.project.other_files(), **answers)
+            self.conditions.load(path, self.app.project.other_files(), **answers)
         except WormsightError as error:
             if not (options := [option for option in error.options if option.name in _ANSWERS]):
                 raise

@@ -8,12 +8,11 @@ from pathlib import Path
 from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.control.proposal import Proposal, results_in, usual_results
-from wormsight.app.hub import Hub
-from wormsight.app.steps.marker import offer_markers
+from wormsight.app.state import AppState
+from wormsight.app.steps.channel_cards import offer_markers
 from wormsight.app.steps.welcome import Welcome
-from wormsight.app.view.boxes import form, row
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, label, number_in, text_field
+from wormsight.app.view.widgets import choice, form, label, number_in, row, text_field
 from wormsight.errors import WormsightError
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import STACK_AXES, ReadOptions
@@ -23,8 +22,8 @@ _MOST_ANSWERS = 4
 
 
 class Confirm(Panel):
-    def __init__(self, hub: Hub, welcome: Welcome) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState, welcome: Welcome) -> None:
+        super().__init__(app)
         self._welcome = welcome
         self.inputs: list[Path] = []
         self.proposal: Proposal | None = None
@@ -56,9 +55,9 @@ class Confirm(Panel):
             label(), self.go, self.by_hand, self.importing,
         )  # fmt: skip
         for field in (self.channels, self.pattern, self.pixel_size, *self.planes.values()):
-            field.editingFinished.connect(lambda: hub.act(self._survey))
-        welcome.cards.changed.connect(lambda: hub.act(self._rename))
-        welcome.table.changed.connect(lambda pattern: hub.act(partial(self._read_as, pattern)))
+            field.editingFinished.connect(lambda: app.act(self._survey))
+        welcome.cards.changed.connect(lambda: app.act(self._rename))
+        welcome.table.changed.connect(lambda pattern: app.act(partial(self._read_as, pattern)))
         self.clear()
 
     def clear(self) -> None:
@@ -104,10 +103,10 @@ class Confirm(Panel):
             then()
 
         if self.proposal and self.proposal.options == options:
-            self.hub.tasks.drop("survey")
+            self.app.tasks.drop("survey")
             then()
         elif inputs:
-            self.hub.tasks.start(
+            self.app.tasks.start(
                 "survey", lambda _: Proposal.of(inputs, options, out), show, "Looking at the files"
             )
 
@@ -178,7 +177,7 @@ class Confirm(Panel):
             if not out.is_absolute():
                 raise WormsightError("Choose a folder for the results.")
             if proposal and proposal.found.sources and not proposal.question:
-                self.hub.open(
+                self.app.open(
                     out, partial(proposal.project, out, self.marker.currentData(), outlines), segment
                 )
 

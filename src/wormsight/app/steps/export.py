@@ -4,10 +4,10 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from qtpy.QtWidgets import QFileDialog
+from qtpy.QtCore import Qt
+from qtpy.QtWidgets import QFileDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from wormsight.app.tasks import Task
-from wormsight.app.view.cards import Card, CardPage
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
 from wormsight.app.view.widgets import label
@@ -40,9 +40,10 @@ _SCORES = {
     "heads": "Its heads were right in",
     "sq": "Its outlines overlap yours by",
 }
+_WIDEST, _BUTTON_WIDTH = 900, 170
 
 
-class Export(Step):
+class ExportStep(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
         self.summary, self.scores = label(style="quiet"), label()
@@ -51,7 +52,7 @@ class Export(Step):
             Card(title, f"{text}  ({name})", self.files[name]) for name, (title, text, _) in _FILES.items()
         ]
         self._cards = dict(zip(_FILES, cards, strict=True))
-        self.stage = CardPage(
+        self.page = CardPage(
             label("Everything is saved in the results folder", "title"), self.summary,
             label("These follow your edits", "heading"), *cards[:4],
             label("These are made when you ask, and set aside when you edit", "heading"), *cards[4:],
@@ -71,14 +72,14 @@ class Export(Step):
         self.column.addStretch()
 
     def enter(self) -> None:
-        self.hub.retire_reports()
+        self.app.retire_reports()
 
     def refresh(self) -> None:
-        folder, summaries = self.hub.project.folder, self.hub.queue.summaries.values()
+        folder, summaries = self.app.project.folder, self.app.queue.summaries.values()
         worms, included = sum(s.worms for s in summaries), sum(s.included for s in summaries)
         self.summary.setText(
             f"{included:,} of {counted(worms, 'worm')} count, in {counted(len(summaries), 'image')}."
-            f" You have accepted {self.hub.queue.reviewed:,} of the images."
+            f" You have accepted {self.app.queue.reviewed:,} of the images."
         )
         for name, (*_, step) in _FILES.items():
             is_there = not step or (folder.path / name).exists()
@@ -86,11 +87,11 @@ class Export(Step):
             self.files[name].setText("Open" if is_there else f"Make it in {step}\u2026")
 
     def _open(self, name: str) -> None:
-        folder, step = self.hub.project.folder, _FILES[name][2] if name else ""
+        folder, step = self.app.project.folder, _FILES[name][2] if name else ""
         if step and not (folder.path / name).exists():
-            self.hub.step_wanted.emit(step)
+            self.app.step_wanted.emit(step)
             return
-        self.hub.tasks.start(
+        self.app.tasks.start(
             "folder",
             lambda _: folder.tables_are_current() or folder.write_tables(),
             lambda _: show_outside(folder.path / name),
@@ -98,9 +99,9 @@ class Export(Step):
         )
 
     def _export(self, format: str) -> None:
-        folder = self.hub.project.folder
-        self.hub.require_idle()
-        if self.hub.tasks.busy("export"):
+        folder = self.app.project.folder
+        self.app.require_idle()
+        if self.app.tasks.busy("export"):
             raise WormsightError("Another export is still being written.")
         if chosen := QFileDialog.getExistingDirectory(
             self, "Choose a folder to export to", str(folder.path.parent)
@@ -109,7 +110,7 @@ class Export(Step):
             places = (Path(chosen) / f"wormsight {format}{f' {n}' if n > 1 else ''}" for n in count(1))
             out = next(place for place in places if not place.exists())
             out.mkdir()
-            self.hub.tasks.start(
+            self.app.tasks.start(
                 "export",
                 lambda task: export_labels(folder, format, out, progress=task.progress),
                 partial(self._report, out),
@@ -118,10 +119,10 @@ class Export(Step):
 
     def _report(self, out: Path, outcome: Outcome) -> None:
         done = f"Exported {counted(outcome.worms, 'worm')} in {counted(outcome.images, 'image')} to {out}."
-        self.hub.say("\n".join([" ".join([done, *outcome.notes]), *outcome.problems]), bool(outcome.problems))
+        self.app.say("\n".join([" ".join([done, *outcome.notes]), *outcome.problems]), bool(outcome.problems))
 
     def _score(self) -> None:
-        folder = self.hub.project.folder
+        folder = self.app.project.folder
 
         def score(task: Task) -> Evaluation:
             from wormsight.experiment.figures.scores import write_scores_figure
@@ -130,7 +131,7 @@ class Export(Step):
             write_scores_figure(evaluation.images, evaluation.path)
             return evaluation
 
-        self.hub.tasks.start("scores", score, self._show_scores, "Scoring")
+        self.app.tasks.start("scores", score, self._show_scores, "Scoring")
 
     def _show_scores(self, evaluation: Evaluation) -> None:
         summary = evaluation.summary
@@ -141,4 +142,32 @@ class Export(Step):
                 "\nAn outline that you left as it was counts as perfect, which flatters the overlap.",
             ])
         )  # fmt: skip
-        self.hub.say(" ".join([*evaluation.notes, f"All scores are in {evaluation.path}"]))
+        self.app.say(" ".join([*evaluation.notes, f"All scores are in {evaluation.path}"]))
+
+
+class Card(QFrame):
+    def __init__(self, title: str, text: str = "", button: QWidget | None = None) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.title, self.text, places = label(title, "strong"), label(text, "quiet"), QGridLayout(self)
+        places.setContentsMargins(12, 8, 12, 8)
+        places.setVerticalSpacing(2)
+        places.addWidget(self.title, 0, 0)
+        places.addWidget(self.text, 1, 0)
+        if button:
+            button.setFixedWidth(_BUTTON_WIDTH)
+            places.addWidget(button, 0, 1, 2, 1)
+
+
+class CardPage(QScrollArea):
+    def __init__(self, *widgets: QWidget) -> None:
+        super().__init__()
+        outer, inner = QHBoxLayout(holder := QWidget()), QVBoxLayout(page := QWidget())
+        page.setMaximumWidth(_WIDEST)
+        outer.addWidget(page)
+        for widget in widgets:
+            inner.addWidget(widget)
+        inner.addStretch()
+        self.setWidget(holder)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -5,18 +5,17 @@ from functools import partial
 
 from qtpy.QtCore import Qt
 
-from wormsight.app.control.census import measures_of
 from wormsight.app.control.gallery import CONDITION, DOUBT, Gallery
-from wormsight.app.control.memo import LAYOUT_FILE
+from wormsight.app.control.gallery_edits import GalleryEdits
+from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.app.control.project import Project
-from wormsight.app.control.rulings import Rulings
-from wormsight.app.control.wording import WHY_EXCLUDED, standing
-from wormsight.app.steps.gallery_stage import GalleryStage
-from wormsight.app.steps.review_parts import TeachOffer, ViewSwitch
-from wormsight.app.view.boxes import grid
+from wormsight.app.control.wording import WHY_EXCLUDED, status_of
+from wormsight.app.control.worm_index import read_measures
+from wormsight.app.steps.gallery_page import GalleryPage
+from wormsight.app.steps.review import TeachOffer, ViewSwitch
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import label
+from wormsight.app.view.widgets import grid, label
 from wormsight.app.view.worm_pictures import Closeup
 from wormsight.editing.verdicts import REASONS
 
@@ -28,28 +27,28 @@ class GalleryStep(Step):
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.gallery = gallery = Gallery(self.hub.project)
-        self.stage = self.worms = GalleryStage(overlay, gallery, self._open)
-        self.closeup, self.offer = Closeup(self.worms.pictures, gallery), TeachOffer(self.hub)
-        self.title, self.standing = label(style="heading"), label()
-        self.standing.setMinimumHeight(34)
-        self.standing.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.gallery = gallery = Gallery(self.app.project)
+        self.page = self.worms = GalleryPage(overlay, gallery, self._open)
+        self.closeup, self.offer = Closeup(self.worms.pictures, gallery), TeachOffer(self.app)
+        self.title, self.status = label(style="heading"), label()
+        self.status.setMinimumHeight(34)
+        self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdicts = grid(2, [
             self.button("Exclude", self._toggle, "X", "It should not count. X again brings it back"),
-            self.button("Include", self._ruling(Rulings.include), "R", "Accept a missed or flagged one"),
-            self.button("Not a worm", self._ruling(Rulings.delete), "Del"),
-            self.button("Flip head", self._ruling(Rulings.flip), "F", "Heads are at the left"),
+            self.button("Include", self._edit(GalleryEdits.include), "R", "Accept a missed or flagged one"),
+            self.button("Not a worm", self._edit(GalleryEdits.delete), "Del"),
+            self.button("Flip head", self._edit(GalleryEdits.flip), "F", "Heads are at the left"),
         ])  # fmt: skip
         self.outlines = self.check("Outlines", self._show_outlines, "O")
         self.outlines.setChecked(True)
         self.blind = self.check("Hide conditions and file names", self._set_blind)
         self.open = self.primary("Correct it in its image", self._open, "Return")
         self.add(
-            ViewSwitch(self.hub, "Gallery"), self.title, self.closeup, self.standing,
+            ViewSwitch(self.app, "Gallery"), self.title, self.closeup, self.status,
             self.verdicts, self.open,
             grid(2, [
-                self.button("Undo", self._ruling(Rulings.undo), "Ctrl+Z"),
-                self.button("Redo", self._ruling(Rulings.redo), "Ctrl+Y"),
+                self.button("Undo", self._edit(GalleryEdits.undo), "Ctrl+Z"),
+                self.button("Redo", self._edit(GalleryEdits.redo), "Ctrl+Y"),
             ]),
             label("The pictures", "heading"),
             grid(2, [
@@ -60,20 +59,20 @@ class GalleryStep(Step):
         )  # fmt: skip
         self.column.addStretch()
         self.keys |= self.worms.keys
-        self.key("Backspace", self._ruling(Rulings.delete))
+        self.key("Backspace", self._edit(GalleryEdits.delete))
         for digit, reason in enumerate(REASONS[1:], start=1):
-            self.key(str(digit), self._ruling(partial(Rulings.exclude, reason=reason)))
+            self.key(str(digit), self._edit(partial(GalleryEdits.exclude, reason=reason)))
         self._painted = 0
-        self.hub.listed.connect(self._catch_up)
-        self.hub.tasks.ticked.connect(self._show_new_pictures)
+        self.app.listed.connect(self._catch_up)
+        self.app.tasks.ticked.connect(self._show_new_pictures)
 
     def enter(self) -> None:
         self._read()
-        self.hub.tasks.start("conditions", lambda _: _conditions(self.gallery.project), self._take_conditions)
+        self.app.tasks.start("conditions", lambda _: _conditions(self.gallery.project), self._take_conditions)
 
     def leave(self) -> None:
-        for lane in ("thumbnails", "measures"):
-            self.hub.tasks.drop(lane)
+        for kind in ("thumbnails", "measures"):
+            self.app.tasks.drop(kind)
 
     def refresh(self) -> None:
         gallery, selection = self.gallery, self.gallery.selection
@@ -81,36 +80,36 @@ class GalleryStep(Step):
         self.worms.refresh()
         self.closeup.update()
         self.offer.refresh()
-        self.blind.setChecked(gallery.project.memo.blind)
+        self.blind.setChecked(gallery.project.preferences.blind)
         for widget in (self.verdicts, self.open):
             widget.setEnabled(key is not None)
         several = f", {len(selection.chosen):,} selected" if len(selection.chosen) != 1 else ""
         self.title.setText(f"{selection.place + 1:,} of {len(selection.items):,}{several}" if key else "")
-        self.standing.setText(standing(gallery.worm(key)) if key else "")
+        self.status.setText(status_of(gallery.worm(key)) if key else "")
 
     def _catch_up(self) -> None:
         """With a run that is going on."""
-        if self.isVisible() and not self.hub.tasks.busy("gallery"):
+        if self.isVisible() and not self.app.tasks.busy("gallery"):
             self._read()
 
     def _read(self) -> None:
-        self.hub.tasks.start("gallery", lambda _: self.gallery.look(), self._take)
+        self.app.tasks.start("gallery", lambda _: self.gallery.read(), self._take)
 
-    def _take(self, sheets: dict) -> None:
+    def _take(self, images: dict) -> None:
         # What has changed meanwhile is little, and is read at once.
-        self.gallery.take(self.gallery.look(sheets))
+        self.gallery.take(self.gallery.read(images))
         self._measure()
 
     def _measure(self) -> None:
         gallery = self.gallery
-        work = partial(measures_of, gallery.project.folder, gallery.sheets, gallery.measured)
-        if self.isVisible() and not self.hub.tasks.busy("measures"):
-            self.hub.tasks.start("measures", lambda task: work(task.progress), self._take_measures)
+        work = partial(read_measures, gallery.project.folder, gallery.images, gallery.measured)
+        if self.isVisible() and not self.app.tasks.busy("measures"):
+            self.app.tasks.start("measures", lambda task: work(task.progress), self._take_measures)
 
     def _take_measures(self, measured: dict) -> None:
         gallery = self.gallery
         gallery.take_measures(measured)
-        if {m.revision for m in measured.values()} != {s.summary.revision for s in gallery.sheets.values()}:
+        if {m.revision for m in measured.values()} != {s.summary.revision for s in gallery.images.values()}:
             self._measure()
 
     def _take_conditions(self, conditions: dict[str, str]) -> None:
@@ -122,30 +121,30 @@ class GalleryStep(Step):
             self.worms.grid.viewport().update()
             self.closeup.update()
 
-    def _ruling(self, rule: Callable[[Rulings], str]) -> Callable[[], None]:
+    def _edit(self, rule: Callable[[GalleryEdits], str]) -> Callable[[], None]:
         def act() -> None:
-            self.hub.say(rule(Rulings(self.gallery, self.desk.editor)))
+            self.app.say(rule(GalleryEdits(self.gallery, self.current.editor)))
             self._measure()
 
         return act
 
     def _toggle(self) -> None:
-        self._ruling(Rulings.toggle)()
+        self._edit(GalleryEdits.toggle)()
         if (key := self.gallery.selection.current) and self.gallery.worm(key).excluded:
-            self.hub.say(WHY_EXCLUDED)
+            self.app.say(WHY_EXCLUDED)
 
     def _open(self) -> None:
         if key := self.gallery.selection.current:
-            self.hub.show(*key)
-            self.hub.step_wanted.emit("Review")
-            self.hub.say("Press V to go back to the gallery.")
+            self.app.show(*key)
+            self.app.step_wanted.emit("Review")
+            self.app.say("Press V to go back to the gallery.")
 
     def _show_outlines(self, shown: bool) -> None:
         self.worms.pictures.shows_outlines = shown
 
     def _set_blind(self, blind: bool) -> None:
-        self.hub.project.remember(blind=blind)
-        self.hub.relist()
+        self.app.project.remember(blind=blind)
+        self.app.relist()
         self.gallery.arrange(*((None, DOUBT, True) if self.gallery.order == CONDITION else ()))
 
 

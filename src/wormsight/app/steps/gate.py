@@ -9,11 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import Event, MouseEvent
 
 from wormsight.app.control.gate import NEIGHBOURS, Gate, Portrait
-from wormsight.app.hub import Hub
-from wormsight.app.steps.plot import Pick, Sheet
-from wormsight.app.view.boxes import form, row
+from wormsight.app.state import AppState
+from wormsight.app.steps.plot import FigurePane, Pick
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, label, number_in, text_field
+from wormsight.app.view.widgets import choice, form, label, number_in, row, text_field
 from wormsight.errors import WormsightError
 from wormsight.experiment.figures.style import COLOURS, group_colour, journal_style
 from wormsight.wording import number
@@ -21,7 +20,7 @@ from wormsight.wording import number
 _BINS, _ACROSS = 40, 3
 
 
-class GatePlot(Sheet):
+class GatePlot(FigurePane):
     """`moved` gets each new limit, and whether the line has been let go."""
 
     def __init__(self, pick: Pick, moved: Callable[[float, bool], None]) -> None:
@@ -100,15 +99,15 @@ class GatePlot(Sheet):
 class GatePanel(Panel):
     """`ask` gets the kind of option, `define` or `where`, and its text."""
 
-    def __init__(self, hub: Hub, pick: Pick, ask: Callable[[str, str], None]) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState, pick: Pick, ask: Callable[[str, str], None]) -> None:
+        super().__init__(app)
         self.gate: Gate | None = None
         self.plot, self._ask = GatePlot(pick, self._move), ask
         self.side, self.limit = choice([("above", True), ("below", False)]), text_field()
         self.side.setMinimumWidth(90)
         self.name = text_field("such as dead, or adult")
-        self.side.activated.connect(lambda: hub.act(self._take_fields))
-        self.limit.editingFinished.connect(lambda: hub.act(self._take_fields))
+        self.side.activated.connect(lambda: app.act(self._take_fields))
+        self.limit.editingFinished.connect(lambda: app.act(self._take_fields))
         self.add(
             label("Drag the line between the two kinds of worm", "heading"),
             form({"Worms": row(self.side, self.limit), "Call them": self.name}),
@@ -140,7 +139,7 @@ class GatePanel(Panel):
             self.limit.setText(f"{gate.limit:.12g}")
             self.plot.move_line(gate)
             if with_worms:
-                self.hub.tasks.start("gate", lambda _: gate.neighbours(), self.plot.show_neighbours)
+                self.app.tasks.start("gate", lambda _: gate.neighbours(), self.plot.show_neighbours)
 
     def _count(self) -> None:
         if not (name := "_".join(self.name.text().split())):

@@ -6,19 +6,15 @@ from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPainter
 from qtpy.QtWidgets import QStackedWidget
 
-from wormsight.app.control.questions import Questions
-from wormsight.app.steps.comparing import Comparing
-from wormsight.app.steps.picked import Picked
+from wormsight.app.control.analysis_options import AnalysisOptions
+from wormsight.app.steps.comparison import ClickedWorm, ComparisonControls
 from wormsight.app.steps.plot import Plot, show_tables
-from wormsight.app.steps.results_parts import CheckList
+from wormsight.app.steps.results_options import CheckList
 from wormsight.app.view import painting, theme
-from wormsight.app.view.boxes import column, form
-from wormsight.app.view.choices import Choices
-from wormsight.app.view.folds import Fold
+from wormsight.app.view.dialogs import page
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import page
-from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import choice, label, number_in, set_choices, text_field
+from wormsight.app.view.panel import Fold, RememberedFields, Step, show_outside
+from wormsight.app.view.widgets import choice, column, form, label, number_in, set_choices, text_field
 from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.lipid_counts import PERCENT, PIXELS, LipidSettings
@@ -38,34 +34,34 @@ _SHARES_OF = [("the vehicle's worms", str(ShareOf.WORMS)), ("its whole images", 
 
 class LipidsStep(Step):
     shows_image = True
-    stage: QStackedWidget
+    page: QStackedWidget
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.comparing = Comparing(self.hub, "Vehicle", self.refresh)
+        self.comparison = ComparisonControls(self.app, "Vehicle", self.refresh)
         self.channel, self.share_of = choice(), choice(_SHARES_OF)
         self.share, self.threshold = text_field(f"{LipidSettings.share:g}"), text_field("none: use the share")
         self.threshold.textChanged.connect(
             lambda text: [w.setEnabled(not text) for w in (self.share, self.share_of)]
         )
-        self._choices = Choices(
-            self.hub, self.refresh,
+        self._choices = RememberedFields(
+            self.app, self.refresh,
             stain=self.channel, share=self.share, share_of=self.share_of, lipid_threshold=self.threshold,
         )  # fmt: skip
-        self.plot, self.tables, self.picked = Plot(self._pick), page(), Picked(overlay)
-        self.notice, self.stage = label(_START, "title"), QStackedWidget()
+        self.plot, self.tables, self.clicked_worm = Plot(self._pick), page(), ClickedWorm(overlay)
+        self.notice, self.page = label(_START, "title"), QStackedWidget()
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.notice.setMargin(30)
         self.legend = label(style="quiet")
         for widget in (self.notice, column({self.plot: 1, self.tables: 0, self.legend: 0})):
-            self.stage.addWidget(widget)
-        self.report, self.checks = self.button("Open the report", self._open_report), CheckList(self.hub)
+            self.page.addWidget(widget)
+        self.report, self.checks = self.button("Open the report", self._open_report), CheckList(self.app)
         self.add(
-            form({"Vehicle": self.comparing.control, "Stain": self.channel}),
+            form({"Vehicle": self.comparison.control, "Stain": self.channel}),
             label("Threshold", "heading"), label(_ABOUT, "quiet"),
             form({"Share (%)": self.share, "Share of": self.share_of, "Or a fixed value": self.threshold}),
-            self.primary("Count", self._count, "Return"), self.report, self.checks, self.picked,
-            Fold(self.hub, "Statistics", form(self.comparing.details)),
+            self.primary("Count", self._count, "Return"), self.report, self.checks, self.clicked_worm,
+            Fold(self.app, "Statistics", form(self.comparison.details)),
         )  # fmt: skip
         self.column.addStretch()
         self._counted_on: object = None
@@ -74,8 +70,8 @@ class LipidsStep(Step):
         self._passing: tuple[object, QImage] | None = None
 
     def enter(self) -> None:
-        self.comparing.read_layout()
-        channels = self.hub.desk.editor.field.channels if self.hub.desk else ()
+        self.comparison.read_layout()
+        channels = self.app.current.editor.field.channels if self.app.current else ()
         set_choices(self.channel, [("The fluorescent channel", None), *((name, name) for name in channels)])
         self._choices.recall()
         self.overlay.extra = self._paint_passing
@@ -89,13 +85,13 @@ class LipidsStep(Step):
             self.counted = self._counted_on = None
             self.tables.clear()
             self.checks.set_rows([])
-        self.stage.setCurrentIndex(self.counted is not None)
-        for widget in (self.report, self.picked):
+        self.page.setCurrentIndex(self.counted is not None)
+        for widget in (self.report, self.clicked_worm):
             widget.setVisible(self.counted is not None)
-        self.picked.refresh()
+        self.clicked_worm.refresh()
 
     def _state(self) -> object:
-        return self.hub.project.reports.basis(), self.comparing.choices.values, self._choices.values
+        return self.app.project.reports.basis(), self.comparison.choices.values, self._choices.values
 
     def _count(self) -> None:
         share, threshold = number_in(self.share, "The share"), number_in(self.threshold, "The threshold")
@@ -105,11 +101,11 @@ class LipidsStep(Step):
             ShareOf(self.share_of.currentData()),
             threshold,
         )
-        project, design, method = self.hub.project, self.comparing.design(), self.comparing.method
-        looks = Questions.of(project).appearance(design["layout"])
-        work = partial(lipids, project.folder, **design, settings=settings, method=method, **looks)
-        self.hub.require_idle()
-        self.hub.tasks.start(
+        project, design, method = self.app.project, self.comparison.design(), self.comparison.method
+        styles = AnalysisOptions.of(project).appearance(design["layout"])
+        work = partial(lipids, project.folder, **design, settings=settings, method=method, **styles)
+        self.app.require_idle()
+        self.app.tasks.start(
             "lipids",
             lambda task: project.reports.make(LIPIDS, partial(work, progress=task.progress)),
             partial(self._show, self._state()),
@@ -119,7 +115,7 @@ class LipidsStep(Step):
     def _show(self, state: object, counted: Lipids) -> None:
         self.counted, self._counted_on, study = counted, state, counted.study
         self._stain = str(study.measures[PIXELS].channel)
-        self.stage.setCurrentIndex(1)
+        self.page.setCurrentIndex(1)
         show_tables(self.tables, [results_table(study, counted.results)])
         levels = listed(map("{:g}".format, counted.thresholds["threshold"]), 8, quoted=False)
         self.legend.setText(f"Pixels pass from {levels} upwards, and are pink on the image.")
@@ -128,10 +124,10 @@ class LipidsStep(Step):
 
     def _pick(self, image: str, number: int) -> None:
         if self.counted:
-            self.hub.act(self.picked.show_worm, self.counted.study, [self._stain], image, number)
+            self.app.act(self.clicked_worm.show_worm, self.counted.study, [self._stain], image, number)
 
     def _paint_passing(self, painter: QPainter) -> None:
-        counted, record, field = self.counted, self.desk.record, self.desk.editor.field
+        counted, record, field = self.counted, self.current.record, self.current.editor.field
         if counted is None or self._stain not in field.channels:
             return
         images = counted.study.images

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QSizePolicy, QTextBrowser
 
-from wormsight.app.view.pages import table_text
+from wormsight.app.view.dialogs import table_text
 from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.report.page import Table
 
@@ -22,7 +22,7 @@ _TALLEST_TABLE = 190
 Pick = Callable[[str, int], None]  # gets a worm's image and number
 
 
-class Sheet(FigureCanvasQTAgg):
+class FigurePane(FigureCanvasQTAgg):
     """A figure that takes all the room that it is given."""
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Sheet(FigureCanvasQTAgg):
         self.setMinimumSize(380, 260)
 
 
-class Plot(Sheet):
+class Plot(FigurePane):
     def __init__(self, pick: Pick) -> None:
         super().__init__()
         self._pick = pick

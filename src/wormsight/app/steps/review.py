@@ -1,80 +1,121 @@
-"""Step 2: review, correct and annotate, image by image."""
+"""Step 2: review, correct and annotate, image by image. The gallery shares its switch and its offer."""
 
-from wormsight.app.steps.review_parts import TeachOffer, ViewSwitch
+from functools import partial
+
+from wormsight.app.control.queue import CorrectionCount
+from wormsight.app.state import AppState
 from wormsight.app.steps.toolbox import Toolbox
 from wormsight.app.steps.worm_card import WormCard
-from wormsight.app.view.boxes import row
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Step
+from wormsight.app.view.panel import Panel, Step
+from wormsight.app.view.widgets import grid, label, row
 from wormsight.editing import verdicts
 
+_VIEWS = {"Review": "Image by image", "Gallery": "Worm by worm"}
 
-class Review(Step):
+
+class ReviewStep(Step):
     shows_image = shows_list = True
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.card, self.toolbox = WormCard(self.hub), Toolbox(self.hub)
+        self.card, self.toolbox = WormCard(self.app), Toolbox(self.app)
         self.accept = self.primary("Accept this image", self._accept, "Return")
         self.complete = self.check(
             "Every worm here is outlined",
-            lambda complete: self.desk.editor.apply(verdicts.set_complete, complete),
+            lambda complete: self.current.editor.apply(verdicts.set_complete, complete),
             "K",
             "Untick it if some worms have no outline, or Teach would learn that they are background.",
         )
         moves = row(
             self.button("Next doubt", lambda: self._next_doubt(1), "Tab"),
-            self.button("Undo", lambda: self._go_back(self.desk.editor.undo(), "undo"), "Ctrl+Z"),
-            self.button("Redo", lambda: self._go_back(self.desk.editor.redo(), "redo"), "Ctrl+Y"),
+            self.button("Undo", lambda: self._go_back(self.current.editor.undo(), "undo"), "Ctrl+Z"),
+            self.button("Redo", lambda: self._go_back(self.current.editor.redo(), "redo"), "Ctrl+Y"),
         )
-        self.offer, switch = TeachOffer(self.hub), ViewSwitch(self.hub, "Review")
+        self.offer, switch = TeachOffer(self.app), ViewSwitch(self.app, "Review")
         self.add(switch, self.accept, self.complete, moves, self.card, self.toolbox, self.offer)
         self.column.addStretch()
         self.key("Backtab", lambda: self._next_doubt(-1))
-        self.key("Down", lambda: self.desk.next_worm(1))
-        self.key("Up", lambda: self.desk.next_worm(-1))
+        self.key("Down", lambda: self.current.next_worm(1))
+        self.key("Up", lambda: self.current.next_worm(-1))
 
     def enter(self) -> None:
         self.toolbox.warm_up()
 
     def leave(self) -> None:
-        self.toolbox.put_away()
+        self.toolbox.reset()
 
     def refresh(self) -> None:
-        desk = self.hub.desk
-        self.setEnabled(desk is not None)
-        if desk:
-            in_hand = self.hub.tool is not None and self.hub.tool.is_unfinished
+        current = self.app.current
+        self.setEnabled(current is not None)
+        if current:
+            in_hand = self.app.tool is not None and self.app.tool.is_unfinished
             self.accept.setText(
                 "Finish this worm"
                 if in_hand
                 else "Accepted. Go on"
-                if desk.record.reviewed
+                if current.record.reviewed
                 else "Accept this image"
             )
-            self.complete.setChecked(desk.record.complete)
+            self.complete.setChecked(current.record.complete)
             self.card.refresh()
             self.toolbox.refresh()
-            self.offer.refresh("The model has failed on part of this image." * bool(desk.record.unexplained))
+            self.offer.refresh(
+                "The model has failed on part of this image." * bool(current.record.unexplained)
+            )
 
     def _accept(self) -> None:
-        hub, desk = self.hub, self.desk
-        if hub.tool and hub.tool.finish():
+        app, current = self.app, self.current
+        if app.tool and app.tool.finish():
             return
-        desk.editor.apply(verdicts.accept)
-        if desk.editor.summary:
-            hub.queue.note(desk.editor.summary)
-        self.toolbox.put_away()
-        if name := hub.queue.next_to_review():
-            hub.show(name)
+        current.editor.apply(verdicts.accept)
+        if current.editor.summary:
+            app.queue.note(current.editor.summary)
+        self.toolbox.reset()
+        if name := app.queue.next_to_review():
+            app.show(name)
         else:
-            hub.say("Every image is reviewed. Go on to step 3, Conditions.")
+            app.say("Every image is reviewed. Go on to step 3, Conditions.")
 
     def _next_doubt(self, step: int) -> None:
-        self.toolbox.put_away()
-        if not self.desk.next_doubt(step):
-            self.hub.say("No more doubts here. Look for worms without an outline, then press Enter.")
+        self.toolbox.reset()
+        if not self.current.next_doubt(step):
+            self.app.say("No more doubts here. Look for worms without an outline, then press Enter.")
 
     def _go_back(self, done: bool, verb: str) -> None:
         if not done:
-            self.hub.say(f"There is nothing to {verb}.")
+            self.app.say(f"There is nothing to {verb}.")
+
+
+class ViewSwitch(Panel):
+    def __init__(self, app: AppState, shown: str) -> None:
+        super().__init__(app)
+        buttons = [
+            self.button(text, partial(app.step_wanted.emit, name), "V" * (name != shown))
+            for name, text in _VIEWS.items()
+        ]
+        for button, name in zip(buttons, _VIEWS, strict=True):
+            button.setObjectName("chosen" if name == shown else "")
+        self.add(grid(2, buttons))
+
+
+class TeachOffer(Panel):
+    """It appears once corrections pile up."""
+
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self._corrections = CorrectionCount(app.project)
+        self.text = label(style="warning")
+        self.add(
+            self.text, self.button("Teach the model your worms\u2026", lambda: app.step_wanted.emit("Teach"))
+        )
+        self.hide()
+
+    def refresh(self, reason: str = "") -> None:
+        """It is offered for another `reason` too."""
+        if not reason and self._corrections.are_many(self.app.queue.summaries):
+            reason = (
+                "You have corrected many outlines. The model can learn from that, and do the rest better."
+            )
+        self.text.setText(reason)
+        self.setVisible(bool(reason) and not self.app.tasks.busy("teach"))

@@ -1,5 +1,6 @@
 """Scribble: teach a pixel tree from a few strokes, with a live preview."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -7,17 +8,19 @@ import numpy as np
 from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPainter
 
-from wormsight.app.control.scribbles import Scribble, Scribbles
+from wormsight.app.control.scribbles import TRIALS, Captioned, Scribble, Scribbles, compare, rank
 from wormsight.app.control.tools.clicks import Select
-from wormsight.app.steps.tree_method import TreeMethod
+from wormsight.app.steps.toolbox import BrushSize
 from wormsight.app.view import painting, theme
-from wormsight.app.view.boxes import grid
-from wormsight.app.view.brush_size import BrushSize
+from wormsight.app.view.dialogs import show_page, show_text, table_text
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import show_text
-from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import label
+from wormsight.app.view.panel import Panel, RememberedFields, Step
+from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, text_field
+from wormsight.errors import WormsightError
+from wormsight.pixels.bank import SUBSETS
+from wormsight.pixels.prepare import Levels
 from wormsight.segment.tree_model import TreeModel
+from wormsight.train.pixels.recipe import PRESETS, TreeRecipe
 from wormsight.wording import counted
 from wormsight.worm import Worm
 
@@ -25,6 +28,11 @@ _ABOUT = (
     "For fluorescence images in which the built-in model fails."
     " It takes seconds, but cannot part worms that touch."
 )
+_PRESETS = [("Suited to these images", "default"), ("As in Lehner et al.", "paper")]
+_FILTERS = [
+    (f"{', '.join(bank.families)} ({bank.min_sigma}\u2013{bank.max_sigma})", n) for n, bank in SUBSETS.items()
+]
+_ON_MATCHING = "Before filtering, every image is brought to the mean and SD of the part now in view."
 
 
 class ScribbleStep(Step):
@@ -32,7 +40,7 @@ class ScribbleStep(Step):
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.scribbles = Scribbles(self.hub.project)
+        self.scribbles = Scribbles(self.app.project)
         self.model: TreeModel | None = None
         self.worms: list[Worm] = []
         self._pixels: QImage | None = None
@@ -44,8 +52,8 @@ class ScribbleStep(Step):
         for pen in self.pens:
             pen.setCheckable(True)
         self.brush, self.method, self.state = (
-            BrushSize(self.hub),
-            TreeMethod(overlay, self.scribbles),
+            BrushSize(self.app),
+            TreeOptions(overlay, self.scribbles),
             label(),
         )
         self.use = self.primary("Use it for all images", self._use, "Return")
@@ -63,13 +71,13 @@ class ScribbleStep(Step):
                 self.button("Redo", self.scribbles.redo, "Ctrl+Y"),
             ]),
             self.brush,
-            self.button("Clear this image's scribbles", lambda: self.scribbles.clear(self.desk.editor.name)),
+            self.button("Clear this image", lambda: self.scribbles.clear(self.current.editor.name)),
             label("Then check, in a dim image too", "heading"), self.state,
             self.use,
             self.check("Show the method's settings", self.method.setVisible),
             self.method,
         )  # fmt: skip
-        self.key("Esc", lambda: self.hub.tool.cancel() if self.hub.tool else None)
+        self.key("Esc", lambda: self.app.tool.cancel() if self.app.tool else None)
         self.column.addStretch()
 
     def enter(self) -> None:
@@ -80,25 +88,25 @@ class ScribbleStep(Step):
 
     def leave(self) -> None:
         self.overlay.instead = None
-        if self.hub.desk:
-            self.hub.tool = Select(self.hub.desk)
+        if self.app.current:
+            self.app.tool = Select(self.app.current)
 
     def refresh(self) -> None:
-        if self.hub.desk is None:
+        if self.app.current is None:
             return
         self.brush.refresh()
         self.method.trials.setEnabled(not self.scribbles.missing)
         self.use.setEnabled(False)  # and it stays so if the method's fields are wrong
-        image, field, recipe = self.desk.editor.name, self.desk.editor.field, self.method.recipe()
+        image, field, recipe = self.current.editor.name, self.current.editor.field, self.method.recipe()
         if self._asked != (asked := (image, recipe, self.scribbles.strokes)):
             if self._asked is None or self._asked[0] != image or self.scribbles.missing:
                 self._pixels, self.worms = None, []
             self._asked, self.model = asked, None
-            self.hub.tasks.drop("preview")
+            self.app.tasks.drop("preview")
             if missing := self.scribbles.missing:
                 self.state.setText(f"Scribble on {' and on '.join(missing)} to see it.")
             else:
-                self.hub.tasks.start(
+                self.app.tasks.start(
                     "preview",
                     lambda _: self.scribbles.preview(recipe, image, field),
                     self._preview,
@@ -108,7 +116,7 @@ class ScribbleStep(Step):
             button.setEnabled(self.model is not None)
 
     def _take_pen(self, on_worm: bool) -> None:
-        self.hub.tool = Scribble(self.desk, self.scribbles, on_worm)
+        self.app.tool = Scribble(self.current, self.scribbles, on_worm)
         self.pens[0].setChecked(on_worm)
         self.pens[1].setChecked(not on_worm)
 
@@ -129,15 +137,66 @@ class ScribbleStep(Step):
             self.overlay.cover(painter, self._pixels)
         for worm in self.worms:
             painting.paint_worm(painter, replace(worm, number=1), bold=True)
-        for stroke in self.scribbles.strokes.get(self.desk.editor.name, ()):
+        for stroke in self.scribbles.strokes.get(self.current.editor.name, ()):
             colour = painting.faint(theme.BOUNDARY if stroke.erase else theme.SEED, 190)
             painting.paint_line(painter, stroke.points, stroke.radius, colour)
 
     def _use(self) -> None:
         if self.model:
-            self.hub.use_model(self.model.file)
-            self.hub.step_wanted.emit("Review")
+            self.app.use_model(self.model.file)
+            self.app.step_wanted.emit("Review")
 
     def _show_tree(self) -> None:
         if self.model:
             show_text(self, "The pixel tree", f"{self.model.summary()}\n\n{self.model.tree.text()}")
+
+
+class TreeOptions(Panel):
+    def __init__(self, overlay: Overlay, scribbles: Scribbles) -> None:
+        super().__init__(overlay.app)
+        self._canvas, self._scribbles = overlay.canvas, scribbles
+        self.preset, self.filters = choice(_PRESETS), choice(_FILTERS)
+        self.min_area, self.mean, self.sd = map(text_field, ("area: auto", "mean: auto", "SD: auto"))
+        self.min_area.setToolTip("In pixels of the scaled image that the tree sees")
+        self._choices = RememberedFields(
+            self.app, lambda: None,
+            tree=self.preset, filters=self.filters, least_area=self.min_area, mean=self.mean, sd=self.sd,
+        )  # fmt: skip
+        self._choices.recall()
+        self.trials = grid(2, [
+            self.button("Rank the filters", partial(self._try, rank), tip="By information gain"),
+            self.button("Compare methods", partial(self._try, compare), tip="Needs two images"),
+        ])  # fmt: skip
+        self.add(
+            form({
+                "Method": self.preset, "It looks at": self.filters, "Smallest worm": self.min_area,
+                "Brightness": row(self.mean, self.sd),
+            }),
+            self.button("Match the brightness of this view", self._match, tip=_ON_MATCHING),
+            self.trials,
+        )  # fmt: skip
+
+    def recipe(self) -> TreeRecipe:
+        mean, sd = number_in(self.mean, "The mean"), number_in(self.sd, "The SD")
+        if (mean is None) != (sd is None):
+            raise WormsightError("For the brightness, give both a mean and an SD, or neither.")
+        return PRESETS[self.preset.currentData()].changed(
+            bank=SUBSETS[self.filters.currentData()],
+            min_area=number_in(self.min_area, "The smallest worm's area"),
+            levels=None if mean is None or sd is None else Levels(mean, sd),
+        )
+
+    def _match(self) -> None:
+        levels = Levels.of(self.current.editor.field.image, self._canvas.region_in_view())
+        self.mean.setText(f"{levels.mean:.1f}")
+        self.sd.setText(f"{levels.sd:.1f}")
+        self._choices.save("mean", "sd")
+
+    def _try(self, trial: Callable[..., Captioned]) -> None:
+        out = self.app.project.folder.path / TRIALS
+        work = partial(trial, self._scribbles.examples(), self.recipe(), out)
+        self.app.tasks.start("trial", lambda task: work(task.progress), self._show, "Trying")
+
+    def _show(self, tables: Captioned) -> None:
+        show_page(self, "Trials", "".join(f"<p>{text}</p>{table_text(t[0], t[1:])}" for text, t in tables))
+        self.app.say(f"The tables are in the results folder, under \u201c{TRIALS}\u201d.")

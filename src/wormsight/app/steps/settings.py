@@ -1,22 +1,24 @@
 """Settings: the model, further measurements, the limits on size and border, and the taper."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from msgspec import structs
 from qtpy.QtWidgets import QFileDialog
 
-from wormsight.app.control.models import read_model
+from wormsight.app.control.project import read_model
 from wormsight.app.control.wording import size_ranges
-from wormsight.app.steps.assays import AssayControls
-from wormsight.app.steps.marker import offer_markers
-from wormsight.app.steps.taper import Taper
-from wormsight.app.view.boxes import form, grid, row
+from wormsight.app.state import AppState
+from wormsight.app.steps.channel_cards import offer_markers
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import choice, label, number_in, text_field
+from wormsight.app.view.panel import Panel, Step
+from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, set_choices, text_field
+from wormsight.editing import drawing
+from wormsight.editing.drawing import parse_taper, reviewed_taper
 from wormsight.errors import WormsightError
+from wormsight.geometry.taper import ADULT_TAPER
+from wormsight.measure.assays import OIL_RED_O, Assays
 from wormsight.measure.field import check_assays
 from wormsight.results.shelf import find_model
 from wormsight.results.validation import check_request
@@ -29,7 +31,7 @@ _KINDS = {"tracing": "A tracing network", "watershed": "A watershed network", "t
 _MODEL_FILES = "wormsight models (*.model);;SegBio checkpoints (*.pth *.pt);;All files (*)"
 
 
-class Settings(Step):
+class SettingsStep(Step):
     shows_image = shows_list = True
 
     def __init__(self, overlay: Overlay) -> None:
@@ -47,7 +49,7 @@ class Settings(Step):
         self.border.setToolTip(
             "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
         )
-        self.taper, self.assays = Taper(self.hub), AssayControls()
+        self.taper, self.assays = Taper(self.app), AssayControls()
         for name in SIZE_LIMITS:
             self.limits[name].setToolTip("In pixels, or with a unit, as 800 um")
         ranges = {name: row(self.limits[f"min_{s}"], self.limits[f"max_{s}"]) for s, name in _SIZES.items()}
@@ -55,7 +57,7 @@ class Settings(Step):
             label("Model", "heading"), self.model,
             grid(2, [
                 self.button("Load a model\u2026", self._load), self.button("Save this one\u2026", self._save),
-                self.button("Use the built-in", lambda: self.hub.use_model(self._shipped)), self.previous,
+                self.button("Use the built-in", lambda: self.app.use_model(self._shipped)), self.previous,
             ]),
             form({"Worm width (px)": self.worm_width, "Head marker": self.marker}),
             label("Also measure", "heading"), self.assays.form,
@@ -66,31 +68,31 @@ class Settings(Step):
         self.column.addStretch()
 
     def enter(self) -> None:
-        settings = self.hub.project.folder.manifest.settings
+        settings = self.app.project.folder.manifest.settings
         values = vars(settings.limits) | {"worm_width": settings.worm_width}
         for name, field in (self.limits | {"border": self.border, "worm_width": self.worm_width}).items():
             text = "" if values[name] is None else f"{values[name]:g}"
             field.setText(settings.limits.size_text(name) if name in SIZE_LIMITS else text)
-        channels = [*(self.desk.editor.field.channels if self.hub.desk else ()), settings.head_marker]
+        channels = [*(self.current.editor.field.channels if self.app.current else ()), settings.head_marker]
         offer_markers(self.marker, dict.fromkeys(filter(None, channels)), settings.head_marker)
-        shown = self.desk.editor.field.channels if self.hub.desk else ()
-        self.assays.show(self.hub.project.folder.manifest.assays, shown)
+        shown = self.current.editor.field.channels if self.app.current else ()
+        self.assays.show(self.app.project.folder.manifest.assays, shown)
         self.taper.show_saved()
 
     def refresh(self) -> None:
-        project = self.hub.project
+        project = self.app.project
         file = project.model.file
         name = "The built-in model" if file.digest == self._shipped.digest else _KINDS[file.kind]
         self.model.setText(
             "Not in the results folder. Choose one." if project.lacks_model else f"{name} ({file.digest[:8]})"
         )
-        self.previous.setEnabled(project.memo.previous_model is not None)
+        self.previous.setEnabled(project.preferences.previous_model is not None)
         self.sizes.setText(
-            size_ranges(self.desk.record, self.desk.editor.field.pixel_size) if self.hub.desk else ""
+            size_ranges(self.current.record, self.current.editor.field.pixel_size) if self.app.current else ""
         )
 
     def take(self, paths: Sequence[Path]) -> None:
-        self.hub.tasks.start("model", lambda _: read_model(paths[0]), self.hub.use_model, "Reading the model")
+        self.app.tasks.start("model", lambda _: read_model(paths[0]), self.app.use_model, "Reading the model")
 
     def _load(self) -> None:
         if file := QFileDialog.getOpenFileName(self, "Choose a model", "", _MODEL_FILES)[0]:
@@ -100,18 +102,18 @@ class Settings(Step):
         file, _ = QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", "Models (*.model)")
         if file:
             check_place(Path(file))
-            self.hub.project.model.file.write(Path(file))
-            self.hub.say(f"Saved {file}")
+            self.app.project.model.file.write(Path(file))
+            self.app.say(f"Saved {file}")
 
     def _use_previous(self) -> None:
-        project = self.hub.project
-        file = find_model(project.folder.path, project.memo.previous_model or "")
+        project = self.app.project
+        file = find_model(project.folder.path, project.preferences.previous_model or "")
         if file is None:
             raise WormsightError("The previous model is no longer in the results folder.")
-        self.hub.use_model(file)
+        self.app.use_model(file)
 
     def _apply(self) -> None:
-        manifest, border = self.hub.project.folder.manifest, number_in(self.border, "The border")
+        manifest, border = self.app.project.folder.manifest, number_in(self.border, "The border")
         limits = Limits(
             min_ratio=number_in(self.limits["min_ratio"], "The least ratio"),
             max_ratio=number_in(self.limits["max_ratio"], "The most ratio"),
@@ -125,10 +127,66 @@ class Settings(Step):
         )
         check_request([], replace(settings, head_marker=None), manifest.profile_bins, None)
         assays = self.assays.chosen()
-        if self.hub.desk:
-            check_assays(self.desk.editor.field, assays)
-            limits.in_pixels(self.desk.editor.field.pixel_size)
+        if self.app.current:
+            check_assays(self.current.editor.field, assays)
+            limits.in_pixels(self.current.editor.field.pixel_size)
         if assays != manifest.assays:
-            self.hub.require_idle()
-            self.hub.project.folder.set_manifest(structs.replace(manifest, assays=assays))
-        self.hub.segment(settings)
+            self.app.require_idle()
+            self.app.project.folder.set_manifest(structs.replace(manifest, assays=assays))
+        self.app.segment(settings)
+
+
+class AssayControls:
+    def __init__(self) -> None:
+        self.regions, self.spots = text_field("head=0-15, gut=20-60"), choice()
+        self.stain = choice([("None", None), ("Oil Red O", OIL_RED_O)])
+        self.regions.setToolTip("Stretches of the body, in percent of its length from the head")
+        self.spots.setToolTip("Count aggregates, droplets or puncta. There is no threshold to set")
+        self.stain.setToolTip("For colour bright-field pictures")
+        self.form = form({"Region": self.regions, "Spots": self.spots, "Stain": self.stain})
+
+    def show(self, assays: Assays, channels: Iterable[str]) -> None:
+        self.regions.setText(", ".join(map(str, assays.regions)))
+        # The command line may have chosen several channels.
+        offered = dict.fromkeys(["", *channels, ", ".join(assays.spots)])
+        set_choices(self.spots, [(f"Count in {names}" if names else "None", names) for names in offered])
+        self.spots.setCurrentIndex(self.spots.findData(", ".join(assays.spots)))
+        self.stain.setCurrentIndex(max(self.stain.findData(assays.stain), 0))
+
+    def chosen(self) -> Assays:
+        return Assays.of(self.regions.text(), self.spots.currentData() or (), self.stain.currentData())
+
+
+class Taper(Panel):
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self.numbers = text_field()
+        self.numbers.editingFinished.connect(lambda: app.act(self._typed))
+        self.add(
+            label("Shape of drawn worms", "heading"),
+            label("Widths at even steps from head to tail. Type or paste your own.", "quiet"),
+            self.numbers,
+            grid(2, [
+                self.button("An adult's", lambda: self._use(ADULT_TAPER)),
+                self.button("My reviewed worms'", lambda: self._use(reviewed_taper(app.project.folder))),
+            ]),
+            self.button("Give this shape to the selected worm", self._reshape),
+        )  # fmt: skip
+
+    def show_saved(self) -> None:
+        self.numbers.setText(" ".join(f"{share:.2f}" for share in self.app.project.preferences.taper))
+        self.numbers.setCursorPosition(0)
+
+    def _typed(self) -> None:
+        if self.numbers.isModified():
+            self._use(parse_taper(self.numbers.text()))
+
+    def _use(self, taper: tuple[float, ...]) -> None:
+        self.app.project.remember(taper=taper)
+        self.show_saved()
+        self.app.say("Worms that you draw from now on get this shape.")
+
+    def _reshape(self) -> None:
+        self.current.editor.apply(
+            drawing.redraw, self.current.chosen.number, taper=self.app.project.preferences.taper
+        )

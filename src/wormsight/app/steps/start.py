@@ -7,28 +7,27 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
-from wormsight.app.control.earlier import Earlier, earlier_results
+from wormsight.app.control.existing_results import ExistingResults, existing_results
 from wormsight.app.control.project import Project
-from wormsight.app.steps.coming_back import EarlierPage, Recent
+from wormsight.app.steps.coming_back import ExistingResultsPage, Recent
 from wormsight.app.steps.confirm import Confirm
 from wormsight.app.steps.welcome import Welcome
-from wormsight.app.view.boxes import column
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import label
+from wormsight.app.view.widgets import column, label
 from wormsight.errors import WormsightError
 from wormsight.images.formats import SUFFIXES
 from wormsight.images.listing import RESULTS_MARKER
 
 
-class Start(Step):
+class OpenStep(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.recent, self.earlier = Recent(self.hub, self._reopen), EarlierPage(self.hub)
+        self.recent, self.earlier = Recent(self.app, self._reopen), ExistingResultsPage(self.app)
         choose = self.primary("Choose a folder\u2026", self._choose_folder)
-        self.stage = self._welcome = welcome = Welcome(column({choose: 0, self.recent: 0}))
+        self.page = self._welcome = welcome = Welcome(column({choose: 0, self.recent: 0}))
         welcome.addWidget(self.earlier)
-        self.confirm = Confirm(self.hub, welcome)
+        self.confirm = Confirm(self.app, welcome)
         self.again = self.button("Change channels or pixel size, or add new images", self._confirm_again)
         self.add(
             label("Open", "heading"),
@@ -38,14 +37,14 @@ class Start(Step):
             self.confirm,
         )
         self.column.addStretch()
-        self.hub.opened.connect(self.confirm.clear)
+        self.app.opened.connect(self.confirm.clear)
         self.keys["Return"] = lambda: (self.earlier if self.earlier.isVisible() else self.confirm).keys[
             "Return"
         ]()
 
     def refresh(self) -> None:
         self.again.setVisible(
-            self.hub.is_open and bool(self.hub.project.memo.inputs) and not self.confirm.inputs
+            self.app.is_open and bool(self.app.project.preferences.inputs) and not self.confirm.inputs
         )
 
     def take(self, given: Sequence[Path]) -> None:
@@ -57,12 +56,12 @@ class Start(Step):
             self._reopen(paths[0])
         elif paths:
             self.confirm.clear()
-            work = partial(earlier_results, paths, self.recent.paths)
-            self.hub.tasks.start(
+            work = partial(existing_results, paths, self.recent.paths)
+            self.app.tasks.start(
                 "survey", lambda _: work(), partial(self._offer, paths), "Looking at the files"
             )
 
-    def _offer(self, paths: Sequence[Path], found: Sequence[Earlier]) -> None:
+    def _offer(self, paths: Sequence[Path], found: Sequence[ExistingResults]) -> None:
         if found:
             self.earlier.show_results(found, self._reopen, partial(self.confirm.propose, paths))
             self._welcome.setCurrentWidget(self.earlier)
@@ -70,15 +69,15 @@ class Start(Step):
             self.confirm.propose(paths)
 
     def _reopen(self, path: Path) -> None:
-        self.hub.open(path, lambda: Project.reopen(path))
+        self.app.open(path, lambda: Project.reopen(path))
 
     def _confirm_again(self) -> None:
-        project = self.hub.project
-        self.confirm.propose(project.memo.inputs, project.folder.path)
+        project = self.app.project
+        self.confirm.propose(project.preferences.inputs, project.folder.path)
 
     def _choose_folder(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Choose a folder of images or results"):
-            self.hub.step_wanted.emit("Open")
+            self.app.step_wanted.emit("Open")
             self.take([Path(folder)])
 
     def _choose_images(self) -> None:

@@ -5,12 +5,11 @@ from pathlib import Path
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QGridLayout, QWidget
 
-from wormsight.app.control.teaching import HOW_TO_INSTALL, Lesson, can_train, teach
-from wormsight.app.view.boxes import form, grid
+from wormsight.app.control.teaching import HOW_TO_INSTALL, TaughtModel, can_train, teach
+from wormsight.app.view.dialogs import table_text
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.pages import table_text
 from wormsight.app.view.panel import Step
-from wormsight.app.view.widgets import Picture, choice, label, number_in, set_choices, text_field
+from wormsight.app.view.widgets import Picture, choice, form, grid, label, number_in, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.train.settings import read_settings
 from wormsight.wording import counted
@@ -33,12 +32,12 @@ _HOW = (
 _NO_FILE = "The usual. Choose a file\u2026"
 
 
-class Teach(Step):
+class TeachStep(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.lesson: Lesson | None = None
+        self.taught: TaughtModel | None = None
         self.minutes, self.recipe, self.image = text_field(str(_MINUTES)), choice(_RECIPES), choice()
-        self.image.activated.connect(lambda: self.hub.act(self._show_pictures))
+        self.image.activated.connect(lambda: self.app.act(self._show_pictures))
         self.start, self.ready = self.primary("Start teaching", self._start, "Return"), label()
         self.finish = self.button("", self._finish_reviewing)
         self.key("M", self.minutes.setFocus)
@@ -69,10 +68,10 @@ class Teach(Step):
             *self._outcome,
         )
         self.column.addStretch()
-        self.stage, self.notice = QWidget(), label()
+        self.page, self.notice = QWidget(), label()
         self.notice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._pictures = [Picture() for _ in range(3)]
-        places = QGridLayout(self.stage)
+        places = QGridLayout(self.page)
         for place, (caption, picture) in enumerate(
             zip(("Before", "After", "As you reviewed it"), self._pictures, strict=True)
         ):
@@ -86,20 +85,20 @@ class Teach(Step):
         self._can_train = can_train()
 
     def refresh(self) -> None:
-        self.keep.setEnabled(self.lesson is not None)
-        is_teaching = self.hub.tasks.busy("teach")
+        self.keep.setEnabled(self.taught is not None)
+        is_teaching = self.app.tasks.busy("teach")
         self.ready.setText(
-            f"It learns from the images that you accepted: {self.hub.queue.reviewed:,} so far."
+            f"It learns from the images that you accepted: {self.app.queue.reviewed:,} so far."
             " Five or more work best. Some are set aside, to compare the models fairly."
         )
         waiting = self._unaccepted()
         self.finish.setText(f"Check and accept {counted(len(waiting), 'image')} that you corrected\u2026")
         self.finish.setVisible(bool(waiting))
         for widget in (self.start, self._choices):
-            widget.setEnabled(self._can_train and not is_teaching and self.lesson is None)
+            widget.setEnabled(self._can_train and not is_teaching and self.taught is None)
         for widget in self._outcome:
-            widget.setVisible(self.lesson is not None)
-        self.notice.setVisible(self.lesson is None)
+            widget.setVisible(self.taught is not None)
+        self.notice.setVisible(self.taught is None)
         self.notice.setText(
             HOW_TO_INSTALL if not self._can_train
             else "Teaching. You can go on reviewing meanwhile." if is_teaching
@@ -107,12 +106,12 @@ class Teach(Step):
         )  # fmt: skip
 
     def _unaccepted(self) -> list[str]:
-        return [name for name, s in self.hub.queue.summaries.items() if s.edited and not s.reviewed]
+        return [name for name, s in self.app.queue.summaries.items() if s.edited and not s.reviewed]
 
     def _finish_reviewing(self) -> None:
-        self.hub.show(self._unaccepted()[0])
-        self.hub.step_wanted.emit("Review")
-        self.hub.say("Mend every outline in this image, then press Enter. Edited images come next.")
+        self.app.show(self._unaccepted()[0])
+        self.app.step_wanted.emit("Review")
+        self.app.say("Mend every outline in this image, then press Enter. Edited images come next.")
 
     def _choose_settings(self) -> None:
         file = QFileDialog.getOpenFileName(self, "Choose training settings", "", "Settings (*.toml)")[0]
@@ -120,51 +119,51 @@ class Teach(Step):
         self.more.setText(self._settings.name if self._settings else _NO_FILE)
 
     def _start(self) -> None:
-        project, minutes = self.hub.project, number_in(self.minutes, "Minutes")
+        project, minutes = self.app.project, number_in(self.minutes, "Minutes")
         if minutes is not None and minutes <= 0:
             raise WormsightError("Minutes must be above 0.")
-        if not self.hub.queue.reviewed:
+        if not self.app.queue.reviewed:
             raise WormsightError(
                 "Nothing is reviewed yet. Correct a few images in step 2, and accept them with Enter."
             )
         recipe = self.recipe.currentData()
         settings = read_settings(self._settings, minutes=minutes or _MINUTES, recipe=recipe, workers=0)
-        self.lesson = None
-        self.hub.tasks.start(
+        self.taught = None
+        self.app.tasks.start(
             "teach",
             lambda task: teach(project, settings, task.report, task.cancel.is_set),
             self._compare,
             "Teaching",
         )
 
-    def _compare(self, lesson: Lesson) -> None:
-        self.lesson, before, after = lesson, lesson.before, lesson.outcome.after
+    def _compare(self, taught: TaughtModel) -> None:
+        self.taught, before, after = taught, taught.before, taught.outcome.after
         rows = [
             [title, f"{before[key]:.2f}", f"{after[key]:.2f}"]
             for key, title in _SCORES.items()
             if after and key in before and key in after
         ]
         self.scores.setText(table_text(["", "Before", "After"], rows) if rows else "")
-        self.verdict.setText(lesson.verdict)
-        set_choices(self.image, [(self.hub.queue.label(name), name) for name in lesson.pictures])
+        self.verdict.setText(taught.verdict)
+        set_choices(self.image, [(self.app.queue.label(name), name) for name in taught.pictures])
         self._show_pictures()
-        self.hub.say("Teaching is done. Compare the models under Teach, then keep one.")
+        self.app.say("Teaching is done. Compare the models under Teach, then keep one.")
 
     def _show_pictures(self) -> None:
-        if self.lesson:
+        if self.taught:
             for picture, pixels in zip(
-                self._pictures, self.lesson.pictures[self.image.currentData()], strict=True
+                self._pictures, self.taught.pictures[self.image.currentData()], strict=True
             ):
                 picture.set_pixels(pixels)
 
     def _keep(self) -> None:
-        if self.lesson:
-            self.hub.use_model(self.lesson.model)
-            self.lesson = None
-            self.hub.say(
+        if self.taught:
+            self.app.use_model(self.taught.model)
+            self.taught = None
+            self.app.say(
                 "The new model is redoing the untouched images. Settings can bring back the old one."
             )
 
     def _revert(self) -> None:
-        self.lesson = None
-        self.hub.say("The old model stays in use.")
+        self.taught = None
+        self.app.say("The old model stays in use.")

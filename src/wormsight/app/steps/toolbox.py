@@ -1,5 +1,6 @@
 """The tools for the mouse, the size of the brush, and the foreground threshold."""
 
+import math
 from functools import partial
 
 from qtpy.QtWidgets import QWidget
@@ -8,12 +9,10 @@ from wormsight.app.control.tools.base import Tool
 from wormsight.app.control.tools.brushes import Boundary, Brush, BrushTool, Seed
 from wormsight.app.control.tools.clicks import Add, Cut, Delete, Head, Merge, Select, Width
 from wormsight.app.control.tools.midline import Draw, Points
-from wormsight.app.control.warming import warm_up
-from wormsight.app.hub import Hub
-from wormsight.app.view.boxes import grid, row
-from wormsight.app.view.brush_size import BrushSize
+from wormsight.app.state import AppState
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import Button, label, slider
+from wormsight.app.view.widgets import Button, grid, label, row, slider
+from wormsight.worm import Worm
 
 _TOOLS: dict[type[Tool], tuple[str, str]] = {
     Select: ("Esc", "Select worms and move the image. It cancels a drawing or a stroke in hand"),
@@ -29,11 +28,12 @@ _TOOLS: dict[type[Tool], tuple[str, str]] = {
     Boundary: ("L", "Paint where worms touch, and let the model find them again"),
     Seed: ("S", "Paint along a worm, and let the model find it"),
 }
+_FACTOR = 1.25
 
 
 class Toolbox(Panel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
         self.buttons: dict[type[Tool], Button] = {
             kind: self.button(kind.__name__, partial(self._choose, kind), key, tip)
             for kind, (key, tip) in _TOOLS.items()
@@ -43,18 +43,18 @@ class Toolbox(Panel):
         )
         for button in (*self.buttons.values(), self.erase):
             button.setCheckable(True)
-        self.brush = BrushSize(hub)
+        self.brush = BrushSize(app)
         self.threshold, self._value = slider(5, 95, 50), label(wrap=False)
         self.threshold.setToolTip(
             "Lower finds fainter worms; higher finds fewer false ones. Your corrections stay."
         )
         self.threshold.setTracking(False)
         self.threshold.sliderMoved.connect(lambda value: self._value.setText(f"{value / 100:.2f}"))
-        self.threshold.valueChanged.connect(lambda value: hub.act(self.desk.set_threshold, value / 100))
+        self.threshold.valueChanged.connect(lambda value: app.act(self.current.set_threshold, value / 100))
         self._value.setFixedWidth(34)
         self.find_button = self.button(
             "Find",
-            lambda: self.desk.set_threshold(None),
+            lambda: self.current.set_threshold(None),
             "G",
             "Find this image's worms at the model's own threshold",
         )
@@ -70,38 +70,38 @@ class Toolbox(Panel):
         )
         self.keys |= self.brush.keys
         self._mapped: object = None  # the resegmenter whose maps were last asked for
-        self.key("Backspace", lambda: hub.tool.backspace() if hub.tool else None)
+        self.key("Backspace", lambda: app.tool.backspace() if app.tool else None)
 
     def warm_up(self) -> None:
-        self.hub.tasks.start("warm", lambda _: warm_up())
+        self.app.tasks.start("warm", lambda _: warm_up())
 
-    def put_away(self) -> None:
-        if desk := self.hub.desk:
-            self.hub.tool, desk.erasing = Select(desk), False
+    def reset(self) -> None:
+        if current := self.app.current:
+            self.app.tool, current.erasing = Select(current), False
 
     def refresh(self) -> None:
-        desk, tool = self.desk, self.hub.tool
+        current, tool = self.current, self.app.tool
         for kind, button in self.buttons.items():
             button.setChecked(type(tool) is kind)
-        self.erase.setChecked(desk.erasing)
+        self.erase.setChecked(current.erasing)
         self.brush.refresh()
-        threshold = desk.record.guidance.foreground_threshold
+        threshold = current.record.guidance.foreground_threshold
         if not self.threshold.isSliderDown():
             self.threshold.blockSignals(True)
             self.threshold.setValue(round(100 * (threshold or 0.5)))
             self.threshold.blockSignals(False)
             self._value.setText("auto" if threshold is None else f"{threshold:.2f}")
-        if isinstance(tool, Boundary) and (resegmenter := desk.resegmenter) is not self._mapped:
+        if isinstance(tool, Boundary) and (resegmenter := current.resegmenter) is not self._mapped:
             self._mapped = resegmenter
-            self.hub.tasks.start("maps", lambda _: resegmenter.maps())
+            self.app.tasks.start("maps", lambda _: resegmenter.maps())
 
     def _tools(self, *kinds: type[Tool]) -> QWidget:
         return grid(3, [self.buttons[kind] for kind in kinds])
 
     def _choose(self, kind: type[Tool]) -> None:
-        desk, tool = self.desk, self.hub.tool
-        if kind is Delete and desk.worm and not desk.worm.rejected:
-            desk.delete()
+        current, tool = self.current, self.app.tool
+        if kind is Delete and current.worm and not current.worm.rejected:
+            current.delete()
         elif tool and type(tool) is kind:
             tool.again()
         else:
@@ -109,9 +109,29 @@ class Toolbox(Panel):
                 tool.cancel()
             elif tool:
                 tool.finish()
-            self.hub.tool, desk.erasing = kind(desk), False
+            self.app.tool, current.erasing = kind(current), False
 
     def _toggle_erasing(self) -> None:
-        if not isinstance(self.hub.tool, BrushTool):
+        if not isinstance(self.app.tool, BrushTool):
             self._choose(Brush)
-        self.desk.erasing = not self.desk.erasing
+        self.current.erasing = not self.current.erasing
+
+
+class BrushSize(Panel):
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self.slider = slider(-14, 6, 0)
+        self.slider.valueChanged.connect(lambda value: app.do(self._set, value))
+        self.add(row(label(" Size [ ]", wrap=False), self.slider))
+        for key, step in (("[", -1), ("]", 1)):
+            self.key(key, partial(lambda step: self.slider.setValue(self.slider.value() + step), step))
+
+    def refresh(self) -> None:
+        self.slider.setValue(round(math.log(self.current.brush_share, _FACTOR)))
+
+    def _set(self, value: int) -> None:
+        self.current.brush_share = _FACTOR**value
+
+
+def warm_up() -> None:
+    Worm.from_mask(Worm.from_clicks([(5, 10), (55, 10)], 6, (20, 60)).mask)

@@ -5,12 +5,11 @@ from functools import partial
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QLineEdit
 
-from wormsight.app.control.wording import WHY_EXCLUDED, measurements, standing
-from wormsight.app.hub import Hub
+from wormsight.app.control.wording import WHY_EXCLUDED, measurements, status_of
+from wormsight.app.state import AppState
 from wormsight.app.tasks import timer
-from wormsight.app.view.boxes import grid, row
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label, text_field
+from wormsight.app.view.widgets import grid, label, row, text_field
 from wormsight.editing import verdicts
 from wormsight.editing.verdicts import REASONS
 from wormsight.wording import counted
@@ -21,10 +20,10 @@ _MEASURE_AFTER_MS = 100  # so that the outline is drawn first
 
 
 class WormCard(Panel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
-        self.title, self.standing, self.values = label(style="heading"), label(), label(style="quiet")
-        for text, lines in ((self.standing, 2), (self.values, 3)):
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self.title, self.status, self.values = label(style="heading"), label(), label(style="quiet")
+        for text, lines in ((self.status, 2), (self.values, 3)):
             text.setMinimumHeight(17 * lines)
             text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.note, self.reason = text_field("Note (N)"), text_field("Your own reason (0)")
@@ -33,35 +32,33 @@ class WormCard(Panel):
         buttons = [
             self.button("Exclude", self._exclude, "X", "A real worm that should not count"),
             self.button(
-                "Include", lambda: self.desk.restore(), "R", "Restore a flagged, excluded or deleted worm"
+                "Include", lambda: self.current.restore(), "R", "Restore a flagged, excluded or deleted worm"
             ),
             self.button(
-                "Flip head", lambda: self.desk.flip(), "F", "Press it twice to confirm the head as it is"
+                "Flip head", lambda: self.current.flip(), "F", "Press it twice to confirm the head as it is"
             ),
-            self.button("Thinner", lambda: self.desk.nudge(-1), "-"),
-            self.button("Wider", lambda: self.desk.nudge(1), "+"),
+            self.button("Thinner", lambda: self.current.nudge(-1), "-"),
+            self.button("Wider", lambda: self.current.nudge(1), "+"),
         ]
         self.buttons = grid(3, buttons)
-        self.add(self.title, self.standing, self.values, self.buttons, row(self.note, self.reason))
+        self.add(self.title, self.status, self.values, self.buttons, row(self.note, self.reason))
         self.key("N", lambda: self._type_in(self.note))
         self.key("0", lambda: self._type_in(self.reason))
         for digit, reason in enumerate(REASONS[1:], start=1):
-            self.key(str(digit), partial(lambda reason: self.desk.exclude(reason), reason))
+            self.key(str(digit), partial(lambda reason: self.current.exclude(reason), reason))
         self._shown: Worm | None = None
-        self._measuring = timer(self, _MEASURE_AFTER_MS, lambda: hub.attempt(self._measure))
+        self._measuring = timer(self, _MEASURE_AFTER_MS, lambda: app.attempt(self._measure))
 
     def refresh(self) -> None:
-        worm = self.desk.worm
+        worm = self.current.worm
         for widget in (self.buttons, self.note, self.reason):
             widget.setEnabled(worm is not None)
         if worm is None:
-            for text, words in zip(
-                (self.title, self.standing, self.values), self._about_image(), strict=True
-            ):
+            for text, words in zip((self.title, self.status, self.values), self._about_image(), strict=True):
                 text.setText(words)
         elif worm is not self._shown:
             self.title.setText(f"Worm {worm.number}")
-            self.standing.setText(standing(worm))
+            self.status.setText(status_of(worm))
             if self._shown is None or self._shown.number != worm.number or worm.rejected:
                 self.values.clear()
             self._measuring.start()
@@ -71,7 +68,7 @@ class WormCard(Panel):
         self._shown = worm
 
     def _about_image(self) -> tuple[str, str, str]:
-        record = self.desk.record
+        record = self.current.record
         if any(worm.is_unexplained for worm in record.worms):
             advice = "Some worm-like matter has no outline. Tab leads there; draw its worms, then delete it."
             return "No count for this image", advice, _LEGEND
@@ -79,7 +76,7 @@ class WormCard(Panel):
             included = sum(worm.included for worm in record.worms)
             advice = f"{included} included. Click one, or press \u2193, to select it."
             return f"{counted(len(record.real_worms), 'worm')} in this image", advice, _LEGEND
-        if self.hub.tasks.busy("segment"):
+        if self.app.tasks.busy("segment"):
             return "Waiting for the model", "The worms will appear here by themselves.", ""
         return (
             "No worms looked for yet",
@@ -89,17 +86,18 @@ class WormCard(Panel):
 
     def _measure(self) -> None:
         """From the stored rows that worms.csv is made of, so that there is one number."""
-        if (desk := self.hub.desk) and (worm := desk.worm) and not worm.rejected:
-            folder, name, field = desk.project.folder, desk.editor.name, desk.editor.field
-            self.hub.tasks.start(
+        if (current := self.app.current) and (worm := current.worm) and not worm.rejected:
+            folder, name, field = current.project.folder, current.editor.name, current.editor.field
+            self.app.tasks.start(
                 "rows", lambda _: folder.worm_rows(name, field), partial(self._show_values, worm)
             )
 
     def _show_values(self, worm: Worm, rows: list[dict[str, str]]) -> None:
         for cells in rows:
-            if worm is self.desk.worm and cells["worm"] == str(worm.number):
+            if worm is self.current.worm and cells["worm"] == str(worm.number):
                 values = [
-                    f"{name} {value}" for name, value in measurements(cells, self.desk.editor.field.channels)
+                    f"{name} {value}"
+                    for name, value in measurements(cells, self.current.editor.field.channels)
                 ]
                 self.values.setText(
                     "\n".join(
@@ -108,17 +106,17 @@ class WormCard(Panel):
                 )
 
     def _exclude(self) -> None:
-        self.desk.exclude(self.desk.chosen.excluded or REASONS[0])
-        self.hub.say(f"{WHY_EXCLUDED}   0 your own reason")
+        self.current.exclude(self.current.chosen.excluded or REASONS[0])
+        self.app.say(f"{WHY_EXCLUDED}   0 your own reason")
 
     def _type_in(self, field: QLineEdit) -> None:
-        if self.desk.chosen:
+        if self.current.chosen:
             field.setFocus()
             field.selectAll()
 
     def _save(self, field: QLineEdit) -> None:
-        desk = self.hub.desk
-        if desk and self._shown and field.isModified():
+        current = self.app.current
+        if current and self._shown and field.isModified():
             field.setModified(False)
             operation = verdicts.set_note if field is self.note else verdicts.exclude
-            self.hub.act(desk.editor.apply, operation, self._shown.number, field.text().strip())
+            self.app.act(current.editor.apply, operation, self._shown.number, field.text().strip())

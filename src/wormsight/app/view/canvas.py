@@ -6,7 +6,7 @@ from qtpy.QtCore import QPointF, QRect
 from qtpy.QtGui import QTransform
 from qtpy.QtWidgets import QWidget
 
-from wormsight.app.control.contrast import Adjustment, Contrast
+from wormsight.app.control.display import Adjustment, Contrast
 from wormsight.images.field import Field
 from wormsight.worm import Point, Worm
 
@@ -86,11 +86,11 @@ class Canvas:
             self.camera.center = 0, y, x
             self.camera.zoom = max(min(self.surface.height() / height, self.surface.width() / width), 1e-4)
 
-    def let_go(self) -> None:
+    def forget(self) -> None:
         self._fitted = None
 
     def pan(self, by: QPointF) -> None:
-        self.let_go()
+        self.forget()
         _, y, x = self.camera.center
         self.camera.center = 0, y - by.y() / self.camera.zoom, x - by.x() / self.camera.zoom
 

@@ -7,11 +7,10 @@ from functools import partial
 from msgspec.structs import replace
 from qtpy.QtWidgets import QSizePolicy
 
-from wormsight.app.control.contrast import Adjustment, Contrast
-from wormsight.app.view.boxes import row
+from wormsight.app.control.display import Adjustment, Contrast
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, label, set_choices, slider
+from wormsight.app.view.widgets import choice, label, row, set_choices, slider
 
 _STEPS = 100  # to either side of the middle, which is the picture's own contrast
 _WIDEST, _BRIGHTEST = 8, 4  # factors at a slider's end
@@ -25,19 +24,19 @@ _TIPS = {
 class ContrastBar(Panel):
     def __init__(self, overlay: Overlay, own: Callable[[str], Contrast | None]) -> None:
         """`own` gives the contrast that a channel would have by itself."""
-        super().__init__(overlay.hub)
+        super().__init__(overlay.app)
         self._canvas, self._own = overlay.canvas, own
         self.channel, self.sliders = choice(), {part: slider(-_STEPS, _STEPS, 0) for part in _TIPS}
         self.channel.setMinimumWidth(96)
-        self.channel.activated.connect(lambda: self.hub.do(lambda: None))
+        self.channel.activated.connect(lambda: self.app.do(lambda: None))
         self.auto = self.button("Auto", self._reset, tip="Let the app choose this channel's contrast")
         parts = [self.channel]
         for (part, bar), name in zip(self.sliders.items(), ("Black", "White", "Brightness"), strict=True):
             bar.setToolTip(_TIPS[part])
             bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             bar.setMinimumWidth(24)
-            bar.valueChanged.connect(partial(self.hub.do, self._move, part))
-            bar.sliderReleased.connect(lambda: self.hub.attempt(self._save))
+            bar.valueChanged.connect(partial(self.app.do, self._move, part))
+            bar.sliderReleased.connect(lambda: self.app.attempt(self._save))
             parts += [label(f"  {name}", "quiet", wrap=False), bar]  # type: ignore[list-item]
         self.add(line := row(*parts, self.auto))
         line.setObjectName("bare")
@@ -83,4 +82,4 @@ class ContrastBar(Panel):
         self._save()
 
     def _save(self) -> None:
-        self.hub.project.remember(contrasts=self._canvas.adjustments)
+        self.app.project.remember(contrasts=self._canvas.adjustments)

@@ -1,27 +1,29 @@
 """The images, most doubtful first. Only the rows in view cost any time."""
 
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, Qt
 from qtpy.QtGui import QColor
-from qtpy.QtWidgets import QHeaderView, QTableView
+from qtpy.QtWidgets import QFileDialog, QHeaderView, QTableView
 
-from wormsight.app.hub import Hub
+from wormsight.app.control.project import Project
+from wormsight.app.state import AppState
 from wormsight.app.view import theme
-from wormsight.app.view.boxes import grid
-from wormsight.app.view.locate import Locate
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label
+from wormsight.app.view.widgets import grid, label
+from wormsight.errors import WormsightError
+from wormsight.results.relocating import Relocation, relocate
 from wormsight.wording import counted
 
 _COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT, "no count": theme.BAD, "problem": theme.BAD}
 
 
 class _Rows(QAbstractTableModel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
-        self._hub = hub
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self._app = app
         self.names: list[str] = []
 
     def rowCount(self, parent: Any = None) -> int:
@@ -31,7 +33,7 @@ class _Rows(QAbstractTableModel):
         return 2
 
     def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        queue, name = self._hub.queue, self.names[index.row()]
+        queue, name = self._app.queue, self.names[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return queue.state(name) if index.column() else queue.label(name)
         if role == Qt.ItemDataRole.ToolTipRole:
@@ -42,9 +44,9 @@ class _Rows(QAbstractTableModel):
 
 
 class ImageList(Panel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
-        self.rows, self.table = _Rows(hub), QTableView()
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self.rows, self.table = _Rows(app), QTableView()
         table = self.table
         table.setModel(self.rows)
         table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -59,12 +61,12 @@ class ImageList(Panel):
         table.horizontalHeader().hide()
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.setColumnWidth(1, 72)
-        table.clicked.connect(lambda index: hub.act(hub.show, self.rows.names[index.row()]))
+        table.clicked.connect(lambda index: app.act(app.show, self.rows.names[index.row()]))
         self.count = label(style="heading")
         self.blind = self.check(
             "Hide file names", self._set_blind, tip="Review without knowing the conditions"
         )
-        self.go_on = self.primary("", hub.segment)
+        self.go_on = self.primary("", app.segment)
         turning = [
             self.button("Back", lambda: self._turn(-1), "Left"),
             self.button("Next", lambda: self._turn(1), "Right"),
@@ -73,7 +75,7 @@ class ImageList(Panel):
             self.count,
             label("Most doubtful first", "quiet"),
             table,
-            Locate(hub),
+            Locate(app),
             self.go_on,
             grid(2, turning),
             self.blind,
@@ -82,26 +84,26 @@ class ImageList(Panel):
         self.column.setContentsMargins(8, 0, 0, 4)
         self._current = self._tried = ""
         self._waiting = 0
-        hub.listed.connect(self._relist)
-        hub.changed.connect(self._refresh)
+        app.listed.connect(self._relist)
+        app.changed.connect(self._refresh)
 
     def _relist(self) -> None:
-        names, waiting = self.hub.queue.names, self.hub.queue.waiting
+        names, waiting = self.app.queue.names, self.app.queue.waiting
         if len(names) != len(self.rows.names):
             self.rows.beginResetModel()
             self.rows.names = names
             self.rows.endResetModel()
         self.rows.names, self._waiting = names, waiting
         self.go_on.setText(f"Find worms in {counted(waiting, 'image')}")
-        self.blind.setChecked(self.hub.project.memo.blind)
+        self.blind.setChecked(self.app.project.preferences.blind)
 
     def _refresh(self) -> None:
-        hub = self.hub
-        if not hub.is_open:
+        app = self.app
+        if not app.is_open:
             return
-        self.count.setText(f"{hub.queue.reviewed:,} of {len(self.rows.names):,} reviewed")
-        self.go_on.setVisible(bool(self._waiting) and not hub.tasks.busy("segment"))
-        if hub.desk and (name := hub.desk.editor.name) in self.rows.names:
+        self.count.setText(f"{app.queue.reviewed:,} of {len(self.rows.names):,} reviewed")
+        self.go_on.setVisible(bool(self._waiting) and not app.tasks.busy("segment"))
+        if app.current and (name := app.current.editor.name) in self.rows.names:
             self.table.selectRow(place := self.rows.names.index(name))
             if name != self._current:
                 self.table.scrollTo(self.rows.index(place, 0))
@@ -110,11 +112,52 @@ class ImageList(Panel):
 
     def _turn(self, step: int) -> None:
         """An image that cannot be read is stepped over at the next press."""
-        hub = self.hub
-        self._tried = hub.queue.beside(self._tried or self._current, step)
-        hub.show(self._tried)
+        app = self.app
+        self._tried = app.queue.beside(self._tried or self._current, step)
+        app.show(self._tried)
         self._tried = ""
 
     def _set_blind(self, blind: bool) -> None:
-        self.hub.project.remember(blind=blind)
-        self.hub.relist()
+        self.app.project.remember(blind=blind)
+        self.app.relist()
+
+
+class Locate(Panel):
+    """It shows itself once an image could not be opened."""
+
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
+        self.add(self.primary("Locate images\u2026", self._choose))
+        self.hide()
+        app.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        self.setVisible(self.app.is_open and bool(self.app.queue.unreadable))
+
+    def _choose(self) -> None:
+        self.app.require_idle()
+        folder = self.app.project.folder
+        if place := QFileDialog.getExistingDirectory(
+            self, "Where are the images now?", str(folder.path.parent)
+        ):
+            self.app.tasks.start(
+                "locate", lambda task: relocate(folder, Path(place), task.progress), self._reopen, "Looking"
+            )
+
+    def _reopen(self, outcome: Relocation) -> None:
+        if not outcome.moves:
+            raise WormsightError(
+                "None of the missing images is in that folder, under its name and with its pixels."
+                if outcome.lost
+                else "No image is missing from its place."
+            )
+        project = self.app.project
+        project.remember(inputs=tuple(map(outcome.follow, project.preferences.inputs)))
+        lost = f" {len(outcome.lost):,} still missing." * bool(outcome.lost)
+
+        def reopened() -> Project:
+            again = Project.reopen(project.folder.path)
+            again.notes.insert(0, f"Found {counted(len(outcome.moves), 'image')}.{lost}")
+            return again
+
+        self.app.open(project.folder.path, reopened)

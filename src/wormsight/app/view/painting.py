@@ -1,5 +1,6 @@
 """Painting worms and sketches with a QPainter that maps pixels of the image to the screen."""
 
+import math
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
@@ -7,7 +8,7 @@ import numpy as np
 from qtpy.QtCore import QPointF, QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPen, QPolygonF, QTransform
 
-from wormsight.app.control.outlines import outlines_of
+from wormsight.app.control.display import outlines_of
 from wormsight.app.control.tools.base import Sketch
 from wormsight.app.view import theme
 from wormsight.editing.drawing import UNFINISHED
@@ -17,6 +18,7 @@ from wormsight.worm import Worm
 _outlines: WeakKeyDictionary[Mask, list[QPolygonF]] = WeakKeyDictionary()
 _THREE_WAYS = (0.5, 0), (-0.25, 0.43), (-0.25, -0.43)
 _ROUND = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
+_LONGEST = 110  # on the screen
 
 
 def polygon(points: Iterable[Sequence[float]]) -> QPolygonF:
@@ -137,3 +139,27 @@ def tinted(planes: dict[str, np.ndarray], alpha: int) -> QImage:
     image = QImage(indices.data, width, height, width, QImage.Format.Format_Indexed8)
     image.setColorTable([0, *(faint(colour, alpha).rgba() for colour in planes)])
     return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def round_length(zoom: float, pixel_size: float | None) -> tuple[float, str]:
+    """The bar's length on the screen, and its words."""
+    per_screen_pixel = (pixel_size or 1) / zoom
+    most = _LONGEST * per_screen_pixel
+    power = 10.0 ** math.floor(math.log10(most))
+    length = max(step * power for step in (1, 2, 5) if step == 1 or step * power <= most)
+    unit = "\u00b5m" if pixel_size else "px"
+    words = f"{length / 1000:g} mm" if pixel_size and length >= 1000 else f"{length:g} {unit}"
+    return length / per_screen_pixel, words
+
+
+def paint_scale_bar(painter: QPainter, within: QRectF, zoom: float, pixel_size: float | None) -> None:
+    """The painter is in the screen's pixels."""
+    length, words = round_length(zoom, pixel_size)
+    box = QRectF(within.left() + 6, within.bottom() - 24, length + 20, 18)
+    box.setWidth(box.width() + painter.fontMetrics().horizontalAdvance(words))
+    painter.fillRect(box, QColor(0, 0, 0, 170))
+    painter.fillRect(QRectF(box.left() + 6, box.top() + 7, length, 4), QColor("white"))
+    painter.setPen(QColor("white"))
+    painter.drawText(
+        box.adjusted(0, 0, -6, 0), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter, words
+    )

@@ -15,7 +15,7 @@ _REACH = 8  # screen pixels: a press that moves less is a click
 class Pointer(QObject):
     def __init__(self, overlay: Overlay, owner: QWidget) -> None:
         super().__init__(owner)
-        self._overlay, self._owner, self._hub, self._canvas = overlay, owner, overlay.hub, overlay.canvas
+        self._overlay, self._owner, self._app, self._canvas = overlay, owner, overlay.app, overlay.canvas
         self._pressed_at: QPointF | None = None
         self._dragging: Tool | None = None
         self._panning = False
@@ -28,7 +28,7 @@ class Pointer(QObject):
         self._canvas.surface.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        kind, tool = event.type(), self._hub.tool
+        kind, tool = event.type(), self._app.tool
         if kind == QEvent.Type.Resize:
             self._overlay.resize(self._canvas.surface.size())
         if tool is None or not self._owner.isVisible():
@@ -37,10 +37,10 @@ class Pointer(QObject):
             self._handlers[kind](tool, event)
             return True
         if kind == QEvent.Type.Wheel:
-            self._canvas.let_go()
+            self._canvas.forget()
         elif kind == QEvent.Type.Leave:
             tool.cursor = None
-            self._hub.pointed.emit("")
+            self._app.pointed.emit("")
             self._overlay.update()
         elif kind == QEvent.Type.FocusIn:
             self._owner.setFocus()
@@ -49,21 +49,21 @@ class Pointer(QObject):
     def _press(self, tool: Tool, event: QMouseEvent) -> None:
         self._owner.setFocus()
         self._pressed_at, self._panning = event.position(), False
-        tool.desk.reach = _REACH / self._canvas.camera.zoom
+        tool.current.reach = _REACH / self._canvas.camera.zoom
         is_left = event.button() == Qt.MouseButton.LeftButton
         self._dragging = tool if is_left and tool.press(self._canvas.to_image(event.position())) else None
         self._overlay.update()
 
     def _double_click(self, tool: Tool, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and tool.finish():
-            self._hub.act(lambda: None)
+            self._app.act(lambda: None)
         else:
             self._press(tool, event)
 
     def _move(self, tool: Tool, event: QMouseEvent) -> None:
         tool.cursor = point = self._canvas.to_image(event.position())
-        tool.desk.reach = _REACH / self._canvas.camera.zoom
-        self._hub.pointed.emit(values_at(tool.desk.editor.field, point))
+        tool.current.reach = _REACH / self._canvas.camera.zoom
+        self._app.pointed.emit(values_at(tool.current.editor.field, point))
         if self._dragging:
             self._dragging.drag(point)
         elif self._pressed_at is not None:
@@ -78,7 +78,7 @@ class Pointer(QObject):
         dragging, pressed_at = self._dragging, self._pressed_at
         self._dragging = self._pressed_at = None
         if dragging:
-            self._hub.act(dragging.release)
+            self._app.act(dragging.release)
         elif pressed_at is not None and not self._panning:
             is_left = event.button() == Qt.MouseButton.LeftButton
-            self._hub.act(tool.click if is_left else tool.right_click, self._canvas.to_image(pressed_at))
+            self._app.act(tool.click if is_left else tool.right_click, self._canvas.to_image(pressed_at))

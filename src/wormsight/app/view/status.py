@@ -3,17 +3,17 @@
 from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QSizePolicy
 
 from wormsight.app.control.wording import plain
-from wormsight.app.hub import Hub
+from wormsight.app.state import AppState
 from wormsight.app.tasks import Task
 from wormsight.app.view import theme
-from wormsight.app.view.pages import show_text
+from wormsight.app.view.dialogs import show_text
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import label
 
 
 class Status(Panel):
-    def __init__(self, hub: Hub) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState) -> None:
+        super().__init__(app)
         self.text, self.is_problem = "", False
         self.message, self.bar = label(), QProgressBar()
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -26,20 +26,23 @@ class Status(Panel):
         line.addWidget(self.message, 1)
         self.pixel = label(style="quiet", wrap=False)
         line.addWidget(self.pixel)
-        hub.pointed.connect(self.pixel.setText)
+        app.pointed.connect(self.pixel.setText)
         for widget in (self.details, self.bar, self.stop):
             line.addWidget(widget)
             widget.hide()
         self.column.addLayout(line)
         self.column.setContentsMargins(10, 0, 10, 2)
-        hub.said.connect(self._say)
-        hub.tasks.ticked.connect(self._show_progress)
+        app.said.connect(self._say)
+        app.tasks.ticked.connect(self._show_progress)
 
     def _say(self, text: str, problem: bool) -> None:
         self.text = plain(text)
         first, _, rest = self.text.partition("\n")
         hidden = (
-            problem and self.hub.is_open and self.hub.project.memo.blind and ("/" in first or "\\" in first)
+            problem
+            and self.app.is_open
+            and self.app.project.preferences.blind
+            and ("/" in first or "\\" in first)
         )
         self.message.setText("There is a problem with a file. Details shows its name." if hidden else first)
         self.details.setVisible(bool(rest or hidden or len(first) > 200))
@@ -49,7 +52,7 @@ class Status(Panel):
 
     def _shown_task(self) -> Task | None:
         return next(
-            (task for task in reversed(self.hub.tasks.running) if task.title and task.is_wanted), None
+            (task for task in reversed(self.app.tasks.running) if task.title and task.is_wanted), None
         )
 
     def _show_progress(self) -> None:

@@ -11,8 +11,8 @@ STYLE = f"""
 QWidget {{ background: {PANEL}; color: {TEXT}; font-size: 13px; }}
 QWidget:disabled {{ color: #737c89; }}
 QLabel, QCheckBox, QRadioButton, QSlider, #clear {{ background: transparent; }}
-#stage, #stage .QWidget, QTextBrowser {{ background: {BACKGROUND}; }}
-#stage #bare {{ background: transparent; }}
+#page, #page .QWidget, QTextBrowser {{ background: {BACKGROUND}; }}
+#page #bare {{ background: transparent; }}
 #title {{ font-size: 22px; }}
 #heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
 #strong {{ font-weight: bold; }}

@@ -6,10 +6,9 @@ from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QCheckBox, QHBoxLayout, QSizePolicy
 
 from wormsight.app.control.tools.clicks import Select
-from wormsight.app.view.boxes import row
 from wormsight.app.view.overlay import PARTS, Overlay
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import label
+from wormsight.app.view.widgets import label, row
 
 _MOST_BESIDE = 2  # more channels get a line of their own
 _LEAST_WIDTH = 300  # on a small screen, this strip is squeezed rather than the panel pushed off
@@ -17,7 +16,7 @@ _LEAST_WIDTH = 300  # on a small screen, this strip is squeezed rather than the 
 
 class ViewBar(Panel):
     def __init__(self, overlay: Overlay) -> None:
-        super().__init__(overlay.hub)
+        super().__init__(overlay.app)
         self._overlay, self._canvas = overlay, overlay.canvas
         self.channels: dict[str, QCheckBox] = {}
         self.parts = {
@@ -43,14 +42,14 @@ class ViewBar(Panel):
         self.column.addLayout(self._below)
         self.add(self.hint)
         self.setMinimumWidth(_LEAST_WIDTH)
-        self.hub.changed.connect(self._refresh)
+        self.app.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        tool = self.hub.tool
+        tool = self.app.tool
         self.hint.setText(tool.hint if tool else "")
         cursor = Qt.CursorShape.ArrowCursor if isinstance(tool, Select) else Qt.CursorShape.CrossCursor
         self._canvas.surface.setCursor(cursor)
-        self.deleted.setChecked(bool(tool and tool.desk.shows_deleted))
+        self.deleted.setChecked(bool(tool and tool.current.shows_deleted))
         if list(self.channels) != list(self._canvas.layers):
             for box in self.channels.values():
                 box.hide()
@@ -67,4 +66,4 @@ class ViewBar(Panel):
         self._overlay.parts[part] = shown
 
     def _show_deleted(self, shown: bool) -> None:
-        self.desk.shows_deleted = shown
+        self.current.shows_deleted = shown

@@ -1,18 +1,24 @@
-"""Small widgets. None but a text field takes the keyboard, so that the keys always work."""
+"""Small widgets and layouts. None but a text field takes the keyboard, so that the keys always work."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from qtpy.QtCore import QRect, QSize, Qt
 from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent
 from qtpy.QtWidgets import (
     QComboBox,
+    QFormLayout,
+    QGridLayout,
+    QHBoxLayout,
     QLabel,
+    QLayout,
     QLineEdit,
     QPushButton,
     QSizePolicy,
     QSlider,
+    QVBoxLayout,
     QWidget,
 )
 
@@ -20,6 +26,7 @@ from wormsight.app.view import theme
 from wormsight.errors import WormsightError
 
 _KEY_NAMES = {"Return": "Enter", "Left": "\u2190", "Right": "\u2192", "-": "\u2212"}
+Layout = TypeVar("Layout", bound=QLayout)
 
 
 class Button(QPushButton):
@@ -134,3 +141,42 @@ def slider(low: int, high: int, value: int) -> QSlider:
     widget.setValue(value)
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
+
+
+def row(*widgets: QWidget) -> QWidget:
+    holder, layout = _holder(QHBoxLayout)
+    for widget in widgets:
+        layout.addWidget(widget)
+    return holder
+
+
+def column(shares: dict[QWidget, int]) -> QWidget:
+    """Widgets by their shares of the spare height."""
+    holder, layout = _holder(QVBoxLayout, margin=6)
+    for widget, share in shares.items():
+        layout.addWidget(widget, share)
+    return holder
+
+
+def grid(columns: int, widgets: Sequence[QWidget]) -> QWidget:
+    holder, layout = _holder(QGridLayout)
+    for place, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(place, columns))
+        layout.setColumnStretch(place % columns, 1)
+    return holder
+
+
+def form(rows: dict[str, QWidget]) -> QWidget:
+    holder, layout = _holder(QFormLayout)
+    layout.setHorizontalSpacing(8)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for name, widget in rows.items():
+        layout.addRow(name, widget)
+    return holder
+
+
+def _holder(kind: type[Layout], margin: int = 0) -> tuple[QWidget, Layout]:
+    layout = kind(holder := QWidget())
+    layout.setContentsMargins(*[margin] * 4)
+    layout.setSpacing(4)
+    return holder, layout

@@ -6,8 +6,8 @@ from qtpy.QtCore import QPoint, QRect, Qt
 from qtpy.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from qtpy.QtWidgets import QAbstractScrollArea
 
-from wormsight.app.control.gallery import Gallery, Key
-from wormsight.app.control.gallery_table import GalleryTable
+from wormsight.app.control.gallery import Gallery, WormId
+from wormsight.app.control.gallery_text import GalleryText
 from wormsight.app.control.thumbnails import HEIGHT, WIDTH
 from wormsight.app.control.wording import verdict_on
 from wormsight.app.view import theme
@@ -22,7 +22,7 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class WormGrid(QAbstractScrollArea):
-    def __init__(self, gallery: Gallery, table: GalleryTable, pictures: WormPictures, click: Click) -> None:
+    def __init__(self, gallery: Gallery, table: GalleryText, pictures: WormPictures, click: Click) -> None:
         super().__init__()
         self._gallery, self._table, self._pictures, self._click = gallery, table, pictures, click
         self._size, self.notice = 2, ""
@@ -93,7 +93,7 @@ class WormGrid(QAbstractScrollArea):
             [*keys[places.start : places.stop], *current, *keys[places.stop :][: 2 * len(places)]]
         )
 
-    def _paint_tile(self, painter: QPainter, tile: QRect, key: Key) -> None:
+    def _paint_tile(self, painter: QPainter, tile: QRect, key: WormId) -> None:
         gallery, metrics = self._gallery, painter.fontMetrics()
         is_chosen, worm = key in gallery.selection.chosen, gallery.worm(key)
         if is_chosen:

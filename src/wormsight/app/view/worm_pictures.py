@@ -7,35 +7,34 @@ from qtpy.QtCore import QRect, QRectF, QSize, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from qtpy.QtWidgets import QWidget
 
-from wormsight.app.control.contrast import Contrast
-from wormsight.app.control.gallery import Gallery, Key
-from wormsight.app.control.thumbnails import HEIGHT, WIDTH, Order, Thumbnail, Thumbnails
+from wormsight.app.control.display import Contrast
+from wormsight.app.control.gallery import Gallery, WormId
+from wormsight.app.control.thumbnails import HEIGHT, WIDTH, Thumbnail, ThumbnailId, Thumbnails
 from wormsight.app.view import theme
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.painting import faint, paint_dot, paint_lines, pen, polygon
-from wormsight.app.view.scale_bar import paint_scale_bar
+from wormsight.app.view.painting import faint, paint_dot, paint_lines, paint_scale_bar, pen, polygon
 
-_LANE = "thumbnails"
+_TASK = "thumbnails"
 
 
 class WormPictures:
     def __init__(self, overlay: Overlay, gallery: Gallery) -> None:
-        self._hub, self._canvas, self._gallery = overlay.hub, overlay.canvas, gallery
+        self._app, self._canvas, self._gallery = overlay.app, overlay.canvas, gallery
         self.thumbnails = Thumbnails(gallery.project.folder)
         self.channel = ""  # empty for the segmented one
         self.shows_outlines = True
         self._drawn = lru_cache(maxsize=300)(_drawn)
 
-    def of(self, key: Key) -> Thumbnail | str | None:
-        return self.thumbnails.get(Order(*key, self.channel))
+    def of(self, key: WormId) -> Thumbnail | str | None:
+        return self.thumbnails.get(ThumbnailId(*key, self.channel))
 
-    def want(self, keys: Iterable[Key]) -> None:
-        sheets, tasks = self._gallery.sheets, self._hub.tasks
-        revisions = {Order(*key, self.channel): sheets[key[0]].summary.revision for key in keys}
-        if self.thumbnails.want(revisions) and not tasks.busy(_LANE):
-            tasks.start(_LANE, lambda task: self.thumbnails.make(task.cancel.is_set))
+    def want(self, keys: Iterable[WormId]) -> None:
+        images, tasks = self._gallery.images, self._app.tasks
+        revisions = {ThumbnailId(*key, self.channel): images[key[0]].summary.revision for key in keys}
+        if self.thumbnails.want(revisions) and not tasks.busy(_TASK):
+            tasks.start(_TASK, lambda task: self.thumbnails.make(task.cancel.is_set))
 
-    def paint(self, painter: QPainter, box: QRect, key: Key) -> None:
+    def paint(self, painter: QPainter, box: QRect, key: WormId) -> None:
         made, worm = self.of(key), self._gallery.worm(key)
         if not isinstance(made, Thumbnail):
             painter.fillRect(box, QColor(theme.PANEL))

@@ -7,8 +7,8 @@ from qtpy.QtCore import QAbstractTableModel, Qt
 from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QTableView
 
-from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Gallery, Group
-from wormsight.app.control.gallery_table import GalleryTable
+from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Category, Gallery
+from wormsight.app.control.gallery_text import GalleryText
 from wormsight.app.view import theme
 from wormsight.app.view.worm_grid import Click
 
@@ -18,7 +18,7 @@ _ROW_HEIGHT = 24
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, gallery: Gallery, table: GalleryTable) -> None:
+    def __init__(self, gallery: Gallery, table: GalleryText) -> None:
         super().__init__()
         self._gallery, self._table = gallery, table
         self.headings: list[tuple[str, str]] = []
@@ -35,7 +35,7 @@ class _Cells(QAbstractTableModel):
             return None
         gallery, (order, text) = self._gallery, self.headings[section]
         # The most doubtful of the worms that count are those with the least chance.
-        falls = gallery.descending != (order == DOUBT and gallery.group != Group.MISSED)
+        falls = gallery.descending != (order == DOUBT and gallery.category != Category.MISSED)
         return text + (order == gallery.order) * (" \u25be" if falls else " \u25b4")
 
     def data(self, index: Any, role: int = _ROLE.DisplayRole) -> Any:
@@ -62,7 +62,7 @@ class WormTable(QTableView):
     columns = 1  # worms in a row
 
     def __init__(
-        self, gallery: Gallery, table: GalleryTable, click: Click, sort: Callable[[str], None]
+        self, gallery: Gallery, table: GalleryText, click: Click, sort: Callable[[str], None]
     ) -> None:
         super().__init__()
         self._gallery, self.cells = gallery, _Cells(gallery, table)

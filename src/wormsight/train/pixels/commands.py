@@ -17,11 +17,10 @@ from wormsight.pixels.ranking import Ranked, ranked
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cells import csv_text
 from wormsight.segment.tree_model import TreeModel
-from wormsight.train.pixels.lessons import lessons_from_results, sheets_of
+from wormsight.train.pixels.labelled import from_results, from_scribbles, prepare_images
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.scribbles import lessons_from_scribbles
-from wormsight.train.pixels.sheets import Sheet, table_of
-from wormsight.train.pixels.training import train_on_sheets
+from wormsight.train.pixels.rows import PreparedImage, training_set
+from wormsight.train.pixels.training import train_on_images
 from wormsight.train.place import check_place, write_model
 
 if TYPE_CHECKING:
@@ -36,10 +35,10 @@ class MarkedImages:
     scribbles: Path | str | None = None
     options: ReadOptions = ReadOptions()
 
-    def sheets(self, recipe: TreeRecipe) -> tuple[list[Sheet], Preparation]:
+    def images(self, recipe: TreeRecipe) -> tuple[list[PreparedImage], Preparation]:
         inputs = [*map(Path, self.inputs)]
         if self.scribbles:
-            return sheets_of(lessons_from_scribbles(inputs, Path(self.scribbles), self.options), recipe)
+            return prepare_images(from_scribbles(inputs, Path(self.scribbles), self.options), recipe)
         if self.options != ReadOptions():
             raise WormsightError(
                 "A results folder records how its images are read. ",
@@ -50,14 +49,14 @@ class MarkedImages:
                 Option("scribbles"),
                 ".",
             )
-        return sheets_of(lessons_from_results(inputs), recipe)
+        return prepare_images(from_results(inputs), recipe)
 
 
 def train_tree(
     labels: MarkedImages, out: Path | str, recipe: TreeRecipe = TreeRecipe(), progress: Progress = unwatched
 ) -> TreeModel:
     check_place(Path(out))
-    model = train_on_sheets(*labels.sheets(recipe), recipe, progress)
+    model = train_on_images(*labels.images(recipe), recipe, progress)
     write_model(model.file, Path(out))
     return model
 
@@ -69,7 +68,7 @@ def rank_attributes(
     progress: Progress = unwatched,
 ) -> list[Ranked]:
     """The most informative first. `out` is a folder for ranking.csv."""
-    table = table_of(labels.sheets(recipe)[0], recipe.bank, recipe.rows, progress)
+    table = training_set(labels.images(recipe)[0], recipe.bank, recipe.rows, progress)
     ranking = ranked(table.rows, table.is_worm, recipe.bank.names)
     if out:
         write_ranking(ranking, Path(out))
@@ -92,7 +91,7 @@ def compare_classifiers(
     """Also attribute subsets and size cut-offs. `out` is a folder for the tables and the histogram."""
     from wormsight.train.pixels import compare, report  # scikit-learn and Matplotlib are slow to load
 
-    comparison = compare.compare(labels.sheets(recipe)[0], recipe, folds, cutoffs, progress)
+    comparison = compare.compare(labels.images(recipe)[0], recipe, folds, cutoffs, progress)
     if out:
         report.write_comparison(comparison, Path(out))
     return comparison

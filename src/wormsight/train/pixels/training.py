@@ -8,7 +8,7 @@ import numpy as np
 from wormsight.errors import Option, WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
-from wormsight.pixels.attributes import Attributes
+from wormsight.pixels.bank import Attributes
 from wormsight.pixels.classifier import Preparation, Sizes, TreeSettings, regions_of, worm_probability
 from wormsight.pixels.j48.learn import balanced
 from wormsight.pixels.j48.tree import Tree
@@ -16,22 +16,25 @@ from wormsight.progress import Progress, unwatched
 from wormsight.segment.maps import Maps
 from wormsight.segment.tree_model import TreeModel, maps_of
 from wormsight.train.pixels.recipe import TreeRecipe
-from wormsight.train.pixels.sheets import UNMARKED, WORM, Sheet, checked_scribbles, table_of
+from wormsight.train.pixels.rows import UNMARKED, WORM, PreparedImage, checked_scribbles, training_set
 
 _SMALL_PERCENTILE, _MIN_SHARE = 10, 0.6  # dim worms lose their ends, and must still pass the size filter
 
 
-def train_on_sheets(
-    sheets: Sequence[Sheet], preparation: Preparation, recipe: TreeRecipe, progress: Progress = unwatched
+def train_on_images(
+    images: Sequence[PreparedImage],
+    preparation: Preparation,
+    recipe: TreeRecipe,
+    progress: Progress = unwatched,
 ) -> TreeModel:
-    table = table_of(sheets, recipe.bank, recipe.rows, progress)
+    table = training_set(images, recipe.bank, recipe.rows, progress)
     tree = learn(table.rows, table.is_worm, recipe)
     if not tree.names:
         raise WormsightError(
             "No attribute tells the worm marks from the background marks. Mark more, or add filter families."
         )
     return TreeModel.of(
-        tree, TreeSettings(preparation, recipe.bank, recipe.smoothing, sizes_of(sheets, tree, recipe))
+        tree, TreeSettings(preparation, recipe.bank, recipe.smoothing, sizes_of(images, tree, recipe))
     )
 
 
@@ -50,11 +53,11 @@ class ScribbleTrainer:
 
     def train(self, scribbles: Sequence[np.ndarray | None]) -> TreeModel:
         """For each field, None or an array of its shape: 1 on worm, 2 on background, 0 elsewhere."""
-        sheets = []
+        images = []
         for field, attributes, marks in zip(self._fields, self._attributes, scribbles, strict=True):
             if marks is not None and (marks != UNMARKED).any():
-                sheets.append(Sheet.of(attributes, checked_scribbles(marks, field.shape)))
-        return train_on_sheets(sheets, self._preparation, self._recipe)
+                images.append(PreparedImage.of(attributes, checked_scribbles(marks, field.shape)))
+        return train_on_images(images, self._preparation, self._recipe)
 
     def preview(self, model: TreeModel, index: int) -> Maps:
         """What `model.predict` gives for that field, from the kept planes. The model comes from `train`."""
@@ -62,10 +65,10 @@ class ScribbleTrainer:
         return maps_of(worm_probability(model.tree, self._attributes[index], recipe.bank, recipe.smoothing))
 
 
-def sizes_of(sheets: Sequence[Sheet], tree: Tree, recipe: TreeRecipe) -> Sizes:
+def sizes_of(images: Sequence[PreparedImage], tree: Tree, recipe: TreeRecipe) -> Sizes:
     """From the whole worms among the labels or, failing those, from the regions under the worm scribbles."""
-    found = [size for sheet in sheets for size in zip(sheet.worm_areas, sheet.worm_widths, strict=True)]
-    found = found or [size for sheet in sheets for size in _scribbled_worms(sheet, tree, recipe)]
+    found = [size for image in images for size in zip(image.worm_areas, image.worm_widths, strict=True)]
+    found = found or [size for image in images for size in _scribbled_worms(image, tree, recipe)]
     if not found:
         return Sizes(recipe.min_area or 0)
     areas, widths = np.transpose(found)
@@ -81,13 +84,13 @@ def sizes_of(sheets: Sequence[Sheet], tree: Tree, recipe: TreeRecipe) -> Sizes:
     return Sizes(min_area, float(np.median(areas)), float(np.median(widths)))
 
 
-def _scribbled_worms(sheet: Sheet, tree: Tree, recipe: TreeRecipe) -> list[tuple[float, float]]:
+def _scribbled_worms(image: PreparedImage, tree: Tree, recipe: TreeRecipe) -> list[tuple[float, float]]:
     """The area and width of the region that holds most of each worm scribble."""
-    labels, areas = regions_of(worm_probability(tree, sheet.attributes, recipe.bank, recipe.smoothing))
-    on_worm = (sheet.marks == WORM) & (labels > 0)
-    strokes = cv2.connectedComponents((sheet.marks == WORM).view(np.uint8))[1][on_worm]
+    labels, areas = regions_of(worm_probability(tree, image.attributes, recipe.bank, recipe.smoothing))
+    on_worm = (image.marks == WORM) & (labels > 0)
+    strokes = cv2.connectedComponents((image.marks == WORM).view(np.uint8))[1][on_worm]
     under, found = labels[on_worm], []
     for label in {np.bincount(under[strokes == stroke]).argmax() for stroke in np.unique(strokes)}:
         pixels = np.pad(Mask.of(labels == label).pixels, 1).view(np.uint8)
-        found.append((areas[label], 2 * cv2.distanceTransform(pixels, cv2.DIST_L2, 5).max()))
+        found.append((areas[label], 2 * float(cv2.distanceTransform(pixels, cv2.DIST_L2, 5).max())))
     return found

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from wormsight.app.control.desk import Desk
+from wormsight.app.control.current import CurrentImage
 from wormsight.editing.records import worm_at
 from wormsight.errors import WormsightError
 from wormsight.worm import Point, Worm
@@ -23,8 +23,8 @@ class Tool:
     hint = ""
     layer = ""  # what its strokes paint
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, current: CurrentImage) -> None:
+        self.current = current
         self.cursor: Point | None = None
         self.is_done = False  # it hands back to the selecting tool
 
@@ -43,14 +43,14 @@ class Tool:
         """Ends a drag."""
 
     def click(self, point: Point) -> None:
-        worm = worm_at(self.desk.visible_worms, point)
-        self.desk.selected = worm.number if worm else None
+        worm = worm_at(self.current.visible_worms, point)
+        self.current.selected = worm.number if worm else None
 
     def right_click(self, point: Point) -> None:
         """Most tools have no use for it."""
 
     def backspace(self) -> None:
-        self.desk.delete()
+        self.current.delete()
 
     def finish(self) -> bool:
         """End the work in hand, on Enter or a double click. False if there is none."""
@@ -59,7 +59,7 @@ class Tool:
     def cancel(self) -> None:
         """Take back the work in hand, on Esc."""
 
-    def let_go(self) -> None:
+    def forget(self) -> None:
         """Another image is shown, and the work in hand stays as it is."""
 
     def again(self) -> None:
@@ -69,7 +69,7 @@ class Tool:
         return Sketch()
 
     def worm_under(self, point: Point) -> Worm:
-        worm = worm_at(self.desk.record.real_worms, point)
+        worm = worm_at(self.current.record.real_worms, point)
         if worm is None:
             raise WormsightError("There is no outlined worm there.")
         return worm
@@ -78,8 +78,8 @@ class Tool:
 class LineTool(Tool):
     """One drag draws a line, which `use` turns into an edit."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, current: CurrentImage) -> None:
+        super().__init__(current)
         self.line: list[Point] = []
 
     def press(self, point: Point) -> bool:

@@ -14,7 +14,7 @@ from wormsight.worm import Point
 
 class BrushTool(LineTool):
     def sketch(self) -> Sketch:
-        return Sketch(line=self.line, radius=self.desk.brush_radius, brush_at=self.cursor)
+        return Sketch(line=self.line, radius=self.current.brush_radius, brush_at=self.cursor)
 
 
 class Brush(BrushTool):
@@ -22,20 +22,22 @@ class Brush(BrushTool):
     layer = "mask"
 
     def use(self, line: list[Point]) -> None:
-        desk, radius = self.desk, self.desk.brush_radius
-        stroke = masks.stroke_mask(line, radius + 1, desk.record.shape)
-        touched = [worm for worm in desk.record.real_worms if worm.mask.shared_area(stroke)]
-        worm = desk.worm if desk.worm in touched else worm_at(touched, line[0])
-        if desk.erasing:
+        current, radius = self.current, self.current.brush_radius
+        stroke = masks.stroke_mask(line, radius + 1, current.record.shape)
+        touched = [worm for worm in current.record.real_worms if worm.mask.shared_area(stroke)]
+        worm = current.worm if current.worm in touched else worm_at(touched, line[0])
+        if current.erasing:
             worm = worm or max(touched, key=lambda worm: worm.mask.shared_area(stroke), default=None)
         if worm:
-            desk.selected = worm.number
-            desk.editor.apply(masks.erase if desk.erasing else masks.paint, worm.number, line, radius)
-        elif stroke.area and not desk.erasing:
-            if max(math.dist(line[0], point) for point in line) < 2 * desk.reach:  # a stray click is no worm
+            current.selected = worm.number
+            current.editor.apply(masks.erase if current.erasing else masks.paint, worm.number, line, radius)
+        elif stroke.area and not current.erasing:
+            if (
+                max(math.dist(line[0], point) for point in line) < 2 * current.reach
+            ):  # a stray click is no worm
                 raise WormsightError("That touches no worm. To paint a new one, drag along it.")
-            desk.editor.apply(masks.paint, None, line, radius)
-            desk.select_newest()
+            current.editor.apply(masks.paint, None, line, radius)
+            current.select_newest()
 
 
 class Boundary(BrushTool):
@@ -43,15 +45,15 @@ class Boundary(BrushTool):
     layer: Literal["boundary", "seed"] = "boundary"
 
     def use(self, line: list[Point]) -> None:
-        desk = self.desk
-        stroke = Stroke(self.layer, tuple(line), desk.brush_radius, desk.erasing)
-        reach = masks.stroke_mask(line, stroke.radius, desk.record.shape)
-        touched = [worm for worm in desk.record.real_worms if worm.mask.shared_area(reach)]
+        current = self.current
+        stroke = Stroke(self.layer, tuple(line), current.brush_radius, current.erasing)
+        reach = masks.stroke_mask(line, stroke.radius, current.record.shape)
+        touched = [worm for worm in current.record.real_worms if worm.mask.shared_area(reach)]
         if self.layer == "boundary" and touched and all(by_hand(worm) for worm in touched):
             raise WormsightError(
                 f"Worm {touched[0].number} is your own work, which the model leaves alone. Use Cut or Brush."
             )
-        desk.editor.apply(desk.resegmenter.stroke, stroke)
+        current.editor.apply(current.resegmenter.stroke, stroke)
 
 
 class Seed(Boundary):

@@ -14,23 +14,23 @@ class Select(Tool):
     hint = "Click a worm to select it. Drag to move the image, and scroll to zoom."
 
     def again(self) -> None:
-        self.desk.selected = None
+        self.current.selected = None
 
 
 class Add(Tool):
     hint = "Click the middle of a worm that has no outline."
 
     def click(self, point: Point) -> None:
-        editor = self.desk.editor
-        editor.apply(drawing.add_at, editor.field, self.desk.project.tracer, point)
-        self.desk.select_newest()
+        editor = self.current.editor
+        editor.apply(drawing.add_at, editor.field, self.current.project.tracer, point)
+        self.current.select_newest()
 
 
 class Delete(Tool):
     hint = "Click each outline that is no worm. For a real worm that should not count, use Exclude instead."
 
     def click(self, point: Point) -> None:
-        self.desk.editor.apply(verdicts.delete, self.worm_under(point).number)
+        self.current.editor.apply(verdicts.delete, self.worm_under(point).number)
 
 
 class Head(Tool):
@@ -39,21 +39,23 @@ class Head(Tool):
     def click(self, point: Point) -> None:
         def distance(worm: Worm) -> float:
             ends = np.asarray(worm.midline)[[0, -1]]
-            return float(np.linalg.norm(ends - point, axis=1).min()) - worm.width * (worm is self.desk.worm)
+            return float(np.linalg.norm(ends - point, axis=1).min()) - worm.width * (
+                worm is self.current.worm
+            )
 
         worms = [
-            w for w in self.desk.record.real_worms if w.midline is not None and distance(w) < w.length / 3
+            w for w in self.current.record.real_worms if w.midline is not None and distance(w) < w.length / 3
         ]
         if not worms:
             raise WormsightError("Click nearer to the end of a worm.")
-        self.desk.selected = min(worms, key=distance).number
-        self.desk.editor.apply(verdicts.set_head, self.desk.selected, point)
+        self.current.selected = min(worms, key=distance).number
+        self.current.editor.apply(verdicts.set_head, self.current.selected, point)
 
 
 class Merge(Tool):
     @property
     def hint(self) -> str:  # type: ignore[override]
-        if self.desk.worm is None:
+        if self.current.worm is None:
             return "Click one piece of the worm, then the other."
         partner = self._partner()
         return "Click the other piece" + (
@@ -62,8 +64,8 @@ class Merge(Tool):
 
     def click(self, point: Point) -> None:
         other = self.worm_under(point)
-        if self.desk.worm in (None, other):
-            self.desk.selected = other.number
+        if self.current.worm in (None, other):
+            self.current.selected = other.number
         else:
             self._merge(other)
 
@@ -75,10 +77,10 @@ class Merge(Tool):
         return Sketch(worm=self._partner())
 
     def _partner(self) -> Worm | None:
-        return self.desk.worm and masks.partner_of(self.desk.record, self.desk.worm)
+        return self.current.worm and masks.partner_of(self.current.record, self.current.worm)
 
     def _merge(self, other: Worm) -> None:
-        self.desk.editor.apply(masks.merge, self.desk.chosen.number, other.number)
+        self.current.editor.apply(masks.merge, self.current.chosen.number, other.number)
         self.is_done = True
 
 
@@ -86,22 +88,22 @@ class Cut(LineTool):
     @property
     def hint(self) -> str:  # type: ignore[override]
         return "Drag a line right across the worm" + (
-            ", or press C again to cut where the line is." if self.desk.worm else "."
+            ", or press C again to cut where the line is." if self.current.worm else "."
         )
 
     def use(self, line: list[Point]) -> None:
-        if math.dist(line[0], line[-1]) < self.desk.reach / 2:
+        if math.dist(line[0], line[-1]) < self.current.reach / 2:
             self.click(line[0])
         else:
-            self.desk.editor.apply(masks.cut, line)
+            self.current.editor.apply(masks.cut, line)
 
     def again(self) -> None:
-        if self.desk.worm and (waist := masks.waist_of(self.desk.worm)):
-            self.desk.editor.apply(masks.cut, waist)
+        if self.current.worm and (waist := masks.waist_of(self.current.worm)):
+            self.current.editor.apply(masks.cut, waist)
             self.is_done = True
 
     def sketch(self) -> Sketch:
-        return Sketch(line=self.line or (masks.waist_of(self.desk.worm) if self.desk.worm else []))
+        return Sketch(line=self.line or (masks.waist_of(self.current.worm) if self.current.worm else []))
 
 
 class Width(LineTool):
@@ -109,15 +111,15 @@ class Width(LineTool):
 
     def use(self, line: list[Point]) -> None:
         width = math.dist(line[0], line[-1])
-        if width < self.desk.reach / 2:
+        if width < self.current.reach / 2:
             self.click(line[0])
             return
-        worm = self.desk.worm or self.worm_under(tuple(np.mean([line[0], line[-1]], axis=0)))
-        self.desk.selected = worm.number
-        self.desk.editor.apply(drawing.redraw, worm.number, width=width)
+        worm = self.current.worm or self.worm_under(tuple(np.mean([line[0], line[-1]], axis=0)))
+        self.current.selected = worm.number
+        self.current.editor.apply(drawing.redraw, worm.number, width=width)
 
     def sketch(self) -> Sketch:
-        worm, ends = self.desk.worm, self.line[:1] + self.line[-1:]
+        worm, ends = self.current.worm, self.line[:1] + self.line[-1:]
         if not (ends and worm and worm.midline is not None and math.dist(*ends) >= 2):
             return Sketch(line=ends)
-        return Sketch(drawing.redrawn(worm, self.desk.record.shape, width=math.dist(*ends)), ends)
+        return Sketch(drawing.redrawn(worm, self.current.record.shape, width=math.dist(*ends)), ends)

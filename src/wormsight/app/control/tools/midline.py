@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from dataclasses import replace
 
-from wormsight.app.control.desk import Desk
+from wormsight.app.control.current import CurrentImage
 from wormsight.app.control.tools.base import Sketch, Tool
 from wormsight.editing import drawing, verdicts
 from wormsight.editing.records import typical_width
@@ -15,14 +15,14 @@ from wormsight.worm import Point, Worm
 class Points(Tool):
     hint = "Drag a point of the selected worm. Click to add a point, and right-click one to remove it."
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, current: CurrentImage) -> None:
+        super().__init__(current)
         self._held: int | None = None
         self._moved: list[Point] = []
 
     @property
     def worm(self) -> Worm | None:
-        return self.desk.worm if self.desk.worm and self.desk.worm.midline is not None else None
+        return self.current.worm if self.current.worm and self.current.worm.midline is not None else None
 
     def press(self, point: Point) -> bool:
         self._held, self._moved = self._handle_at(point), []
@@ -54,7 +54,7 @@ class Points(Tool):
             self.change(handles[:index] + handles[index + 1 :])
 
     def change(self, clicks: list[Point]) -> None:
-        self.desk.editor.apply(drawing.redraw, self.desk.chosen.number, clicks)
+        self.current.editor.apply(drawing.redraw, self.current.chosen.number, clicks)
 
     def sketch(self) -> Sketch:
         if self.worm and self._moved:
@@ -63,20 +63,22 @@ class Points(Tool):
 
     def preview(self, clicks: list[Point]) -> Worm | None:
         with suppress(WormsightError):
-            return drawing.redrawn(self.desk.chosen, self.desk.record.shape, clicks)
+            return drawing.redrawn(self.current.chosen, self.current.record.shape, clicks)
         return None
 
     def _handle_at(self, point: Point) -> int | None:
         handles = drawing.handles_of(self.worm) if self.worm else []
-        near = [index for index, handle in enumerate(handles) if math.dist(handle, point) <= self.desk.reach]
+        near = [
+            index for index, handle in enumerate(handles) if math.dist(handle, point) <= self.current.reach
+        ]
         return min(near, key=lambda index: math.dist(handles[index], point), default=None)
 
 
 class Draw(Points):
     """Until it is finished the worm is left out, so that a drawing which is broken off counts nowhere."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, current: CurrentImage) -> None:
+        super().__init__(current)
         self._first: Point | None = None
         self._number: int | None = None  # of the worm being drawn
         self._began_at = 0  # in the editor's history
@@ -91,7 +93,7 @@ class Draw(Points):
 
     @property
     def worm(self) -> Worm | None:
-        return self.desk.worm if self.desk.selected == self._number else None
+        return self.current.worm if self.current.selected == self._number else None
 
     @property
     def is_unfinished(self) -> bool:
@@ -101,45 +103,45 @@ class Draw(Points):
         if self.worm:
             self.change([*self.worm.clicks, point])
         elif self._first is None:
-            self._first, self.desk.selected = point, None
-            self._began_at = self.desk.editor.history.position
+            self._first, self.current.selected = point, None
+            self._began_at = self.current.editor.history.position
         else:
             clicks = [self._first, point]
-            taper = self.desk.project.memo.taper
-            self.desk.editor.apply(drawing.draw, clicks, self._width(clicks), taper, finished=False)
-            self.desk.select_newest()
-            self._first, self._number, self._proposed = None, self.desk.selected, self.desk.chosen.width
+            taper = self.current.project.preferences.taper
+            self.current.editor.apply(drawing.draw, clicks, self._width(clicks), taper, finished=False)
+            self.current.select_newest()
+            self._first, self._number, self._proposed = None, self.current.selected, self.current.chosen.width
 
     def change(self, clicks: list[Point]) -> None:
-        worm = self.desk.chosen
+        worm = self.current.chosen
         width = self._width(clicks) if worm.width == self._proposed and len(set(clicks)) > 1 else None
-        self.desk.editor.apply(drawing.redraw, worm.number, clicks, width)
-        self._proposed = self.desk.chosen.width if width else None
+        self.current.editor.apply(drawing.redraw, worm.number, clicks, width)
+        self._proposed = self.current.chosen.width if width else None
 
     def backspace(self) -> None:
         if self.worm and len(self.worm.clicks) > 2:
             self.change(list(self.worm.clicks[:-1]))
         elif self.worm:
             self._first = self.worm.clicks[0]
-            self.desk.delete()
+            self.current.delete()
         else:
             self._first = None
 
     def finish(self) -> bool:
         was_drawing = self.is_unfinished
         if self.worm and self.worm.excluded == drawing.UNFINISHED:
-            self.desk.editor.apply(verdicts.restore, self.worm.number)
-        self.let_go()
+            self.current.editor.apply(verdicts.restore, self.worm.number)
+        self.forget()
         return was_drawing
 
     def cancel(self) -> None:
         super().cancel()
         if self.is_unfinished:
-            self.desk.editor.history.take_back(self._began_at)
-            self.desk.selected = None
-        self.let_go()
+            self.current.editor.history.take_back(self._began_at)
+            self.current.selected = None
+        self.forget()
 
-    def let_go(self) -> None:
+    def forget(self) -> None:
         self._first = self._number = None
 
     def again(self) -> None:
@@ -154,10 +156,10 @@ class Draw(Points):
         return sketch
 
     def _width(self, clicks: list[Point]) -> float:
-        record = self.desk.record
+        record = self.current.record
         others = replace(record, worms=tuple(worm for worm in record.worms if worm is not self.worm))
         if len(set(clicks)) < 2:
             return typical_width(others) or 1
-        if self._proposer is None or self._proposer.field is not self.desk.editor.field:
-            self._proposer = drawing.WidthProposer(self.desk.editor.field, self.desk.project.tracer)
+        if self._proposer is None or self._proposer.field is not self.current.editor.field:
+            self._proposer = drawing.WidthProposer(self.current.editor.field, self.current.project.tracer)
         return self._proposer(others, clicks)

@@ -1,10 +1,11 @@
 """The choices that the app remembers in a results folder. No result depends on this file."""
 
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
-from wormsight.app.control.contrast import Adjustment
+from wormsight.app.control.display import Adjustment
 from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.images.options import ReadOptions
 from wormsight.results import encoding
@@ -12,7 +13,7 @@ from wormsight.results import encoding
 _FILE, LAYOUT_FILE = "app.json", "painted-layout.csv"
 
 
-class Memo(msgspec.Struct, frozen=True):
+class Preferences(msgspec.Struct, frozen=True):
     inputs: tuple[Path, ...] = ()
     images: int = 0  # how many were found in them
     options: ReadOptions = ReadOptions()  # as release 0.1.0 kept them, until the manifest has them
@@ -23,7 +24,7 @@ class Memo(msgspec.Struct, frozen=True):
     previous_model: str | None = None  # its digest
 
     @classmethod
-    def read(cls, folder: Path) -> "Memo":
+    def read(cls, folder: Path) -> Self:
         return encoding.read(folder / _FILE, cls, folder) if (folder / _FILE).is_file() else cls()
 
     def write(self, folder: Path) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from qtpy.QtCore import QObject, Signal
 
-from wormsight.app.control.desk import Desk
+from wormsight.app.control.current import CurrentImage
 from wormsight.app.control.project import Project
 from wormsight.app.control.queue import ReviewQueue
 from wormsight.app.control.tools.base import Tool
@@ -27,7 +27,7 @@ _TABLES_AFTER_MS = 1500
 _FOLLOW_RUN_MS = 400
 
 
-class Hub(QObject):
+class AppState(QObject):
     opened = Signal()  # another project, or none
     changed = Signal()  # the image, its worms, the selection or the tool
     listed = Signal()  # the order of the images
@@ -40,7 +40,7 @@ class Hub(QObject):
         self.is_open = False
         self.project: Project
         self.queue: ReviewQueue
-        self.desk: Desk | None = None
+        self.current: CurrentImage | None = None
         self.tool: Tool | None = None
         self.tasks = Tasks(self)
         self.tasks.ended.connect(self._on_task_end)
@@ -101,7 +101,7 @@ class Hub(QObject):
         self._tables.stop()
         self._follow.stop()
         self._reports.stop()
-        self.is_open, self.desk, self.tool, self._shown = False, None, None, None
+        self.is_open, self.current, self.tool, self._shown = False, None, None, None
         try:
             if self.project.folder.names() and not self.project.folder.tables_are_current():
                 self.project.folder.write_tables()
@@ -113,14 +113,14 @@ class Hub(QObject):
     def show(self, name: str, number: int | None = None) -> None:
         self.queue.unreadable.add(name)
         try:
-            self.desk = self.desk or Desk(self.project, name)
-            self.desk.open(name, number)
+            self.current = self.current or CurrentImage(self.project, name)
+            self.current.open(name, number)
         except WormsightError:
             self.project.require_in_place(name)
             raise
         self.queue.unreadable.discard(name)
-        self.tool = self.tool or Select(self.desk)
-        self.tool.let_go()
+        self.tool = self.tool or Select(self.current)
+        self.tool.forget()
 
     def relist(self) -> None:
         self.queue.refresh()
@@ -131,8 +131,8 @@ class Hub(QObject):
         manifest = project.folder.manifest
         chosen = settings or manifest.settings
         method = project.model.file.digest, replace(chosen, limits=manifest.settings.limits)
-        if self.desk and manifest.model and method != (manifest.model, manifest.settings):
-            self.desk.editor.forget()  # undoing would bring back worms and heads of the old method
+        if self.current and manifest.model and method != (manifest.model, manifest.settings):
+            self.current.editor.forget()  # undoing would bring back worms and heads of the old method
         self.tasks.start(
             "segment",
             lambda task: project.segment(chosen, task.report, task.cancel, new_images),
@@ -162,11 +162,11 @@ class Hub(QObject):
         if not self.tasks.busy("segment"):
             self._follow.stop()
         self.relist()
-        if self.desk:
-            self.desk.follow_run()
+        if self.current:
+            self.current.follow_run()
 
     def _on_task_end(self, task: Task) -> None:
-        if task.lane == "segment":
+        if task.kind == "segment":
             self.do(self._follow_run)
         if task.cancel.is_set() and task.future.exception():
             self.say("Stopped.")
@@ -174,15 +174,15 @@ class Hub(QObject):
             self.do(lambda: task.then(task.future.result()))
 
     def _announce(self) -> None:
-        if self.desk and self.tool and self.tool.is_done:
-            self.tool = Select(self.desk)
-        if self.desk and self.desk.record is not self._shown:
-            self._shown = self.desk.record
-            if summary := self.desk.editor.summary:
+        if self.current and self.tool and self.tool.is_done:
+            self.tool = Select(self.current)
+        if self.current and self.current.record is not self._shown:
+            self._shown = self.current.record
+            if summary := self.current.editor.summary:
                 self.queue.note(summary)
                 self._tables.start()
-        if self.desk and self.desk.editor.saved is not self._noted:
-            self._noted = self.desk.editor.saved
+        if self.current and self.current.editor.saved is not self._noted:
+            self._noted = self.current.editor.saved
             for summary in self._noted:
                 self.queue.note(summary)
                 self._tables.start()

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from wormsight.app.control.census import HEAD
-from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Gallery, Key
+from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Gallery, WormId
 from wormsight.app.control.wording import verdict_on
+from wormsight.app.control.worm_index import HEAD
 from wormsight.measure.catalogue import measures_of
 from wormsight.measure.declaration import Bias
 from wormsight.wording import number
 
 
-class GalleryTable:
+class GalleryText:
     def __init__(self, gallery: Gallery, label: Callable[[str], str]) -> None:
         self._gallery, self._label = gallery, label
 
@@ -31,7 +31,7 @@ class GalleryTable:
         condition = {CONDITION: "Condition"} if self._shows_conditions else {}
         return {IMAGE: "Worm", **condition, VERDICT: "Counts?", DOUBT: "One whole worm?", **self.measures()}
 
-    def cell(self, key: Key, column: str) -> str:
+    def cell(self, key: WormId, column: str) -> str:
         gallery = self._gallery
         if column == IMAGE:
             return f"{self._label(key[0])} \u00b7 {key[1]}"
@@ -40,10 +40,10 @@ class GalleryTable:
         if column == VERDICT:
             return verdict_on(gallery.worm(key))
         if column == DOUBT:
-            return "" if (chance := gallery.chance(key)) is None else f"{chance:.0%}"
+            return "" if (probability := gallery.probability(key)) is None else f"{probability:.0%}"
         return "" if (value := gallery.value(key, column)) is None else number(value)
 
-    def caption(self, key: Key) -> tuple[str, str]:
+    def caption(self, key: WormId) -> tuple[str, str]:
         """Whose it is, and the value by which it is sorted."""
         order = self._gallery.order
         whose = " \u00b7 ".join(filter(None, [self.cell(key, CONDITION), self.cell(key, IMAGE)]))
@@ -51,4 +51,4 @@ class GalleryTable:
 
     @property
     def _shows_conditions(self) -> bool:
-        return bool(self._gallery.conditions) and not self._gallery.project.memo.blind
+        return bool(self._gallery.conditions) and not self._gallery.project.preferences.blind

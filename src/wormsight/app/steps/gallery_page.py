@@ -6,9 +6,9 @@ from functools import partial
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QHBoxLayout
 
-from wormsight.app.control.contrast import Contrast
-from wormsight.app.control.gallery import DOUBT, Gallery, Group
-from wormsight.app.control.gallery_table import GalleryTable
+from wormsight.app.control.display import Contrast
+from wormsight.app.control.gallery import DOUBT, Category, Gallery
+from wormsight.app.control.gallery_text import GalleryText
 from wormsight.app.control.thumbnails import Thumbnail
 from wormsight.app.view.contrast_bar import ContrastBar
 from wormsight.app.view.overlay import Overlay
@@ -19,31 +19,33 @@ from wormsight.app.view.worm_pictures import WormPictures
 from wormsight.app.view.worm_table import WormTable
 
 _HINTS = {
-    Group.INCLUDED: "Press X on a wrong outline and Del on what is no worm, until a page has none.",
-    Group.MISSED: "The model left these out. Press R on each that is one whole worm.",
-    Group.ALL: "Every outline, those that are left out too.",
+    Category.INCLUDED: "Press X on a wrong outline and Del on what is no worm, until a page has none.",
+    Category.MISSED: "The model left these out. Press R on each that is one whole worm.",
+    Category.ALL: "Every outline, those that are left out too.",
 }
 
 
-class GalleryStage(Panel):
+class GalleryPage(Panel):
     def __init__(self, overlay: Overlay, gallery: Gallery, open_worm: Callable[[], None]) -> None:
-        super().__init__(overlay.hub)
+        super().__init__(overlay.app)
         self._gallery, self._open_worm = gallery, open_worm
         self.words, self.pictures = (
-            GalleryTable(gallery, self.hub.queue.label),
+            GalleryText(gallery, self.app.queue.label),
             WormPictures(overlay, gallery),
         )
-        click = partial(self.hub.act, self._click)
+        click = partial(self.app.act, self._click)
         self.grid = WormGrid(gallery, self.words, self.pictures, click)
-        self.table = WormTable(gallery, self.words, click, partial(self.hub.act, self._sort))
+        self.table = WormTable(gallery, self.words, click, partial(self.app.act, self._sort))
         self.contrast = ContrastBar(overlay, self._own_contrast)
-        self.groups = {group: self.button(group, partial(self._show_group, group)) for group in Group}
+        self.categories = {
+            category: self.button(category, partial(self._show_category, category)) for category in Category
+        }
         self.order, self.hint = choice(), label()
         self.order.setMaxVisibleItems(30)
-        self.order.activated.connect(lambda: self.hub.act(self._sort, self.order.currentData()))
+        self.order.activated.connect(lambda: self.app.act(self._sort, self.order.currentData()))
         self.reverse = self.button("Reverse", lambda: self._sort(gallery.order))
         self.as_table = self.button("Table", self.reveal, "T")
-        for button in (*self.groups.values(), self.as_table):
+        for button in (*self.categories.values(), self.as_table):
             button.setCheckable(True)
         self._lay_out()
         self._bind_keys()
@@ -59,16 +61,21 @@ class GalleryStage(Panel):
         self.pictures.channel = self.contrast.channel.currentText() * (
             self.contrast.channel.currentIndex() > 0
         )
-        for group, button in self.groups.items():
-            button.setText(f"{group}  {gallery.counts[group]:,}")
-            button.setChecked(group == gallery.group)
-        self.hint.setText(_HINTS[gallery.group])
-        self.grid.notice = "Reading the worms\u2026" if self.hub.tasks.busy("gallery") else "There are none."
-        basis = gallery.group, len(gallery.measured), bool(gallery.conditions), gallery.project.memo.blind
+        for category, button in self.categories.items():
+            button.setText(f"{category}  {gallery.counts[category]:,}")
+            button.setChecked(category == gallery.category)
+        self.hint.setText(_HINTS[gallery.category])
+        self.grid.notice = "Reading the worms\u2026" if self.app.tasks.busy("gallery") else "There are none."
+        basis = (
+            gallery.category,
+            len(gallery.measured),
+            bool(gallery.conditions),
+            gallery.project.preferences.blind,
+        )
         if basis != self._headed_by:
             self._headed_by, headings = basis, self.words.headings()
             self.table.set_headings(headings)
-            first = "Most likely a worm" if gallery.group == Group.MISSED else "Most likely wrong"
+            first = "Most likely a worm" if gallery.category == Category.MISSED else "Most likely wrong"
             names = {DOUBT: first} | headings | {DOUBT: first}
             set_choices(self.order, [(text, order) for order, text in names.items()])
         self.order.setCurrentIndex(self.order.findData(gallery.order))
@@ -97,8 +104,8 @@ class GalleryStage(Panel):
             if is_double:
                 self._open_worm()
 
-    def _show_group(self, group: Group) -> None:
-        self._gallery.arrange(group, DOUBT, descending=True)
+    def _show_category(self, category: Category) -> None:
+        self._gallery.arrange(category, DOUBT, descending=True)
         self.reveal()
 
     def _sort(self, order: str) -> None:
@@ -113,9 +120,9 @@ class GalleryStage(Panel):
         self._gallery.selection.move(worms + rows * view.columns + pages * view.per_page, extend)
         view.reveal()
 
-    def _next_group(self, step: int) -> None:
-        groups = list(Group)
-        self._show_group(groups[(groups.index(self._gallery.group) + step) % len(groups)])
+    def _next_category(self, step: int) -> None:
+        categories = list(Category)
+        self._show_category(categories[(categories.index(self._gallery.category) + step) % len(categories)])
 
     def _next_channel(self) -> None:
         box = self.contrast.channel
@@ -133,13 +140,13 @@ class GalleryStage(Panel):
             self.key(f"Shift+{key}", partial(self._move, *steps, True))
         self.key("Esc", partial(self._move, 0, 0, 0, False))
         self.key("Ctrl+A", self._gallery.selection.choose_all)
-        self.key("Tab", partial(self._next_group, 1))
-        self.key("Backtab", partial(self._next_group, -1))
+        self.key("Tab", partial(self._next_category, 1))
+        self.key("Backtab", partial(self._next_category, -1))
         self.key("C", self._next_channel)
 
     def _lay_out(self) -> None:
         line = QHBoxLayout()
-        for button in self.groups.values():
+        for button in self.categories.values():
             line.addWidget(button)
         line.addStretch(1)
         line.addWidget(label("Sort by", "quiet", wrap=False))

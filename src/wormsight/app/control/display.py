@@ -1,9 +1,12 @@
-"""How a channel's values become the greys of the screen. No measurement depends on it."""
+"""How pixels and masks look on the screen. No measurement depends on it."""
 
 import math
 
+import cv2
 import msgspec
 import numpy as np
+
+from wormsight.geometry.mask import Mask
 
 _SHADOWS = 0.3  # the grey to which the inside of dark worms is lifted
 _LEAST_GAMMA = 0.45
@@ -45,3 +48,13 @@ class Adjustment(msgspec.Struct, frozen=True):
         black = own.black if self.black is None else self.black
         white = own.white if self.white is None else self.white
         return Contrast(black, max(white, black + (own.white - own.black) / 100), self.gamma or own.gamma)
+
+
+def outlines_of(mask: Mask) -> list[np.ndarray]:
+    """Closed lines of (x, y), smoothed so that the pixels' steps do not show."""
+    pixels = np.ascontiguousarray(mask.pixels).view(np.uint8)
+    found, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(mask.left, mask.top))
+    smooth = (
+        c.take(np.arange(len(c)) + np.arange(-2, 3)[:, None], axis=0, mode="wrap").mean(0) for c in found
+    )
+    return [cv2.approxPolyDP(line.astype(np.float32), 0.35, True)[:, 0] for line in smooth]

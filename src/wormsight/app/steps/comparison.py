@@ -1,27 +1,29 @@
-"""The choices that the plots, the report and the lipid count share."""
+"""The controls that Results and Lipids share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from qtpy.QtWidgets import QWidget
 
 from wormsight.app.control.conditions import Conditions
-from wormsight.app.hub import Hub
-from wormsight.app.view.choices import Choices
-from wormsight.app.view.widgets import choice, set_choices
+from wormsight.app.state import AppState
+from wormsight.app.view.overlay import Overlay
+from wormsight.app.view.panel import Panel, RememberedFields
+from wormsight.app.view.widgets import choice, label, set_choices
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.study import Study
 
 _UNITS = [("As the layout suggests", ""), *((f"Each {unit}", str(unit)) for unit in Unit)]
 _POOLS = [("nothing", ()), *((name, (name,)) for name in ("plate", "replicate", "names"))]
 _METHODS = [("t-test, Holm", str(Method.T_TEST)), ("ANOVA, Bonferroni", str(Method.ANOVA))]
 
 
-class Comparing:
+class ComparisonControls:
     """A step puts `control` first, and folds the `details` away."""
 
-    def __init__(self, hub: Hub, control_is_called: str, changed: Callable[[], None]) -> None:
-        self.hub, self._called = hub, control_is_called
+    def __init__(self, app: AppState, control_is_called: str, changed: Callable[[], None]) -> None:
+        self.app, self._called = app, control_is_called
         self.control, self.unit, self.test, self.pool = (
             choice(),
             choice(_UNITS),
@@ -30,8 +32,8 @@ class Comparing:
         )
         self.unit.setToolTip("What counts as one observation. The worms of one image are not independent.")
         self.pool.setToolTip("Each group is compared with the controls of its own plate and replicate.")
-        self.choices = Choices(
-            hub, changed, control=self.control, unit=self.unit, test=self.test, pool=self.pool
+        self.choices = RememberedFields(
+            app, changed, control=self.control, unit=self.unit, test=self.test, pool=self.pool
         )
         self.details: dict[str, QWidget] = {
             "One sample (n)": self.unit,
@@ -44,7 +46,7 @@ class Comparing:
         return Method(self.test.currentData())
 
     def read_layout(self) -> None:
-        project = self.hub.project
+        project = self.app.project
         self.conditions = Conditions(project.folder.path, project.names(), project.places())
         groups = [(group.label, place) for place, group in enumerate(self.conditions.groups)]
         set_choices(self.control, [("Choose\u2026", None), *groups] if len(groups) > 1 else groups)
@@ -60,3 +62,31 @@ class Comparing:
             raise WormsightError(f"Choose the {self._called.lower()} at the right.")
         control = self.conditions.groups[self.control.currentData()]
         return design | {"control": control.condition, "control_dose": str(control.dose)}
+
+
+class ClickedWorm(Panel):
+    def __init__(self, overlay: Overlay) -> None:
+        super().__init__(overlay.app)
+        self._canvas = overlay.canvas
+        self.text = label(style="quiet")
+        self.correct = self.button("Correct this worm", lambda: self.app.step_wanted.emit("Review"))
+        self.add(self.text, self.correct)
+
+    def show_worm(self, study: Study, channels: Sequence[str], image: str, number: int) -> None:
+        """In the channels that were plotted, over the one that it was found in."""
+        folder, name = study.tables.source_of(image)
+        if folder is not self.app.project.folder:
+            raise WormsightError(f"That is worm {number} of {name}. To see it, open {folder.path}")
+        self.app.do(self.app.show, name, number)
+        for place, channel in enumerate(self._canvas.layers):
+            self._canvas.set_visible(channel, channel in channels or not place)
+
+    def refresh(self) -> None:
+        current = self.app.current
+        worm = current and current.worm
+        self.correct.setVisible(bool(worm))
+        self.text.setText(
+            f"Shown: worm {worm.number} of {self.app.queue.label(current.editor.name)}"
+            if current and worm
+            else "Click a worm's dot or picture to see it."
+        )

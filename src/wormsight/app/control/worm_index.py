@@ -16,7 +16,7 @@ HEAD = "head_confidence"  # no measure, but worth sorting by
 
 
 @dataclass(frozen=True)
-class Sheet:
+class ImageWorms:
     """One image's worms, by number."""
 
     summary: Summary
@@ -24,7 +24,7 @@ class Sheet:
 
 
 @dataclass(frozen=True)
-class Measured:
+class ImageMeasures:
     """One image's numbers in worms.csv, by worm and column."""
 
     revision: str
@@ -32,38 +32,41 @@ class Measured:
     values: dict[int, dict[str, float]]
 
 
-def sheets_of(folder: ResultsFolder, known: Mapping[str, Sheet]) -> dict[str, Sheet]:
+def read_worms(folder: ResultsFolder, known: Mapping[str, ImageWorms]) -> dict[str, ImageWorms]:
     """Of the images whose worms are in the tables."""
-    left_out, sheets = folder.left_out() if folder.manifest.notices else {}, {}
+    left_out, images = folder.left_out() if folder.manifest.notices else {}, {}
     for name, summary in folder.index().items():
         if name in left_out or summary.damaged:
             continue
         if name in known and known[name].summary.revision == summary.revision:
-            sheets[name] = known[name]
+            images[name] = known[name]
         else:
             summary, worms = skim(folder, name)
-            sheets[name] = Sheet(summary, {worm.number: worm for worm in worms})
-    return sheets
+            images[name] = ImageWorms(summary, {worm.number: worm for worm in worms})
+    return images
 
 
-def measures_of(
-    folder: ResultsFolder, sheets: Mapping[str, Sheet], known: Mapping[str, Measured], progress: Progress
-) -> dict[str, Measured]:
+def read_measures(
+    folder: ResultsFolder,
+    images: Mapping[str, ImageWorms],
+    known: Mapping[str, ImageMeasures],
+    progress: Progress,
+) -> dict[str, ImageMeasures]:
     measured = {}
-    for done, (name, sheet) in enumerate(sheets.items()):
-        if name in known and known[name].revision == sheet.summary.revision:
+    for done, (name, image) in enumerate(images.items()):
+        if name in known and known[name].revision == image.summary.revision:
             measured[name] = known[name]
             continue
-        progress(done, len(sheets))
+        progress(done, len(images))
         try:
             rows = folder.measured(name)
         except WormsightError:  # its pictures say that the image cannot be read
-            measured[name] = Measured(sheet.summary.revision, None, {})
+            measured[name] = ImageMeasures(image.summary.revision, None, {})
             continue
         columns = [*catalogue.measures_of(rows.setup), HEAD]
         values = {
             int(cells["worm"]): {column: float(text) for column in columns if (text := cells.get(column))}
             for cells in rows.cells("worms")
         }
-        measured[name] = Measured(sheet.summary.revision, rows.setup, values)
+        measured[name] = ImageMeasures(image.summary.revision, rows.setup, values)
     return measured

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -13,8 +13,7 @@ from wormsight.errors import WormsightError
 from wormsight.exchange.labels import check_same_size
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import resized
-from wormsight.pixels.attributes import Attributes
-from wormsight.pixels.bank import FilterBank
+from wormsight.pixels.bank import Attributes, FilterBank
 from wormsight.pixels.classifier import MAX_VALUES
 from wormsight.progress import Progress, unwatched
 from wormsight.results.workers import cores
@@ -27,14 +26,14 @@ _NEAR_SHARE = 0.75  # of the background rows
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class PreparedImage:
     attributes: Attributes
     marks: np.ndarray
     worm_areas: tuple[float, ...] = ()  # where the marks are whole worms
     worm_widths: tuple[float, ...] = ()
 
     @classmethod
-    def of(cls, attributes: Attributes, marks: np.ndarray, worms: Sequence[Worm] = ()) -> "Sheet":
+    def of(cls, attributes: Attributes, marks: np.ndarray, worms: Sequence[Worm] = ()) -> Self:
         """From marks and worms at the size of the original image."""
         shape = attributes.image.shape
         # The class with more of a pixel gets it, so that shrinking loses no thin scribble.
@@ -68,39 +67,43 @@ class Sheet:
         return [(worm, 0.5), (near, _NEAR_SHARE / 2), (background & ~near, (1 - _NEAR_SHARE) / 2)]
 
 
-class Table(NamedTuple):
+class TrainingSet(NamedTuple):
     rows: np.ndarray
     is_worm: np.ndarray
-    sheet: np.ndarray  # which one each row came from
+    image: np.ndarray  # which one each row came from
     weight: np.ndarray  # how many marked pixels each row stands for
 
 
-def table_of(sheets: Sequence[Sheet], bank: FilterBank, limit: int, progress: Progress = unwatched) -> Table:
+def training_set(
+    images: Sequence[PreparedImage], bank: FilterBank, limit: int, progress: Progress = unwatched
+) -> TrainingSet:
     """Every marked pixel or, if they are more than `limit`, a seeded sample."""
-    marked = _count_marks(sheets)
+    marked = _count_marks(images)
     if min(marked, limit) * len(bank.names) > MAX_VALUES // 4:
         raise WormsightError(f"With these attributes, use at most {MAX_VALUES // 4 // len(bank.names)} rows.")
-    quota = None if marked <= limit else limit / len(sheets)
+    quota = None if marked <= limit else limit / len(images)
 
-    def part(number: int) -> Table:
-        sheet = sheets[number]
-        pixels, weights = sheet.draw(quota, seed=number)
-        is_worm = sheet.marks.ravel()[pixels] == WORM
-        return Table(sheet.attributes.rows(bank, pixels), is_worm, np.full(len(pixels), number), weights)
+    def part(number: int) -> TrainingSet:
+        image = images[number]
+        pixels, weights = image.draw(quota, seed=number)
+        is_worm = image.marks.ravel()[pixels] == WORM
+        return TrainingSet(
+            image.attributes.rows(bank, pixels), is_worm, np.full(len(pixels), number), weights
+        )
 
     parts = []
     with ThreadPoolExecutor(min(cores(), _MOST_THREADS)) as pool:
-        for done in pool.map(part, range(len(sheets))):
+        for done in pool.map(part, range(len(images))):
             parts.append(done)
-            progress(len(parts), len(sheets))
-    return Table(*map(np.concatenate, zip(*parts, strict=True)))
+            progress(len(parts), len(images))
+    return TrainingSet(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _count_marks(sheets: Sequence[Sheet]) -> int:
+def _count_marks(images: Sequence[PreparedImage]) -> int:
     """The number of marked pixels, if both classes have some."""
     total = 0
     for name, mark in {"worm": WORM, "background": BACKGROUND}.items():
-        count = sum(np.count_nonzero(sheet.marks == mark) for sheet in sheets)
+        count = sum(np.count_nonzero(image.marks == mark) for image in images)
         if not count:
             raise WormsightError(
                 f"Nothing is marked as {name}. A tree needs scribbles on both worms and background."

@@ -15,7 +15,7 @@ MOST_AT_ONCE = 500
 Verdict = Callable[[Record, int], Record]
 
 
-class Rulings:
+class GalleryEdits:
     """Each method returns what to tell the reviewer."""
 
     def __init__(self, gallery: Gallery, editor: Editor) -> None:
@@ -54,7 +54,7 @@ class Rulings:
         return "" if self._followed(self._editor.history.redo()) else "There is nothing to redo."
 
     def _followed(self, is_done: bool) -> bool:
-        self._gallery.take(self._gallery.look())
+        self._gallery.take(self._gallery.read())
         return is_done
 
     def _apply(self, verdict: Verdict) -> str:
@@ -71,8 +71,8 @@ class Rulings:
         try:
             self._editor.apply_across(
                 {name: partial(reduce, verdict, own) for name, own in numbers.items()},
-                seen={name: gallery.sheets[name].summary for name in numbers},
+                seen={name: gallery.images[name].summary for name in numbers},
             )
         finally:
-            gallery.take(gallery.look())
+            gallery.take(gallery.read())
         return counted(len(chosen), "worm")

@@ -13,7 +13,7 @@ from wormsight.worm import Flag, Worm
 _NUDGE = 1.05
 
 
-class Desk:
+class CurrentImage:
     def __init__(self, project: Project, name: str) -> None:
         self.project = project
         self.editor = Editor(project.folder, project.sources.get(name, name))

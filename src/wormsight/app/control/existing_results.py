@@ -14,7 +14,7 @@ from wormsight.wording import counted
 
 
 @dataclass(frozen=True)
-class Earlier:
+class ExistingResults:
     path: Path
     images: int
     reviewed: int
@@ -31,7 +31,7 @@ class Earlier:
         return f"\u201c{self.path.name}\u201d holds the worms of {counted(self.images, 'image')}. {yours}."
 
 
-def earlier_results(inputs: Sequence[Path], recent: Iterable[Path]) -> list[Earlier]:
+def existing_results(inputs: Sequence[Path], recent: Iterable[Path]) -> list[ExistingResults]:
     """Those in the images' folder, beside it or among the `recent`. The most worked on come first."""
     real = [path.resolve() for path in inputs]
     homes = {path if path.is_dir() else path.parent for path in [*inputs, *real]}
@@ -44,7 +44,7 @@ def earlier_results(inputs: Sequence[Path], recent: Iterable[Path]) -> list[Earl
             files = (folder.read(summary.name).source.path for summary in sample_of(summaries))
             if any(_lies_in(file, given) for file in files for given in real):
                 reviewed, edited = sum(s.reviewed for s in summaries), sum(s.edited for s in summaries)
-                found.append(Earlier(path, len(summaries), reviewed, edited))
+                found.append(ExistingResults(path, len(summaries), reviewed, edited))
     return sorted(found, key=lambda earlier: -earlier.reviewed - earlier.edited)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from wormsight.app.control.questions import Answers
+from wormsight.app.control.analysis_options import PlotData
 from wormsight.experiment.choices import Scale
 from wormsight.experiment.figures.dose import dose_panels, dose_plot
 from wormsight.experiment.figures.dots import draw_dots
@@ -32,13 +32,13 @@ _MOST_HITS = 50
 
 
 @dataclass(frozen=True)
-class View:
+class PlotView:
     draw: Callable[[Axes], Any] | None  # None for the gate, which draws itself
     note: str
     tables: list[Table] = field(default_factory=list)
 
 
-def views_of(answers: Answers, found: Findings, measure: str) -> dict[str, View]:
+def views_of(data: PlotData, found: Findings, measure: str) -> dict[str, PlotView]:
     """Those that this experiment and measure allow."""
     study, rows, by_group = found.study, rows_on(found.comparisons, measure), rows_on(found.by_group, measure)
     fits = rows_on(found.dose_responses, measure)
@@ -47,7 +47,7 @@ def views_of(answers: Answers, found: Findings, measure: str) -> dict[str, View]
         tables.interactions_table(study, rows_on(found.interactions, measure)),
     ]
     views = {
-        GROUPS: View(
+        GROUPS: PlotView(
             lambda axes: draw_dots(axes, study, measure, by_group, found.brackets(measure)),
             " ".join([summary_of(study), *tables.result_notes(study, rows)]),
             results,
@@ -57,7 +57,7 @@ def views_of(answers: Answers, found: Findings, measure: str) -> dict[str, View]
         note = "An EC50 needs four doses that reach a plateau." + " The report has more conditions." * bool(
             panels[1:]
         )
-        views[DOSES] = View(
+        views[DOSES] = PlotView(
             lambda axes: dose_plot(study, measure, by_group, panels[0], fits, axes),
             note,
             [tables.curves_table(study, fits)],
@@ -68,26 +68,28 @@ def views_of(answers: Answers, found: Findings, measure: str) -> dict[str, View]
             tables.plates_table(study, screen, measure),
             tables.hits_table(study, screen, measure, _MOST_HITS),
         ]
-        views[SCREEN] = View(lambda axes: screen_plot(study, screen, measure, axes), note, ranked)
+        views[SCREEN] = PlotView(lambda axes: screen_plot(study, screen, measure, axes), note, ranked)
     if len(places := wells_of(study)):
 
         def plate(axes: Axes) -> None:
             plate_plot(study, measure, places, axes)
             axes.set_aspect("equal")
 
-        views[PLATE] = View(plate, "Each well's mean. A dot marks a control well, a cross one without worms.")
+        views[PLATE] = PlotView(
+            plate, "Each well's mean. A dot marks a control well, a cross one without worms."
+        )
     is_of_worms = study.measures[measure].level == Level.WORM and study.scale_of(measure) != Scale.SHARE
     if is_of_worms and study.included["head_confidence"].notna().any():
-        views[PROFILE] = _profile(answers, measure)
+        views[PROFILE] = _profile(data, measure)
     if is_of_worms and study.included[measure].notna().any():
-        views[GATE] = View(
+        views[GATE] = PlotView(
             None, "Set the line on your controls. The legend gives each group's share of such worms."
         )
     return views
 
 
-def _profile(answers: Answers, measure: str) -> View:
-    study, profiles, titles = answers.study, answers.profiles, answers.profile_of(measure)
+def _profile(data: PlotData, measure: str) -> PlotView:
+    study, profiles, titles = data.study, data.profiles, data.profile_of(measure)
     heads = study.included["head_confidence"]
     note = f"Mean \u00b1 standard error over {profiles.unit}s."
     if unsure := int((heads < SURE_HEAD).sum()):
@@ -96,10 +98,12 @@ def _profile(answers: Answers, measure: str) -> View:
             " Set them in step 2 with H or F, or choose a head marker in Settings."
         )
     if not titles:
-        return View(lambda axes: axes.set_axis_off(), note)
+        return PlotView(lambda axes: axes.set_axis_off(), note)
     name = (
         corrected
         if (corrected := f"{study.measures[measure].channel}_mean_corrected") in titles
         else next(iter(titles))
     )
-    return View(lambda axes: profile_plot(study, profiles.of(name), titles[name], profiles.unit, axes), note)
+    return PlotView(
+        lambda axes: profile_plot(study, profiles.of(name), titles[name], profiles.unit, axes), note
+    )

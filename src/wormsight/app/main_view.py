@@ -6,17 +6,16 @@ from pkgutil import resolve_name
 
 from napari.components import ViewerModel
 from qtpy.QtCore import QEvent, Qt
-from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent
+from qtpy.QtGui import QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from qtpy.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from wormsight.app.control.models import CHECKPOINTS
-from wormsight.app.hub import Hub
+from wormsight.app.control.project import CHECKPOINTS
+from wormsight.app.state import AppState
 from wormsight.app.view import theme
 from wormsight.app.view.canvas import Canvas
 from wormsight.app.view.contrast_bar import ContrastBar
-from wormsight.app.view.help import HelpButton, show_manual
+from wormsight.app.view.dialogs import HelpButton, show_manual
 from wormsight.app.view.image_list import ImageList
-from wormsight.app.view.keys import name_of
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
 from wormsight.app.view.pointer import Pointer
@@ -26,16 +25,16 @@ from wormsight.app.view.widgets import Button
 
 # Each is imported and built when it is first chosen, so that the window opens sooner.
 STEPS = {
-    "Open": "start:Start",
-    "Review": "review:Review",
+    "Open": "start:OpenStep",
+    "Review": "review:ReviewStep",
     "Gallery": "gallery:GalleryStep",
     "Conditions": "conditions:ConditionsStep",
-    "Results": "results:Results",
+    "Results": "results:ResultsStep",
     "Lipids": "lipids:LipidsStep",
-    "Export": "export:Export",
-    "Teach": "teach:Teach",
+    "Export": "export:ExportStep",
+    "Teach": "teach:TeachStep",
     "Scribble": "scribble:ScribbleStep",
-    "Settings": "settings:Settings",
+    "Settings": "settings:SettingsStep",
 }
 _TAKEN_BY = {  # dropped files that are no images
     **dict.fromkeys((".xlsx", ".csv", ".tsv", ".txt"), "Conditions"),
@@ -43,18 +42,20 @@ _TAKEN_BY = {  # dropped files that are no images
 }
 _NUMBERED = ("Open", "Review", "Conditions", "Results", "Export")
 _PANEL_WIDTH, _LIST_WIDTH = 356, 236
+_SAME_KEYS = {"Enter": "Return", "=": "+", "Ctrl+Shift+Z": "Ctrl+Y"}
+_MOVES = {"Left", "Right", "Up", "Down", "PgUp", "PgDown", "Home", "End"}
 
 
-class Workbench(QWidget):
+class MainView(QWidget):
     """`picture` is the widget that holds the canvas, unless napari's own window does."""
 
     def __init__(self, viewer: ViewerModel, surface: QWidget, picture: QWidget | None = None) -> None:
         super().__init__()
-        self.hub = hub = Hub(self)
+        self.app = app = AppState(self)
         self.canvas = Canvas(viewer, surface)
-        self.overlay = Overlay(hub, self.canvas)
+        self.overlay = Overlay(app, self.canvas)
         Pointer(self.overlay, self)
-        self.view_bar, self.images, self.status = ViewBar(self.overlay), ImageList(hub), Status(hub)
+        self.view_bar, self.images, self.status = ViewBar(self.overlay), ImageList(app), Status(app)
         self.steps: dict[str, Step] = {}
         self.step: Step | None = None
         self.contrast, self.help = ContrastBar(self.overlay, self.canvas.own.get), HelpButton()
@@ -70,11 +71,11 @@ class Workbench(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(True)
-        hub.opened.connect(self._on_opened)
-        hub.changed.connect(lambda: self.step and self.step.refresh())
-        hub.changed.connect(self.contrast.refresh)
+        app.opened.connect(self._on_opened)
+        app.changed.connect(lambda: self.step and self.step.refresh())
+        app.changed.connect(self.contrast.refresh)
         self.contrast.channel.activated.connect(self._show_adjusted)
-        hub.step_wanted.connect(self.go)
+        app.step_wanted.connect(self.go)
         self._on_opened()
 
     def open(self, paths: Sequence[Path]) -> None:
@@ -83,10 +84,10 @@ class Workbench(QWidget):
             if len(paths) == 1 and paths[0].is_file()
             else "Open"
         )
-        if name == "Open" or self.hub.is_open:
-            self.hub.act(self.go(name).take, paths)
+        if name == "Open" or self.app.is_open:
+            self.app.act(self.go(name).take, paths)
         else:
-            self.hub.say(f"Open your images first, and then drop {paths[0].name} here.", problem=True)
+            self.app.say(f"Open your images first, and then drop {paths[0].name} here.", problem=True)
 
     def go(self, name: str) -> Step:
         if name not in self.steps:
@@ -94,7 +95,7 @@ class Workbench(QWidget):
         if self.step:
             self.step.leave()
         self.step = step = self.steps[name]
-        shown = {w: other is step for other in self.steps.values() for w in (other, other.stage) if w}
+        shown = {w: other is step for other in self.steps.values() for w in (other, other.page) if w}
         shown |= {self._picture: step.shows_image, self.images: step.shows_list}
         for widget in sorted(shown, key=shown.__getitem__):  # hiding first, or the window would grow
             widget.setVisible(shown[widget])
@@ -104,7 +105,7 @@ class Workbench(QWidget):
         for widget in (self.view_bar.hint, self.contrast):
             widget.setVisible(step.shows_list)
         self.setFocus()
-        self.hub.do(step.enter)
+        self.app.do(step.enter)
         return step
 
     def event(self, event: QEvent) -> bool:
@@ -144,30 +145,30 @@ class Workbench(QWidget):
         self.go("Open")
         for name in [name for name in self.steps if name != "Open"]:
             step = self.steps.pop(name)
-            for widget in filter(None, (step, step.stage)):
+            for widget in filter(None, (step, step.page)):
                 widget.deleteLater()
         for name, tab in self.tabs.items():
-            tab.setEnabled(self.hub.is_open or name == "Open")
-        if self.hub.is_open:
+            tab.setEnabled(self.app.is_open or name == "Open")
+        if self.app.is_open:
             self.go("Review")
 
     def _built(self, name: str) -> Step:
         step = resolve_name(f"wormsight.app.steps.{STEPS[name]}")(self.overlay)
         self._panels.addWidget(step)
-        if step.stage:
-            step.stage.setObjectName("stage")
-            step.stage.hide()
-            self._middle.insertWidget(1, step.stage, 4)
+        if step.page:
+            step.page.setObjectName("page")
+            step.page.hide()
+            self._middle.insertWidget(1, step.page, 4)
         return step
 
     def _show_adjusted(self) -> None:
-        self.hub.do(self.canvas.set_visible, self.contrast.channel.currentText(), True)
+        self.app.do(self.canvas.set_visible, self.contrast.channel.currentText(), True)
 
     def _tab(self, name: str) -> Button:
         tab = Button(f"{_NUMBERED.index(name) + 1}  {name}" if name in _NUMBERED else name)
         tab.setObjectName("step")
         tab.setCheckable(True)
-        tab.clicked.connect(lambda: self.hub.act(self.go, name))
+        tab.clicked.connect(lambda: self.app.act(self.go, name))
         return tab
 
     def _lay_out(self, picture: QWidget | None) -> None:
@@ -204,3 +205,14 @@ class Workbench(QWidget):
             whole.addWidget(self.contrast)
         whole.addLayout(self._middle, 1)
         whole.addWidget(self.status)
+
+
+def name_of(event: QKeyEvent) -> str:
+    """Shift counts only with Ctrl, Tab or a key that moves, since some keyboards need it for + or a digit."""
+    key, held = QKeySequence(event.key()).toString(), event.modifiers()
+    shifted = held & Qt.KeyboardModifier.ShiftModifier
+    if held & Qt.KeyboardModifier.ControlModifier and not held & Qt.KeyboardModifier.AltModifier:
+        key = f"Ctrl+Shift+{key}" if shifted and not key.isdigit() else f"Ctrl+{key}"
+    elif shifted and key in _MOVES:
+        key = f"Shift+{key}"
+    return _SAME_KEYS.get(key, key)

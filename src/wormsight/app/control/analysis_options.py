@@ -1,8 +1,8 @@
-"""What a person has asked of step 4 beyond its fields, and the study that answers it."""
+"""The options of step 4 that the results folder remembers, and the study that they give."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
@@ -30,7 +30,7 @@ _KEY = "questions"
 COMBINED = "combined"  # the folder for a report on several results folders
 
 
-class Questions(msgspec.Struct, frozen=True):
+class AnalysisOptions(msgspec.Struct, frozen=True):
     """The options of `analyze`. Groups go by their labels."""
 
     define: tuple[str, ...] = ()
@@ -41,12 +41,12 @@ class Questions(msgspec.Struct, frozen=True):
     colours: dict[str, str] = {}
 
     @classmethod
-    def of(cls, project: Project) -> "Questions":
-        return msgspec.json.decode(project.memo.choices.get(_KEY, "{}"), type=cls)
+    def of(cls, project: Project) -> Self:
+        return msgspec.json.decode(project.preferences.choices.get(_KEY, "{}"), type=cls)
 
     def change(self, project: Project, **changes: Any) -> None:
         text = msgspec.json.encode(msgspec.structs.replace(self, **changes)).decode()
-        project.remember(choices=project.memo.choices | {_KEY: text})
+        project.remember(choices=project.preferences.choices | {_KEY: text})
 
     def appearance(self, layout: Layout) -> dict[str, Any]:
         """For the groups that are still there."""
@@ -79,18 +79,18 @@ class Questions(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True, eq=False)
-class Answers:
+class PlotData:
     study: Study
     measures: dict[str, str]  # the title of each that can be shown, the likeliest first
     profiles: MeanProfiles
 
     @classmethod
-    def of(cls, folder: ResultsFolder, design: dict[str, Any], questions: Questions) -> "Answers":
-        folders, layout = questions.experiment(folder, design["layout"])
+    def of(cls, folder: ResultsFolder, design: dict[str, Any], options: AnalysisOptions) -> Self:
+        folders, layout = options.experiment(folder, design["layout"])
         design = {**design, "layout": layout}
         study = Study.of(Tables.of(*folders), **design)
-        study = with_definitions(study, questions.define, questions.where)
-        study = with_appearance(study, **questions.appearance(layout))
+        study = with_definitions(study, options.define, options.where)
+        study = with_appearance(study, **options.appearance(layout))
         usual = shown_measures(study, choose_measures(study))
         further = [
             name

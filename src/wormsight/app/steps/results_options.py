@@ -1,4 +1,4 @@
-"""Parts of the panels of Results and Lipids."""
+"""The checks, the options that a person has added, and the groups' styles, in step 4's panel."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,14 +6,12 @@ from pathlib import Path
 
 from qtpy.QtWidgets import QFileDialog
 
-from wormsight.app.control.questions import Questions
+from wormsight.app.control.analysis_options import AnalysisOptions
 from wormsight.app.control.wording import control, paragraphs
-from wormsight.app.hub import Hub
+from wormsight.app.state import AppState
 from wormsight.app.view import theme
-from wormsight.app.view.boxes import form, row
-from wormsight.app.view.folds import Rows
-from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import choice, label, set_choices, text_field
+from wormsight.app.view.panel import Panel, Rows
+from wormsight.app.view.widgets import choice, form, label, row, set_choices, text_field
 from wormsight.errors import Option
 from wormsight.experiment.checks.check import Check, Gravity
 from wormsight.experiment.figures.style import COLOURS, CONTROL_COLOUR
@@ -39,17 +37,17 @@ class CheckList(Rows):
         self.set_rows(lines)
 
 
-class Asked(Rows):
+class AddedOptions(Rows):
     """The measures, choices of worms and folders that a person has added, each with its way out."""
 
-    def __init__(self, hub: Hub, changed: Callable[[], None]) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState, changed: Callable[[], None]) -> None:
+        super().__init__(app)
         self._changed = changed
 
     def refresh(self) -> None:
-        questions, rows = Questions.of(self.hub.project), []
+        options, rows = AnalysisOptions.of(self.app.project), []
         for kind, form_of in (("define", "{}"), ("where", "Only worms with {}"), ("folders", "With {}")):
-            for text in getattr(questions, kind):
+            for text in getattr(options, kind):
                 remove = self.button("Remove", partial(self._remove, kind, text))
                 remove.setFixedWidth(remove.sizeHint().width())
                 shown = "/".join(Path(text).parts[-2:]) if kind == "folders" else text
@@ -57,8 +55,8 @@ class Asked(Rows):
         self.set_rows(rows)
 
     def add_text(self, kind: str, text: str) -> None:
-        questions = Questions.of(self.hub.project)
-        questions.change(self.hub.project, **{kind: tuple(dict.fromkeys([*getattr(questions, kind), text]))})
+        options = AnalysisOptions.of(self.app.project)
+        options.change(self.app.project, **{kind: tuple(dict.fromkeys([*getattr(options, kind), text]))})
         self._changed()
 
     def add_folder(self) -> None:
@@ -66,24 +64,24 @@ class Asked(Rows):
             self.add_text("folders", str(ResultsFolder.open(path).path))
 
     def _remove(self, kind: str, text: str) -> None:
-        questions = Questions.of(self.hub.project)
-        questions.change(
-            self.hub.project, **{kind: tuple(own for own in getattr(questions, kind) if own != text)}
+        options = AnalysisOptions.of(self.app.project)
+        options.change(
+            self.app.project, **{kind: tuple(own for own in getattr(options, kind) if own != text)}
         )
         self._changed()
 
 
-class Looks(Panel):
+class GroupStyles(Panel):
     """The groups' names, colours and order in the figures."""
 
-    def __init__(self, hub: Hub, changed: Callable[[], None]) -> None:
-        super().__init__(hub)
+    def __init__(self, app: AppState, changed: Callable[[], None]) -> None:
+        super().__init__(app)
         self._changed, self._order = changed, list[str]()
         self.group, self.title = choice(), text_field("as in the layout")
         self.colour = choice([("Automatic", ""), *zip(_COLOURS, (*COLOURS, CONTROL_COLOUR), strict=True)])
         self.group.activated.connect(self._recall)
-        self.title.editingFinished.connect(lambda: hub.act(self._set, "labels", self.title.text().strip()))
-        self.colour.activated.connect(lambda: hub.act(self._set, "colours", self.colour.currentData()))
+        self.title.editingFinished.connect(lambda: app.act(self._set, "labels", self.title.text().strip()))
+        self.colour.activated.connect(lambda: app.act(self._set, "colours", self.colour.currentData()))
         self.add(
             form({"Group": self.group, "Call it": self.title, "Colour": self.colour}),
             row(
@@ -98,19 +96,19 @@ class Looks(Panel):
         self._recall()
 
     def _recall(self) -> None:
-        questions, name = Questions.of(self.hub.project), self.group.currentText()
-        self.title.setText(questions.labels.get(name, ""))
-        self.colour.setCurrentIndex(self.colour.findData(questions.colours.get(name, "")))
+        options, name = AnalysisOptions.of(self.app.project), self.group.currentText()
+        self.title.setText(options.labels.get(name, ""))
+        self.colour.setCurrentIndex(self.colour.findData(options.colours.get(name, "")))
 
     def _set(self, kind: str, text: str) -> None:
-        questions, name = Questions.of(self.hub.project), self.group.currentText()
-        if getattr(questions, kind).get(name, "") != text:
-            questions.change(self.hub.project, **{kind: getattr(questions, kind) | {name: text}})
+        options, name = AnalysisOptions.of(self.app.project), self.group.currentText()
+        if getattr(options, kind).get(name, "") != text:
+            options.change(self.app.project, **{kind: getattr(options, kind) | {name: text}})
             self._changed()
 
     def _move(self, step: int) -> None:
         if self._order:
             place = self._order.index(self.group.currentText())
             self._order.insert(max(place + step, 0), self._order.pop(place))
-            Questions.of(self.hub.project).change(self.hub.project, order=tuple(self._order))
+            AnalysisOptions.of(self.app.project).change(self.app.project, order=tuple(self._order))
             self._changed()
