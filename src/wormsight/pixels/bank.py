@@ -56,7 +56,7 @@ class FilterBank:
             raise WormsightError(f"The sigma range must rise and lie between 1 and {MAX_SIGMA}.")
 
     @classmethod
-    def named(cls, families: Iterable[str], min_sigma: int, max_sigma: int) -> "FilterBank":
+    def named(cls, families: Iterable[str], min_sigma: int, max_sigma: int) -> FilterBank:
         """From names as people type them: in any case, with spaces, or "all"."""
         known = {family.lower(): family for family in FAMILIES}
         chosen = tuple(known.get(name.strip().lower().replace(" ", "_"), name.strip()) for name in families)

@@ -46,7 +46,7 @@ class Preparation:
         check_size(shape, planes=8)  # preparing and filtering hold about as much as that
         return prepared(field.image, shape, self.levels)
 
-    def calmed(self, field: Field, shape: Shape) -> "Preparation | None":
+    def calmed(self, field: Field, shape: Shape) -> Preparation | None:
         """With the levels that give a noisier image the training images' background and noise."""
         image = resized(field.image, shape)
         if not (self.levels and self.noise and (noise := noise_share(image)) > self.noise):

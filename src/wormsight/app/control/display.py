@@ -18,7 +18,7 @@ class Contrast(msgspec.Struct, frozen=True):
     gamma: float = 1.0
 
     @classmethod
-    def suiting(cls, pixels: np.ndarray, is_on_top: bool = False) -> "Contrast":
+    def suiting(cls, pixels: np.ndarray, is_on_top: bool = False) -> Contrast:
         """`is_on_top` is for a channel that is laid over another, which its background would tint."""
         step = max(round(math.sqrt(pixels.size) / 200), 1)
         sample = pixels[::step, ::step]

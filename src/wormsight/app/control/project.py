@@ -58,7 +58,7 @@ class Project:
             self.close = stack.pop_all().close
 
     @classmethod
-    def reopen(cls, path: Path) -> "Project":
+    def reopen(cls, path: Path) -> Project:
         project = cls(ResultsFolder.open(path))
         try:
             project._find_images_again()

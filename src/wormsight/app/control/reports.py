@@ -1,13 +1,10 @@
 """The reports of an open folder. Here the conditions can change too, and not only the worms."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.results import reports
 from wormsight.results.folder import ResultsFolder
-
-Outcome = TypeVar("Outcome")
 
 
 class Reports:
@@ -20,7 +17,7 @@ class Reports:
         """It changes whenever the worms or their conditions do."""
         return {summary.revision for summary in self._folder.index().values()}, self._layout()
 
-    def make(self, report: reports.Report, work: Callable[[], Outcome]) -> Outcome:
+    def make[Outcome](self, report: reports.Report, work: Callable[[], Outcome]) -> Outcome:
         layout, outcome = self._layout(), work()
         self._layouts[report] = layout
         self._standing.add(report)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 import numpy as np
 from qtpy.QtCore import QRect, QSize, Qt
@@ -26,7 +25,6 @@ from wormsight.app.view import theme
 from wormsight.errors import WormsightError
 
 _KEY_NAMES = {"Return": "Enter", "Left": "\u2190", "Right": "\u2192", "-": "\u2212"}
-Layout = TypeVar("Layout", bound=QLayout)
 
 
 class Button(QPushButton):
@@ -175,7 +173,7 @@ def form(rows: dict[str, QWidget]) -> QWidget:
     return holder
 
 
-def _holder(kind: type[Layout], margin: int = 0) -> tuple[QWidget, Layout]:
+def _holder[Layout: QLayout](kind: type[Layout], margin: int = 0) -> tuple[QWidget, Layout]:
     layout = kind(holder := QWidget())
     layout.setContentsMargins(*[margin] * 4)
     layout.setSpacing(4)

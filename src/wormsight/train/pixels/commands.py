@@ -87,7 +87,7 @@ def compare_classifiers(
     folds: int = 10,
     cutoffs: Sequence[int] = (),
     progress: Progress = unwatched,
-) -> "Comparison":
+) -> Comparison:
     """Also attribute subsets and size cut-offs. `out` is a folder for the tables and the histogram."""
     from wormsight.train.pixels import compare, report  # scikit-learn and Matplotlib are slow to load
 

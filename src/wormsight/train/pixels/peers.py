@@ -26,7 +26,7 @@ _CUTS = np.arange(1, 11) / 11  # quantiles
 class HoeffdingTree:
     """A node splits as soon as the rows so far show its best attribute. Its children see only later rows."""
 
-    children: tuple["HoeffdingTree", "HoeffdingTree"] | None = None
+    children: tuple[HoeffdingTree, HoeffdingTree] | None = None
 
     def fit(self, rows: np.ndarray, is_worm: np.ndarray) -> Self:
         order = np.random.default_rng(0).permutation(len(rows))
