@@ -33,6 +33,7 @@ class TracingSettings(Table, frozen=True):
     keep_statistics: bool = True  # of a starting model's batch normalisation; small batches would spoil them
     scenes: Count = 3  # in a batch
     strips_per_scene: Count = 8
+    repeats: Count = 1  # how often each example is shown; a GPU learns faster than examples are made
     crop: Annotated[int, Meta(ge=64, le=384, multiple_of=16)] = (
         192  # the finder's piece of a scene, in pixels
     )

@@ -1,6 +1,6 @@
 """Batches for the four networks, all cut from the same scenes."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,7 +14,6 @@ from wormsight.geometry.curves import resample
 from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import Network
-from wormsight.segment.tracing.judge import mirrored
 from wormsight.segment.tracing.strip import Guide, Strip, within
 from wormsight.simulate.chance import log_uniform
 from wormsight.train.examples import Example
@@ -36,8 +35,7 @@ _CLOSE_SHARE = 0.25  # show a rough set's ground at about full size, where its d
 _CROPS = 2  # of each scene
 _OWN_GUIDE_SHARE = 0.25  # of the attempts
 _PLAIN_SHARE = 0.45  # of bands, at least: real images as they are, since distortion hides where an edge lies
-# Finding a verdict costs far more than learning from it, so each serves about three times.
-_REMEMBERED_VERDICTS, _VERDICTS_PER_SCENE = 2500, 21
+_JUDGED_SHARE = 0.6  # of the scenes, since tracing one costs several times as much as making it
 _VALIDATION_BATCHES = 6
 _SAMPLE_SCENES = 16
 
@@ -52,7 +50,6 @@ class TracingLessons:
     ) -> None:
         self.settings, self.start, examples = settings, start, [*training, *validation]
         self._networks: dict[str, Network] = {}
-        self._verdicts: deque[dict[str, np.ndarray]] = deque(maxlen=_REMEMBERED_VERDICTS)
         tracer = self._network("tracer")
         usual_width = float(np.median([worm.width for e in training for worm in e.record.real_worms]))
         rough = {e.collection for e in examples if any(map(e.folder.match, settings.rough_folders))}
@@ -103,9 +100,7 @@ class TracingLessons:
     def steps(self, rng: Generator) -> Iterator[list[Arrays]]:
         while True:
             scenes = [self._scene(rng) for _ in range(self.settings.scenes)]
-            yield [
-                self._batch(rng, scenes, partial(self._source, rng), self.settings.learners, remember=True)
-            ]
+            yield [self._batch(rng, scenes, partial(self._source, rng), self.settings.learners)]
 
     def validation(self) -> list[Arrays]:
         rng, sources = np.random.default_rng(0), self.validation_sources
@@ -160,14 +155,14 @@ class TracingLessons:
         scenes: list[Scene],
         any_source: Callable[[], Source],
         learners: Sequence[str],
-        remember: bool = False,
     ) -> Arrays:
         rows: dict[str, list] = defaultdict(list)
         count = len(scenes) * self.settings.strips_per_scene
         if "finder" in learners:
             for scene in scenes:
                 targets = finder_targets(scene)
-                for image, maps in (_crop(rng, scene, targets, self.settings.crop) for _ in range(_CROPS)):
+                for _ in range(_CROPS if self.settings.crop < SIZE else 1):
+                    image, maps = _crop(rng, scene, targets, self.settings.crop)
                     rows["image"].append(image)
                     rows["maps"].append(maps)
         if "tracer" in learners:
@@ -182,15 +177,12 @@ class TracingLessons:
             and (finder := self._network("finder"))
             and (tracer := self._network("tracer"))
         ):
-            memory = self._verdicts if remember else deque()
-            fresh = scenes[: -(-count // _VERDICTS_PER_SCENE)]
-            memory.extend(x for scene in fresh for x in verdict_lessons(rng, finder, tracer, scene))
-            for lesson in (memory[i] for i in rng.integers(len(memory), size=count)) if memory else ():
-                planes, course = mirrored(lesson["planes"], lesson["planes_course"], *rng.random(2) < 0.5)
-                for name, value in {**lesson, "planes": planes, "planes_course": course}.items():
-                    rows[name].append(value)
+            for scene in scenes[: max(1, round(_JUDGED_SHARE * len(scenes)))]:
+                for lesson in verdict_lessons(rng, finder, tracer, scene):
+                    for name, value in lesson.items():
+                        rows[name].append(value)
         if "outliner" in learners:
-            for band in _bands(rng, scenes, any_source, count):
+            for band in _bands(rng, scenes, any_source, count if len(learners) == 1 else -(-count // 2)):
                 for name, value in band.items():
                     rows[name].append(value)
         wide = ("columns", "missed")

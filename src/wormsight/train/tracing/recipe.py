@@ -17,6 +17,7 @@ from wormsight.train.tracing.lessons import TracingLessons
 from wormsight.train.tracing.losses import finder_losses, judge_losses, outliner_losses, tracer_losses
 from wormsight.train.tracing.muon import ConvolutionMuon
 from wormsight.train.tracing.outliner import Outliner
+from wormsight.train.tracing.replay import Replay
 from wormsight.train.tracing.tracer import Tracer
 from wormsight.train.weights import PACKED, load_weights, packed
 
@@ -58,6 +59,7 @@ class TracingRecipe:
             )
         self.keeps_statistics = start is not None and settings.keep_statistics
         self.lessons = TracingLessons(settings, training, validation, start)
+        self.replay = Replay(settings)
 
     def _load(self, start: ModelFile) -> None:
         """A judge that the model lacks is the shipped one, or a new one if `start` says not to use that."""
@@ -91,6 +93,8 @@ class TracingRecipe:
     def measures(self, batch: Batch) -> dict[str, torch.Tensor]:
         if self.keeps_statistics:
             self.network.eval()
+        if torch.is_grad_enabled():  # and not for the images set aside
+            batch = self.replay.mixed_with(batch)
         losses: dict[str, torch.Tensor] = {}
         if "image" in batch:
             losses |= finder_losses(self.finder(batch["image"].float()), batch)
