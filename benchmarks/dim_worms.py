@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from wormsight import Field, find_worms, load_model
-from wormsight.simulate.chance import blurred
 from wormsight.simulate.field import simulate_field
+from wormsight.simulate.noise import blurred
 
 BACKGROUND, READ_NOISE = 100, 3
 

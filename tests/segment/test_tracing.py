@@ -14,8 +14,8 @@ from wormsight.segment.model import model_of
 from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing import trace
 from wormsight.segment.tracing.outline import outlined
-from wormsight.simulate.chance import blurred, mottle
 from wormsight.simulate.field import simulate_field
+from wormsight.simulate.noise import blurred, mottle
 from wormsight.worm import Flag
 
 SHAPE = (360, 480)

@@ -93,7 +93,7 @@ def test_a_step_holds_several_different_copies_and_the_rate_falls_in_steps(examp
         settings({"batch": 5, "augmentation": {}, "rate_step": 20}).paper, examples, [], None
     )
     images = np.concatenate(
-        [batch["image"] for batch in next(recipe.lessons.steps(np.random.default_rng(0)))]
+        [batch["image"] for batch in next(recipe.batches.steps(np.random.default_rng(0)))]
     )
     assert len(np.unique(images, axis=0)) == 25 and recipe.steps == 100
     assert [recipe.rate_factor(step, step / 100) for step in (0, 19, 20, 60, 99)] == [

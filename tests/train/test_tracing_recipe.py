@@ -40,7 +40,7 @@ def test_fine_tuning_starts_from_the_shipped_model_and_changes_every_network(out
 def test_the_eight_bit_networks_agree_with_the_stored_weights(outcome, folder):
     model = load_model(outcome.model)
     recipe = TracingRecipe(TracingSettings(), reviewed_examples([folder]), [], model.file)
-    (batch,) = next(recipe.lessons.steps(np.random.default_rng(1)))
+    (batch,) = next(recipe.batches.steps(np.random.default_rng(1)))
     for name, inputs, output in (
         ("finder", ["image"], lambda outputs: outputs[0][:3]),
         ("tracer", ["pixels", "course"], lambda outputs: outputs[1]),
@@ -57,9 +57,9 @@ def test_the_eight_bit_networks_agree_with_the_stored_weights(outcome, folder):
         )
 
 
-def test_lessons_can_be_sent_to_a_spawned_worker(folder):
-    lessons = TracingRecipe(TracingSettings(scenes=1), reviewed_examples([folder]), [], None).lessons
-    (batch,) = next(pickle.loads(pickle.dumps(lessons)).steps(np.random.default_rng(0)))
+def test_batches_can_be_sent_to_a_spawned_worker(folder):
+    batches = TracingRecipe(TracingSettings(scenes=1), reviewed_examples([folder]), [], None).batches
+    (batch,) = next(pickle.loads(pickle.dumps(batches)).steps(np.random.default_rng(0)))
     assert {"image", "pixels", "planes", "band"} <= batch.keys()
 
 
@@ -81,6 +81,6 @@ def test_the_first_releases_model_runs_and_can_be_fine_tuned(folder, tmp_path):
     found = [worm for worm in find_worms(examples[0].read(), model) if worm.included]
     assert all(max(worm.mask.iou(x.mask) for x in found) > 0.8 for worm in examples[0].record.worms)
     recipe = TracingRecipe(TracingSettings(scenes=1), examples, [], model.file)
-    (batch,) = next(recipe.lessons.steps(np.random.default_rng(0)))
+    (batch,) = next(recipe.batches.steps(np.random.default_rng(0)))
     losses = recipe.measures({name: torch.as_tensor(x) for name, x in batch.items()})
     assert "verdict" in losses and losses["loss"].isfinite()

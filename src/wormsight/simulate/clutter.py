@@ -5,9 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from wormsight.geometry.curves import resample, smooth
-from wormsight.simulate.chance import blurred, log_uniform, mottle, wander
 from wormsight.simulate.ground import in_relief, pillars, tracks, walls
 from wormsight.simulate.ink import anywhere, draw_line, long_curve
+from wormsight.simulate.noise import blurred, log_uniform, mottle, wander
 from wormsight.simulate.painting import Body, Optics, paint_worm
 from wormsight.simulate.skins import SHAPE as SKIN
 from wormsight.simulate.skins import Skin

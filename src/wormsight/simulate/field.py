@@ -6,7 +6,7 @@ from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.tube import tube_mask
 from wormsight.images.field import Field
-from wormsight.simulate.chance import blurred, mottle
+from wormsight.simulate.noise import blurred, mottle
 from wormsight.simulate.painting import Body, Optics, paint_worm
 from wormsight.simulate.postures import random_midline
 from wormsight.simulate.skins import invented_skin

@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from wormsight.geometry.curves import normals
 from wormsight.geometry.mask import Shape
-from wormsight.simulate.chance import blurred, log_uniform, mottle, wander
 from wormsight.simulate.ink import anywhere, draw_line, long_curve
+from wormsight.simulate.noise import blurred, log_uniform, mottle, wander
 
 
 def empty_field(rng: Generator, shape: Shape, width: float, slant: complex = 0) -> np.ndarray:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from wormsight.simulate.chance import wander
+from wormsight.simulate.noise import wander
 from wormsight.simulate.postures import curve_of
 
 _FRACTION_BITS = 3

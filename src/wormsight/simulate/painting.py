@@ -10,7 +10,7 @@ from wormsight.geometry.body import BodyPixels, body_pixels
 from wormsight.geometry.curves import curve_length, normals, tangents
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.straighten import sample
-from wormsight.simulate.chance import log_uniform, mottle
+from wormsight.simulate.noise import log_uniform, mottle
 from wormsight.simulate.skins import Skin
 
 

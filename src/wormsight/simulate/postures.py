@@ -5,7 +5,7 @@ from numpy.random import Generator
 
 from wormsight.geometry.curves import normals, resample, smooth, tangents
 from wormsight.geometry.midline import STATIONS
-from wormsight.simulate.chance import wander
+from wormsight.simulate.noise import wander
 
 _SHARPEST_BEND = 1.6  # radians in one width of length
 

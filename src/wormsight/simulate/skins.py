@@ -9,7 +9,7 @@ from wormsight.geometry.curves import normals, resample, smooth
 from wormsight.geometry.midline import STATIONS
 from wormsight.geometry.straighten import sample
 from wormsight.geometry.taper import ADULT_TAPER, taper_at
-from wormsight.simulate.chance import log_uniform, mottle, wander
+from wormsight.simulate.noise import log_uniform, mottle, wander
 
 SHAPE = (24, 256)
 _ALONG = np.linspace(0, 1, SHAPE[1], dtype=np.float32)

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from wormsight.errors import Option, WormsightError
-from wormsight.train.recipe import Arrays, Batch, Lessons
+from wormsight.train.recipe import Arrays, Batch, Batches
 
 _MOST_WORKERS = 15
 
@@ -42,13 +42,13 @@ def layout_for(network: torch.nn.Module) -> torch.memory_format:
 
 
 def stream_of(
-    lessons: Lessons, seed: tuple[int, ...], device: torch.device, workers: int | None
+    batches: Batches, seed: tuple[int, ...], device: torch.device, workers: int | None
 ) -> Generator[list[Batch]]:
     """The batches of each step. On a CPU the network needs every core, so by default no worker is started."""
     on_gpu = device.type == "cuda"
     if workers is None:
         workers = min(cpu_count() - 1, _MOST_WORKERS) if on_gpu else 0
-    loader = DataLoader(_Stream(lessons, seed), batch_size=None, num_workers=workers, pin_memory=on_gpu)
+    loader = DataLoader(_Stream(batches, seed), batch_size=None, num_workers=workers, pin_memory=on_gpu)
     # A forked process would wait for ever on OpenCV's threads, which it does not inherit.
     threads = cv2.getNumThreads()
     cv2.setNumThreads(0)
@@ -60,12 +60,12 @@ def stream_of(
 
 
 class _Stream(IterableDataset):
-    def __init__(self, lessons: Lessons, seed: tuple[int, ...]) -> None:
-        self.lessons, self.seed = lessons, seed
+    def __init__(self, batches: Batches, seed: tuple[int, ...]) -> None:
+        self.batches, self.seed = batches, seed
 
     def __iter__(self) -> Iterator[list[Arrays]]:
         worker = get_worker_info()
         if worker:
             cv2.setNumThreads(0)
             threadpool_limits(1)
-        return self.lessons.steps(np.random.default_rng([*self.seed, worker.id if worker else 0]))
+        return self.batches.steps(np.random.default_rng([*self.seed, worker.id if worker else 0]))

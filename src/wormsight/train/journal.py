@@ -11,7 +11,7 @@ from wormsight.errors import WormsightError
 from wormsight.results.cells import csv_text, header_text, rows_text
 from wormsight.train.comparison import Scores
 from wormsight.train.loop import LogRow, Training
-from wormsight.train.place import journal_path
+from wormsight.train.output import journal_path
 
 
 class Journal:

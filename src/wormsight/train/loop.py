@@ -52,7 +52,7 @@ class Training:
 
     def run(self, on_report: Callable[[], None], on_step: Callable[[float], None]) -> None:
         """Train to the end. `on_report` follows each new row of the log; `on_step` gets the progress."""
-        validation = self.recipe.lessons.validation()
+        validation = self.recipe.batches.validation()
         started = time.monotonic() - self.position.seconds
 
         def goes_on() -> bool:
@@ -63,7 +63,7 @@ class Training:
         recent: dict[str, list[torch.Tensor]] = defaultdict(list)
         reported_progress, reported_seconds = self.progress, self.position.seconds
         seed = self.settings.seed, self.position.step
-        with closing(stream_of(self.recipe.lessons, seed, self.device, self.settings.workers)) as stream:
+        with closing(stream_of(self.recipe.batches, seed, self.device, self.settings.workers)) as stream:
             while self.progress < 1:
                 self._step(next(stream), recent, goes_on)
                 self.position = Position(self.position.step + 1, time.monotonic() - started)

@@ -12,7 +12,7 @@ Arrays = dict[str, np.ndarray]
 Batch = dict[str, torch.Tensor]
 
 
-class Lessons(Protocol):
+class Batches(Protocol):
     """The data side of a recipe. It runs in worker processes, so it holds no network."""
 
     def steps(self, rng: np.random.Generator) -> Iterator[list[Arrays]]:
@@ -24,7 +24,7 @@ class Lessons(Protocol):
 
 class Recipe(Protocol):
     network: torch.nn.Module
-    lessons: Lessons
+    batches: Batches
     steps: int  # how long it trains when the user sets no limit
 
     def optimizers(self) -> list[torch.optim.Optimizer]:

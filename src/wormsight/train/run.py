@@ -16,7 +16,7 @@ from wormsight.train.choice import model_to_beat, recipe_name, recipe_of
 from wormsight.train.comparison import Scores, mean_scores, scores_of
 from wormsight.train.examples import reviewed_examples, split
 from wormsight.train.extra import require_training_extra
-from wormsight.train.place import check_place, write_model
+from wormsight.train.output import check_output, write_model
 from wormsight.train.settings import TrainSettings
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def train(
     """
     began, out = time.monotonic(), Path(out)
     require_training_extra()
-    check_place(out)
+    check_output(out)
     first = None if start is None else ModelFile.read(Path(start))
     examples = reviewed_examples([Path(folder) for folder in folders])
     name = recipe_name(settings, examples, first)

@@ -8,13 +8,13 @@ from msgspec import Meta
 
 from wormsight.errors import WormsightError
 from wormsight.train.paper.settings import PaperSettings
-from wormsight.train.table import Count, Positive, Share, Table
+from wormsight.train.setting_types import Count, Positive, SettingsTable, Share
 
 Network = Literal["finder", "tracer", "judge", "outliner"]
 NETWORKS = get_args(Network)
 
 
-class LoopSettings(Table, frozen=True):
+class LoopSettings(SettingsTable, frozen=True):
     minutes: Positive | None = None
     steps: Count | None = None
     device: Literal["auto", "cpu", "cuda"] = "auto"
@@ -24,7 +24,7 @@ class LoopSettings(Table, frozen=True):
     seed: Annotated[int, Meta(ge=0)] = 0
 
 
-class TracingSettings(Table, frozen=True):
+class TracingSettings(SettingsTable, frozen=True):
     """The defaults suit fine-tuning on a laptop."""
 
     start: Literal["shipped", "imagenet", "random"] = "shipped"  # `imagenet` downloads ResNet-18
@@ -43,13 +43,13 @@ class TracingSettings(Table, frozen=True):
     rough_share: Share = 0.5  # of the real scenes come from those, which take no `folder_weights`
 
     @property
-    def learners(self) -> tuple[str, ...]:
+    def networks(self) -> tuple[str, ...]:
         if isinstance(self.learner, str):
             return NETWORKS if self.learner == "all" else (self.learner,)
         return self.learner
 
 
-class RoundSettings(Table, frozen=True):
+class RoundSettings(SettingsTable, frozen=True):
     learning_rate: Positive = 1.5e-3
     batch: Count = 8
     crop: Annotated[int, Meta(ge=64, le=512, multiple_of=16)] = 128

@@ -24,7 +24,7 @@ from wormsight.results.shelf import find_model
 from wormsight.results.validation import check_request
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.settings import SIZE_LIMITS, Limits
-from wormsight.train.place import check_place
+from wormsight.train.output import check_output
 
 _SIZES = {"length": "Length", "width": "Width", "ratio": "Length / width"}
 _KINDS = {"tracing": "A tracing network", "watershed": "A watershed network", "tree": "A pixel tree"}
@@ -101,7 +101,7 @@ class SettingsStep(Step):
     def _save(self) -> None:
         file, _ = QFileDialog.getSaveFileName(self, "Save the model", "my worms.model", "Models (*.model)")
         if file:
-            check_place(Path(file))
+            check_output(Path(file))
             self.app.project.model.file.write(Path(file))
             self.app.say(f"Saved {file}")
 

@@ -9,8 +9,8 @@ import msgspec
 
 from wormsight.errors import Option, WormsightError
 from wormsight.train.extra import require_training_extra
+from wormsight.train.output import check_output, write_model
 from wormsight.train.paper.settings import MAPS, PaperSettings
-from wormsight.train.place import check_place, write_model
 
 if TYPE_CHECKING:
     import torch
@@ -27,7 +27,7 @@ def convert_checkpoint(
     from wormsight.train.paper.unet import UNet, depth_and_filters
 
     checkpoint, out = Path(checkpoint), Path(out)
-    check_place(out)
+    check_output(out)
     weights = _weights(checkpoint)
     try:
         inputs, extra_maps = (

@@ -5,11 +5,11 @@ import torch
 from wormsight.segment.model_file import ModelFile
 from wormsight.train.examples import Example
 from wormsight.train.map_loss import map_loss
-from wormsight.train.paper.lessons import PaperLessons
+from wormsight.train.paper.batches import PaperBatches
 from wormsight.train.paper.settings import PaperSettings
 from wormsight.train.paper.start import continued
 from wormsight.train.paper.unet import UNet
-from wormsight.train.recipe import Batch, Lessons
+from wormsight.train.recipe import Batch, Batches
 
 
 class PaperRecipe:
@@ -23,7 +23,7 @@ class PaperRecipe:
         self._unet = UNet(settings) if start is None else continued(start, settings)
         self.network: torch.nn.Module = self._unet
         self.settings = self._unet.settings
-        self.lessons: Lessons = PaperLessons(self.settings, training, validation)
+        self.batches: Batches = PaperBatches(self.settings, training, validation)
         self.steps = settings.epochs * -(-len(training) // settings.batch)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:

@@ -7,14 +7,14 @@ from msgspec.structs import asdict
 
 from wormsight.segment.settings import Limits
 from wormsight.segment.watershed.settings import Area, Part, SplitSettings, Threshold, Tone, WatershedSettings
-from wormsight.train.table import Count, Positive, Share, Table
+from wormsight.train.setting_types import Count, Positive, SettingsTable, Share
 
 PAPER_SIZE = 512
 MAPS = ("foreground", "boundary", "seed")
 Weight = Annotated[float, Meta(ge=0)]
 
 
-class PartSettings(Table, frozen=True):
+class PartSettings(SettingsTable, frozen=True):
     name: Annotated[str, Meta(pattern=r"^[^\W\d_]\w*$")]
     stretch: tuple[Share, Share] | None = None  # of the length, from the head
     labels: str | None = None  # a folder of label images, named like the images
@@ -28,7 +28,7 @@ class PartSettings(Table, frozen=True):
             raise ValueError("A stretch must end after it begins")
 
 
-class Augmentation(Table, frozen=True):
+class Augmentation(SettingsTable, frozen=True):
     copies: Count = 5  # of each batch, in one optimiser step
     zoom_out: tuple[Positive, Positive] = (0.75, 0.9)
     zoom_out_probability: Share = 1
@@ -58,7 +58,7 @@ class Postprocessing(SplitSettings, frozen=True):
     max_ratio: Positive | None = None
 
 
-class PaperSettings(Table, frozen=True):
+class PaperSettings(SettingsTable, frozen=True):
     size: Annotated[int, Meta(ge=32, le=2048)] = PAPER_SIZE
     depth: Annotated[int, Meta(ge=2, le=7)] = 4
     filters: Annotated[int, Meta(ge=1, le=128)] = 32

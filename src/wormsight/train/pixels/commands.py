@@ -17,11 +17,11 @@ from wormsight.pixels.ranking import Ranked, ranked
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cells import csv_text
 from wormsight.segment.tree_model import TreeModel
+from wormsight.train.output import check_output, write_model
 from wormsight.train.pixels.labelled import from_results, from_scribbles, prepare_images
 from wormsight.train.pixels.recipe import TreeRecipe
 from wormsight.train.pixels.rows import PreparedImage, training_set
 from wormsight.train.pixels.training import train_on_images
-from wormsight.train.place import check_place, write_model
 
 if TYPE_CHECKING:
     from wormsight.train.pixels.compare import Comparison
@@ -55,7 +55,7 @@ class MarkedImages:
 def train_tree(
     labels: MarkedImages, out: Path | str, recipe: TreeRecipe = TreeRecipe(), progress: Progress = unwatched
 ) -> TreeModel:
-    check_place(Path(out))
+    check_output(Path(out))
     model = train_on_images(*labels.images(recipe), recipe, progress)
     write_model(model.file, Path(out))
     return model

@@ -9,8 +9,8 @@ from wormsight.segment.watershed.settings import SplitSettings, WatershedSetting
 from wormsight.train.examples import Example
 from wormsight.train.finder import Finder
 from wormsight.train.map_loss import map_loss
-from wormsight.train.recipe import Batch, Lessons
-from wormsight.train.round.lessons import RoundLessons
+from wormsight.train.recipe import Batch, Batches
+from wormsight.train.round.batches import RoundBatches
 from wormsight.train.settings import RoundSettings
 from wormsight.train.tracing.muon import ConvolutionMuon
 from wormsight.train.weights import PACKED, load_onnx, load_weights, to_onnx
@@ -39,9 +39,9 @@ class RoundRecipe:
                 load_onnx(self.network, start.members[NETWORK])
             else:
                 load_weights(torch.nn.ModuleDict({"finder": self.network}), load(start.members[PACKED]))
-        lessons = RoundLessons(settings, training, validation)
-        self.lessons: Lessons = lessons
-        self._diameter = lessons.diameter
+        batches = RoundBatches(settings, training, validation)
+        self.batches: Batches = batches
+        self._diameter = batches.diameter
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         rate, weights = self.settings.learning_rate, list(self.network.parameters())

@@ -8,13 +8,13 @@ from wormsight.geometry.scaling import Pyramid
 from wormsight.geometry.straighten import straighten
 from wormsight.geometry.tube import tube_mask
 from wormsight.segment.tracing.outline import Band, standardised
-from wormsight.simulate.chance import log_uniform, wander
+from wormsight.simulate.noise import log_uniform, wander
 
 _FINE_WIDTH = 24  # pixels across the worm in the mask that the target is read from
 _TIP = 8  # stations that are replaced by a straight end
 
 
-def band_lesson(
+def band_example(
     rng: Generator, image: Pyramid, midline: np.ndarray, widths: np.ndarray
 ) -> dict[str, np.ndarray | float]:
     width = float(widths.max())

@@ -6,8 +6,8 @@ from numpy.random import Generator
 
 from wormsight.geometry.scaling import resized, scaled_shape
 from wormsight.segment.tone import toned
-from wormsight.simulate.chance import blurred, log_uniform, mottle
 from wormsight.simulate.ground import in_relief
+from wormsight.simulate.noise import blurred, log_uniform, mottle
 from wormsight.simulate.painting import Body
 
 
@@ -66,7 +66,7 @@ def photographed(
 
 
 def in_oblique_light(rng: Generator, light: np.ndarray, width: float) -> np.ndarray:
-    """A bright-field picture as a tilted mirror shows it: what was dark becomes a ridge, lit from one side."""
+    """Bright-field as a tilted mirror shows it: what was dark becomes a ridge, lit from one side."""
     density = np.log(np.maximum(light, 0.1 * np.median(light[::8, ::8])))
     reach = 0.5 + width * rng.uniform(0.04, 0.16)
     slope = in_relief(blurred(density, reach), np.exp(7j * rng.random()), 2.5 * reach)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from wormsight.geometry.curves import arc_lengths, curve_length, normals, resample, smooth, tangents
 from wormsight.segment.tracing.strip import Guide, within
-from wormsight.simulate.chance import log_uniform, wander
+from wormsight.simulate.noise import log_uniform, wander
 from wormsight.simulate.painting import Body
 from wormsight.simulate.postures import random_midline
 from wormsight.train.tracing.scenes import Scene

@@ -12,8 +12,8 @@ from wormsight.train.examples import Example
 from wormsight.train.finder import Finder
 from wormsight.train.recipe import Batch
 from wormsight.train.settings import TracingSettings
+from wormsight.train.tracing.batches import TracingBatches
 from wormsight.train.tracing.judge import Judge
-from wormsight.train.tracing.lessons import TracingLessons
 from wormsight.train.tracing.losses import finder_losses, judge_losses, outliner_losses, tracer_losses
 from wormsight.train.tracing.muon import ConvolutionMuon
 from wormsight.train.tracing.outliner import Outliner
@@ -51,14 +51,14 @@ class TracingRecipe:
         elif settings.start == "imagenet":
             self.finder.load_imagenet()
         self.network: nn.Module = nn.ModuleDict(
-            {name: self.all[name] for name in self.all if name in settings.learners}
+            {name: self.all[name] for name in self.all if name in settings.networks}
         )
         if not len(self.network):
             raise WormsightError(
                 "The judge learns from a model's own outlines, so it needs a model to start from."
             )
         self.keeps_statistics = start is not None and settings.keep_statistics
-        self.lessons = TracingLessons(settings, training, validation, start)
+        self.batches = TracingBatches(settings, training, validation, start)
         self.replay = Replay(settings)
 
     def _load(self, start: ModelFile) -> None:
@@ -72,7 +72,7 @@ class TracingRecipe:
         if any(name.startswith("judge.") for name in weights):
             self.all["judge"] = self.judge
             load_weights(self.all, weights)
-        elif "judge" in self.settings.learners:
+        elif "judge" in self.settings.networks:
             self.judge.start_from(self.tracer)
             self.all["judge"] = self.judge
 
@@ -108,11 +108,11 @@ class TracingRecipe:
         return {"loss": torch.stack(list(losses.values())).sum(), **losses}
 
     def model_file(self) -> ModelFile:
-        members = dict(self.lessons.start.members) if self.lessons.start else {}
+        members = dict(self.batches.start.members) if self.batches.start else {}
         changed = [
-            name for name in self.all if name in self.settings.learners or f"{name}.onnx" not in members
+            name for name in self.all if name in self.settings.networks or f"{name}.onnx" not in members
         ]
-        batch = self.lessons.sample(changed)
+        batch = self.batches.sample(changed)
         for name in changed:
             inputs = [batch[key] for key in _INPUTS[name]]
             members[f"{name}.onnx"] = to_eight_bit_onnx(self.all[name], inputs, any_size=name == "finder")

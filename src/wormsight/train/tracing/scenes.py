@@ -11,9 +11,9 @@ from wormsight.geometry.mask import Mask
 from wormsight.geometry.scaling import rescaled_points
 from wormsight.segment.tone import toned
 from wormsight.simulate import postures
-from wormsight.simulate.chance import blurred, log_uniform
 from wormsight.simulate.clutter import add_clutter, add_threads
 from wormsight.simulate.ground import add_rim, empty_field, well
+from wormsight.simulate.noise import blurred, log_uniform
 from wormsight.simulate.painting import Body, Optics, covered, moved, paint_meniscus, paint_worm
 from wormsight.simulate.skins import Skin, dark_gut_skin, invented_skin
 from wormsight.train.tracing.camera import in_oblique_light, photographed

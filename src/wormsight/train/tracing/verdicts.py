@@ -15,7 +15,7 @@ from wormsight.segment.tracing.judge import Verdict, evidence
 from wormsight.segment.tracing.scale import maps_at
 from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace, trace
-from wormsight.simulate.chance import log_uniform, wander
+from wormsight.simulate.noise import log_uniform, wander
 from wormsight.simulate.painting import Body
 from wormsight.train.tracing.prompts import distances, guide_on, guide_on_nothing
 from wormsight.train.tracing.scenes import Scene
@@ -29,7 +29,7 @@ _NEAR_SHARE = (0.86, 0.95)  # of each outline near the other: from plainly wrong
 _AREA_RATIO = (1.7, 1.35)
 
 
-def verdict_lessons(
+def verdict_examples(
     rng: Generator, finder: Network, tracer: Network, scene: Scene
 ) -> Iterator[dict[str, np.ndarray]]:
     image = Pyramid(scene.image)

@@ -16,7 +16,7 @@ from wormsight.train.recipe import Arrays, stacked
 _MOST_FEATURES = 32 * PAPER_SIZE**2
 
 
-class PaperLessons:
+class PaperBatches:
     def __init__(self, settings: PaperSettings, training: list[Example], validation: list[Example]) -> None:
         self.settings = settings
         self._training, self._validation = (

@@ -15,18 +15,18 @@ from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import Network
 from wormsight.segment.tracing.strip import Guide, Strip, within
-from wormsight.simulate.chance import log_uniform
+from wormsight.simulate.noise import log_uniform
 from wormsight.train.examples import Example
 from wormsight.train.recipe import Arrays
 from wormsight.train.settings import TracingSettings
-from wormsight.train.tracing.bands import band_lesson
+from wormsight.train.tracing.bands import band_example
 from wormsight.train.tracing.finder_targets import finder_targets
 from wormsight.train.tracing.own_guides import own_prompt
 from wormsight.train.tracing.prompts import guide_on, guide_on_nothing
 from wormsight.train.tracing.scenes import SIZE, Scene, random_width, real_scene, simulated_scene
 from wormsight.train.tracing.sources import Source, source_of
 from wormsight.train.tracing.tracer_targets import NOTHING, tracer_targets
-from wormsight.train.tracing.verdicts import verdict_lessons
+from wormsight.train.tracing.verdicts import verdict_examples
 
 _LEAST_TRACED_WIDTH = 4.5  # pixels
 _DECOY_SHARE = 0.15
@@ -40,7 +40,7 @@ _VALIDATION_BATCHES = 6
 _SAMPLE_SCENES = 16
 
 
-class TracingLessons:
+class TracingBatches:
     def __init__(
         self,
         settings: TracingSettings,
@@ -100,7 +100,7 @@ class TracingLessons:
     def steps(self, rng: Generator) -> Iterator[list[Arrays]]:
         while True:
             scenes = [self._scene(rng) for _ in range(self.settings.scenes)]
-            yield [self._batch(rng, scenes, partial(self._source, rng), self.settings.learners)]
+            yield [self._batch(rng, scenes, partial(self._source, rng), self.settings.networks)]
 
     def validation(self) -> list[Arrays]:
         rng, sources = np.random.default_rng(0), self.validation_sources
@@ -109,7 +109,7 @@ class TracingLessons:
                 rng,
                 [real_scene(rng, sources[i], 14, change=0) for i in picks],
                 lambda: sources[rng.integers(len(sources))],
-                self.settings.learners,
+                self.settings.networks,
             )
             for picks in (
                 rng.integers(len(sources), size=(_VALIDATION_BATCHES, self.settings.scenes))
@@ -154,18 +154,18 @@ class TracingLessons:
         rng: Generator,
         scenes: list[Scene],
         any_source: Callable[[], Source],
-        learners: Sequence[str],
+        networks: Sequence[str],
     ) -> Arrays:
         rows: dict[str, list] = defaultdict(list)
         count = len(scenes) * self.settings.strips_per_scene
-        if "finder" in learners:
+        if "finder" in networks:
             for scene in scenes:
                 targets = finder_targets(scene)
                 for _ in range(_CROPS if self.settings.crop < SIZE else 1):
                     image, maps = _crop(rng, scene, targets, self.settings.crop)
                     rows["image"].append(image)
                     rows["maps"].append(maps)
-        if "tracer" in learners:
+        if "tracer" in networks:
             # Scenes are drawn by their worms, so that a lone worm is not asked for again and again.
             weights = np.array([1.0 + min(len(scene.bodies), 8) for scene in scenes])
             while len(rows["pixels"]) < count:
@@ -173,16 +173,16 @@ class TracingLessons:
                 for name, value in _strip(rng, scene, self._network("tracer")).items():
                     rows[name].append(value)
         if (
-            "judge" in learners
+            "judge" in networks
             and (finder := self._network("finder"))
             and (tracer := self._network("tracer"))
         ):
             for scene in scenes[: max(1, round(_JUDGED_SHARE * len(scenes)))]:
-                for lesson in verdict_lessons(rng, finder, tracer, scene):
-                    for name, value in lesson.items():
+                for example in verdict_examples(rng, finder, tracer, scene):
+                    for name, value in example.items():
                         rows[name].append(value)
-        if "outliner" in learners:
-            for band in _bands(rng, scenes, any_source, count if len(learners) == 1 else -(-count // 2)):
+        if "outliner" in networks:
+            for band in _bands(rng, scenes, any_source, count if len(networks) == 1 else -(-count // 2)):
                 for name, value in band.items():
                     rows[name].append(value)
         wide = ("columns", "missed")
@@ -214,11 +214,11 @@ def _bands(
     ]
     picks = rng.permutation(2 * len(whole))[: int(count * (1 - _PLAIN_SHARE))]
     for scene, body in (whole[pick // 2] for pick in picks):
-        yield band_lesson(rng, Pyramid(scene.image), body.midline, body.widths)
+        yield band_example(rng, Pyramid(scene.image), body.midline, body.widths)
     drawn = (any_source() for _ in range(20 * count))
     for source in islice((s for s in drawn if s.labels and not s.rough), count - len(picks)):
         label = source.labels[rng.integers(len(source.labels))]
-        yield band_lesson(rng, source.as_seen, label.midline, label.widths)
+        yield band_example(rng, source.as_seen, label.midline, label.widths)
 
 
 def _strip(rng: Generator, scene: Scene, tracer: Network | None) -> dict[str, np.ndarray | float]:

@@ -17,7 +17,7 @@ _ON_OBJECT_SHARE = 0.75
 _VALIDATION_BATCHES = 4
 
 
-class RoundLessons:
+class RoundBatches:
     def __init__(self, settings: RoundSettings, training: list[Example], validation: list[Example]) -> None:
         self.settings = settings
         self.diameter = float(np.median([diameter_of(e) for e in training if e.record.real_worms]))

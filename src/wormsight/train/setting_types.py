@@ -9,5 +9,5 @@ Positive = Annotated[float, Meta(gt=0, le=1e9)]  # the upper limit keeps infinit
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Table(Struct, frozen=True, forbid_unknown_fields=True):
+class SettingsTable(Struct, frozen=True, forbid_unknown_fields=True):
     """A misspelt key is an error, not a silent default."""

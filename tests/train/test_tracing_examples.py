@@ -12,7 +12,7 @@ from wormsight.segment.tracing.strip import Strip
 from wormsight.segment.tracing.trace import Trace
 from wormsight.simulate.field import simulate_field
 from wormsight.simulate.painting import Body
-from wormsight.train.tracing.bands import band_lesson
+from wormsight.train.tracing.bands import band_example
 from wormsight.train.tracing.finder_targets import finder_targets
 from wormsight.train.tracing.own_guides import own_prompt
 from wormsight.train.tracing.prompts import guide_on
@@ -83,8 +83,8 @@ def test_the_judge_is_taught_what_an_outline_truly_is():
 def test_the_outliners_target_lies_on_the_worm_in_its_band(seed):
     worm = Worm.from_clicks([(30, 60), (120, 90), (210, 50)], 15, (140, 240))
     image = Pyramid(worm.mask.full((140, 240)).astype(np.float32))
-    lesson = band_lesson(np.random.default_rng(seed), image, worm.midline, worm.widths)
-    (band,), body = lesson["band"], lesson["body"] > 0.5
+    example = band_example(np.random.default_rng(seed), image, worm.midline, worm.widths)
+    (band,), body = example["band"], example["body"] > 0.5
     shown = band > (band.min() + band.max()) / 2
     assert (shown & body).sum() / (shown | body).sum() > 0.9
 

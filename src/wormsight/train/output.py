@@ -10,7 +10,7 @@ def journal_path(model: Path) -> Path:
     return model.with_name(f"{model.name}.training")
 
 
-def check_place(out: Path) -> None:
+def check_output(out: Path) -> None:
     if out.exists():
         try:
             ModelFile.read(out)
