@@ -25,7 +25,7 @@ def body_pixels(midline: np.ndarray, widths: np.ndarray, shape: Shape, margin: f
     length = max(curve_length(midline), 1e-3)
     count = int(length / _STEP) + 3
     x, y, width = resample(np.column_stack([midline, widths]), count).T.astype(np.float32)
-    along_x, along_y = tangents(np.column_stack([x, y])).T
+    along_x, along_y = tangents(np.column_stack([x, y])).T.astype(np.float32)
 
     # Each pixel learns its station from a sample that falls in it. Samples near the midline come
     # last, so where the worm touches itself, the nearer stretch wins.

@@ -1,15 +1,26 @@
-"""Open curves, as (n, 2) arrays of points."""
+"""Open curves, as (n, 2) arrays of points.
+
+These run thousands of times for an image, on short arrays, so their time is that of their NumPy calls.
+"""
 
 from functools import lru_cache
 
 import numpy as np
 
 
+def as_complex(points: np.ndarray) -> np.ndarray:
+    """x + iy of each point, to be read only."""
+    return np.ascontiguousarray(points[:, :2], np.float64).view(np.complex128)[:, 0]
+
+
+def as_points(values: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(values, np.complex128).view(np.float64).reshape(-1, 2)
+
+
 def arc_lengths(points: np.ndarray) -> np.ndarray:
     """Distance along the curve from its start to each point."""
-    steps = points[1:] - points[:-1]
-    along = np.zeros(len(points))
-    np.cumsum(np.hypot(steps[:, 0], steps[:, 1]), out=along[1:])
+    line, along = as_complex(points), np.zeros(len(points))
+    np.add.accumulate(np.abs(line[1:] - line[:-1]), out=along[1:])
     return along
 
 
@@ -19,20 +30,29 @@ def curve_length(points: np.ndarray) -> float:
 
 def resample(points: np.ndarray, count: int) -> np.ndarray:
     """`count` evenly spaced points. Columns after x and y, such as a width, are interpolated with them."""
-    along = arc_lengths(points)
-    wanted = np.arange(count) * (along[-1] / (count - 1))
-    return np.column_stack([np.interp(wanted, along, column) for column in points.T])
+    along, spaced = arc_lengths(points), np.empty((count, points.shape[1]))
+    wanted = np.arange(count, dtype=np.float64) * (along[-1] / (count - 1))
+    for column in range(points.shape[1]):
+        spaced[:, column] = np.interp(wanted, along, points[:, column])
+    return spaced
+
+
+def headings(points: np.ndarray) -> np.ndarray:
+    """Unit vectors along the curve, as complex numbers."""
+    line = as_complex(points)
+    padded = np.concatenate([line[:1], line, line[-1:]])
+    steps = padded[2:] - padded[:-2]
+    return steps / np.maximum(np.abs(steps), 1e-9)
 
 
 def tangents(points: np.ndarray) -> np.ndarray:
     """Unit vectors along the curve."""
-    steps = np.concatenate([points[1:2] - points[:1], points[2:] - points[:-2], points[-1:] - points[-2:-1]])
-    return steps / np.maximum(np.hypot(steps[:, 0], steps[:, 1]), 1e-9)[:, None]
+    return as_points(headings(points))
 
 
 def normals(points: np.ndarray) -> np.ndarray:
     """Unit vectors across the curve: +y for a curve that runs along +x."""
-    return tangents(points)[:, ::-1] * (-1, 1)
+    return as_points(headings(points) * 1j)
 
 
 def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
@@ -42,10 +62,13 @@ def smooth(values: np.ndarray, sigma: float) -> np.ndarray:
     adding that back (Tukey's twicing) cancels the error.
     """
     reach = min(int(6 * sigma) + 1, len(values) - 1)
-    before, after = 2 * values[0] - values[reach:0:-1], 2 * values[-1] - values[-2 : -reach - 2 : -1]
+    first, last = values[0], values[-1]
+    before, after = first + first - values[reach:0:-1], last + last - values[-2 : -reach - 2 : -1]
     padded = np.concatenate([before, values, after], dtype=np.float64).reshape(len(values) + 2 * reach, -1)
-    kernel = _twiced_gaussian(sigma, reach)
-    return np.array([np.correlate(column, kernel) for column in padded.T]).T.copy().reshape(values.shape)
+    kernel, smoothed = _twiced_gaussian(sigma, reach), np.empty((len(values), padded.shape[1]))
+    for column in range(padded.shape[1]):
+        smoothed[:, column] = np.correlate(padded[:, column], kernel)
+    return smoothed.reshape(values.shape)
 
 
 @lru_cache(256)

@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 
 Shape = tuple[int, int]  # height, width
+_WORD = 64  # bits
+_MASKS_AT_ONCE = 256  # so that thousands of masks need no table of all pairs
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +33,9 @@ class Mask:
         top, left = int(rows[0]), int(starts.min())
         height, width = rows[-1] + 1 - top, stops.max() - left
         changes = ((rows - top) * width - left + np.array([starts, stops])).T.ravel()
-        runs = np.diff(np.concatenate([[0], changes, [height * width]]))
-        return cls(top, left, (np.arange(len(runs)) % 2 == 1).repeat(runs).reshape(height, width))
+        edges, is_set = np.concatenate([[0], changes, [height * width]]), np.zeros(len(changes) + 1, bool)
+        is_set[1::2] = True
+        return cls(top, left, is_set.repeat(edges[1:] - edges[:-1]).reshape(height, width))
 
     @property
     def bottom(self) -> int:
@@ -76,8 +79,19 @@ class Mask:
         left, right = max(self.left, other.left), min(self.right, other.right)
         if top >= bottom or left >= right:
             return 0
-        a, b = (m.pixels[top - m.top : bottom - m.top, left - m.left : right - m.left] for m in (self, other))
-        return int(np.count_nonzero(a & b))
+        first, end = left // _WORD, -(-right // _WORD)
+        a, b = (
+            m._words[first - m.left // _WORD : end - m.left // _WORD, top - m.top : bottom - m.top]
+            for m in (self, other)
+        )
+        return int(np.bitwise_count(a & b).sum())
+
+    @cached_property
+    def _words(self) -> np.ndarray:
+        """The pixels as bits, by column of words. All masks' words start at the same image columns."""
+        left, right = self.left // _WORD * _WORD, -(-self.right // _WORD) * _WORD
+        whole = self.window(self.top, left, self.bottom, right)
+        return np.packbits(whole).view(np.uint64).reshape(len(whole), whole.shape[1] // _WORD).T.copy()
 
     def iou(self, other: Mask) -> float:
         shared = self.shared_area(other)
@@ -105,16 +119,13 @@ def coverage(masks: Iterable[Mask], shape: Shape) -> np.ndarray:
 def neighbour_pairs(masks: list[Mask], first: int = 0) -> list[tuple[int, int]]:
     """Index pairs (i < j, first <= j) of the masks whose boxes meet: the only ones that can share pixels."""
     top, left, bottom, right = np.array([(m.top, m.left, m.bottom, m.right) for m in masks]).reshape(-1, 4).T
-    return [
-        (int(i), j)
-        for j, mask in enumerate(masks[first:], first)
-        for i in np.flatnonzero(
-            (top[:j] < mask.bottom)
-            & (bottom[:j] > mask.top)
-            & (left[:j] < mask.right)
-            & (right[:j] > mask.left)
-        )
-    ]
+    pairs: list[tuple[int, int]] = []
+    for start in range(first, len(masks), _MASKS_AT_ONCE):
+        later = slice(start, start + _MASKS_AT_ONCE), None
+        meet = (top < bottom[later]) & (bottom > top[later]) & (left < right[later]) & (right > left[later])
+        j, i = np.tril(meet, start - 1).nonzero()
+        pairs += zip(i.tolist(), (j + start).tolist(), strict=True)
+    return pairs
 
 
 def masks_of_labels(labels: np.ndarray) -> list[Mask]:

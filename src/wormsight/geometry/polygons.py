@@ -30,19 +30,18 @@ def _next(corners: np.ndarray) -> np.ndarray:
 
 def _crossings(start: np.ndarray, end: np.ndarray, height: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Where the edges cross the image's rows, and whether they run down (1) or up (-1) there."""
-    from_row, to_row = (np.ceil(points[:, 1]).clip(0, height).astype(int) for points in (start, end))
+    from_row, to_row = np.ceil([start[:, 1], end[:, 1]]).clip(0, height).astype(int)
     counts = np.abs(to_row - from_row)
-    edge = np.arange(len(start)).repeat(counts)
-    y = np.arange(len(edge)) + (np.maximum(from_row, to_row) - counts.cumsum())[edge]
-    (x0, y0), (x1, y1) = start.take(edge, axis=0).T, end.take(edge, axis=0).T
-    return x0 + (y - y0) * (x1 - x0) / (y1 - y0), y, np.sign(y1 - y0)
+    x0, y0, x1, y1 = np.concatenate([start.T, end.T]).repeat(counts, axis=1)
+    y = np.arange(len(x0)) + (np.maximum(from_row, to_row) - counts.cumsum()).repeat(counts)
+    return x0 + (y - y0) * (x1 - x0) / (rise := y1 - y0), y, np.sign(rise)
 
 
 def _between(x: np.ndarray, y: np.ndarray, direction: np.ndarray | None, shape: Shape) -> Mask:
     """Each row's crossings cancel, so one running sum over them all tells what is inside."""
     x = x.clip(0, shape[1]).astype(int)
-    order = (y * (shape[1] + 1) + x).argsort()
+    order = (y * (shape[1] + 1) + x).argsort(kind="stable")  # quick on an outline's long runs
     x, y = x[order], y[order]
     winding = np.arange(1, len(x) + 1) % 2 if direction is None else direction[order].cumsum()
-    begins = np.flatnonzero((winding[:-1] != 0) & (x[1:] > x[:-1]))
+    begins = ((winding[:-1] != 0) & (x[1:] > x[:-1])).nonzero()[0]
     return Mask.of_runs(y[begins], x[begins], x[begins + 1])

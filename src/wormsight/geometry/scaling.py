@@ -1,5 +1,7 @@
 """The same picture on grids of different size."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -18,19 +20,19 @@ def resized(image: np.ndarray, shape: Shape) -> np.ndarray:
 
 def rescaled_points(points: np.ndarray, source: Shape, target: Shape) -> np.ndarray:
     """Where (x, y) points land on resizing. The images' corners coincide, not their first pixels."""
-    return (points + 0.5) * (target[1] / source[1], target[0] / source[0]) - 0.5
+    return (points + 0.5) * np.array([target[1] / source[1], target[0] / source[0]]) - 0.5
 
 
 def rescaled_mask(mask: Mask, source: Shape, target: Shape) -> Mask:
     """Each target pixel takes the source pixel under its centre."""
 
     def axis(start: int, stop: int, ratio: float) -> tuple[int, np.ndarray]:
-        first, last = (int(np.ceil(edge * ratio - 0.5)) for edge in (start, stop))
-        return first, np.clip(((np.arange(first, last) + 0.5) / ratio).astype(int), start, stop - 1) - start
+        first, last = (math.ceil(edge * ratio - 0.5) for edge in (start, stop))
+        return first, (((np.arange(first, last) + 0.5) / ratio).astype(int) - start)
 
     top, rows = axis(mask.top, mask.bottom, target[0] / source[0])
     left, columns = axis(mask.left, mask.right, target[1] / source[1])
-    return Mask.of(mask.pixels[rows][:, columns], top, left)
+    return Mask.of(mask.pixels.take(rows, 0, mode="clip").take(columns, 1, mode="clip"), top, left)
 
 
 class Pyramid:
@@ -42,7 +44,7 @@ class Pyramid:
 
     def level(self, scale: float) -> np.ndarray:
         """The smallest halving that is at least `scale` times the image's size, or the image itself."""
-        wanted = max(0, int(np.floor(-np.log2(scale))))
+        wanted = max(0, math.floor(-math.log2(scale)))
         while len(self._levels) <= wanted:
             self._levels.append(resized(self._levels[-1], scaled_shape(self._levels[-1].shape, 0.5)))
         return self._levels[wanted]

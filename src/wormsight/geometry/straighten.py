@@ -19,6 +19,7 @@ def straighten(image: np.ndarray, curve: np.ndarray, offsets: np.ndarray) -> np.
 
 def grid_along(curve: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The x and y of the points that `straighten` reads."""
-    (x, y), (across_x, across_y) = curve.T.astype(np.float32), normals(curve).T.astype(np.float32)
-    rows = offsets.astype(np.float32)[:, None]
-    return x + rows * across_x, y + rows * across_y
+    rows, columns = np.ones((len(offsets), 2), np.float32), np.empty((2, 2, len(curve)), np.float32)
+    rows[:, 1], columns[:, 0], columns[:, 1] = offsets, curve.T, normals(curve).T
+    x, y = rows @ columns  # several times as fast as a broadcast sum
+    return x, y

@@ -89,6 +89,7 @@ def brightness(
 
 
 def _median(values: np.ndarray) -> float:
-    """Several times as fast as np.median, since NumPy's sort of 32-bit values is vectorised."""
-    ordered = np.sort(values.astype(np.promote_types(values.dtype, np.float32)))
-    return (float(ordered[(len(values) - 1) // 2]) + float(ordered[len(values) // 2])) / 2
+    """Several times as fast as np.median: a single partition of 32-bit values is vectorised."""
+    parted, middle = values.astype(np.promote_types(values.dtype, np.float32)), len(values) // 2
+    parted.partition(middle)
+    return (float(parted[: middle + len(values) % 2].max()) + float(parted[middle])) / 2

@@ -48,7 +48,16 @@ def to_eight_bit_onnx(network: nn.Module, inputs: Sequence[np.ndarray], any_size
             )
         finally:
             logging.disable(logging.NOTSET)
-        return path.read_bytes()
+        return _pooling_in_float(onnx.load(path)).SerializeToString()
+
+
+def _pooling_in_float(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The same values. After a float layer, ONNX Runtime would pool 8-bit planes ten times as slowly."""
+    inputs = {node.output[0]: node.input[0] for node in model.graph.node if "uantizeLinear" in node.op_type}
+    for node in model.graph.node:
+        if node.op_type == "MaxPool":
+            node.input[0] = inputs[inputs[node.input[0]]]
+    return model
 
 
 def _inner_nodes(graph: onnx.GraphProto) -> list[str]:

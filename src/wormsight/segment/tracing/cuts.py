@@ -33,9 +33,11 @@ class Cuts:
 
     def touch(self, found: Trace) -> bool:
         """Whether a cut lies just beyond one of its tips."""
+        if not self:
+            return False
         ahead = tangents(found.midline)[[0, -1]] * [[-found.width], [found.width]]
         points = found.midline[[0, -1]] + np.linspace(0, 1, 12)[:, None, None] * ahead
-        return bool(self) and bool(self.blocks(points.reshape(-1, 2)).any())
+        return bool(self.blocks(points.reshape(-1, 2)).any())
 
     def trimmed(self, mask: Mask, midline: np.ndarray) -> Mask:
         """The mask without what lies beyond a cut, as seen from its midline."""

@@ -3,30 +3,34 @@
 import cv2
 import numpy as np
 
-from wormsight.geometry.curves import curve_length, smooth
+from wormsight.geometry.curves import as_complex, as_points, curve_length, smooth
 from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import rescaled_points
 from wormsight.segment.tracing.strip import Guide
 from wormsight.segment.tracing.trace import Trace
+
+_MOST_AXIS_PER_POINT = 0.75  # of an outline, which has two sides and may run diagonally
 
 
 def guides_in(
     pieces: np.ndarray, width_map: np.ndarray, image_shape: Shape, least_length: float
 ) -> list[Guide]:
     """One guide along each thin piece of a boolean map, longest first. `least_length` is in worm widths."""
-    guides = []
+    lengths, scale = {}, pieces.shape[1] / image_shape[1]
     outlines, nesting = cv2.findContours(pieces.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     for number, outline in enumerate(outlines):
         is_hole = nesting[0, number, 3] >= 0
         if is_hole or len(outline) < 3:
             continue
         x, y = outline[:, 0].T
-        width = float(np.median(width_map[y, x]))
-        axis = _axis(outline[:, 0].astype(float), width * pieces.shape[1] / image_shape[1])
-        points = rescaled_points(axis, pieces.shape, image_shape)
-        if curve_length(points) >= least_length * width:
-            guides.append(Guide(points, width))
-    return sorted(guides, key=lambda guide: -curve_length(guide.points) / guide.width)
+        widths = np.sort(width_map[y, x])
+        width = float(widths[len(x) // 2] + widths[(len(x) - 1) // 2]) / 2
+        if len(outline) * _MOST_AXIS_PER_POINT < least_length * width * scale:
+            continue
+        points = rescaled_points(_axis(outline[:, 0], width * scale), pieces.shape, image_shape)
+        if (length := curve_length(points) / width) >= least_length:
+            lengths[Guide(points, width)] = length
+    return sorted(lengths, key=lambda guide: -lengths[guide])
 
 
 def second_guides(found: Trace) -> list[Guide]:
@@ -40,10 +44,14 @@ def _axis(outline: np.ndarray, width: float) -> np.ndarray:
 
     Of a branched shape that gives one branch, which is all that the tracer needs.
     """
-    points = outline[:: len(outline) // 160 + 1] @ (1, 1j)
+    points = as_complex(outline[:: len(outline) // 160 + 1])
     count = len(points)
-    starts, steps = np.arange(count)[:, None], np.arange(count // 2 + 1)
-    one_side, other_side = points[(starts + steps) % count], points[starts - steps]
+    laps, step = np.concatenate([points] * 3), points.itemsize
+    # Views in which each row starts at one point, and runs forwards or backwards from there.
+    one_side, other_side = (
+        np.ndarray((count, count // 2 + 1), laps.dtype, laps, count * step, (step, way))
+        for way in (step, -step)
+    )
     gaps = np.abs(one_side - other_side)
     zipped = np.logical_and.accumulate(gaps < 0.9 * width + 2, axis=1)
     best = np.argmax((zipped * (1 - gaps / (2 * width + 4))).sum(axis=1))
@@ -51,4 +59,4 @@ def _axis(outline: np.ndarray, width: float) -> np.ndarray:
         middle = points[: count // 2]
     else:
         middle = (one_side[best] + other_side[best])[zipped[best]] / 2
-    return smooth(np.column_stack([middle.real, middle.imag]), 1.5)
+    return smooth(as_points(middle), 1.5)

@@ -7,7 +7,7 @@ import numpy as np
 from wormsight.geometry.curves import normals, resample, smooth, tangents
 from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import Network, sigmoid
-from wormsight.segment.tracing.strip import straightened, within
+from wormsight.segment.tracing.strip import scaled_by, straightened, within
 from wormsight.segment.tracing.trace import Barrier, Trace, stations_along
 
 ROWS, COLUMNS = 40, 128
@@ -43,7 +43,7 @@ class Band:
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
-    return ((values - values.mean()) / (values.std() + 0.005))[None]
+    return scaled_by(values, values)[None]
 
 
 def outlined(outliner: Network, image: Pyramid, found: Trace, blocked: Barrier | None = None) -> Trace:

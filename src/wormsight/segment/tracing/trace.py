@@ -1,12 +1,14 @@
 """Following one worm from a guide to both its tips."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from wormsight.geometry.curves import curve_length, normals, resample, smooth
+from wormsight.geometry.curves import as_complex, curve_length, normals, resample, smooth
 from wormsight.geometry.midline import STATIONS
 from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import Network, sigmoid
@@ -19,6 +21,7 @@ _ASTRAY, _UNGUIDED = 0.5, 1.6  # widths
 _TRIM = 3  # stations at each end
 _WIDTH_TRUST = 0.5
 _LONGEST = 45  # widths
+_CELLS, _NEIGHBOURS = np.arange(COLUMNS // 2), np.array([[-1], [0], [1]])
 
 Barrier = Callable[[np.ndarray], np.ndarray]  # which of some points a worm may not pass
 
@@ -59,27 +62,27 @@ def trace(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None
 
 def guide_after(found: Trace, first_width: float) -> Guide:
     """The tracer leans towards its guide, so one made wholly of its own output would amplify errors."""
-    width = first_width * np.clip(found.width / first_width, 0.4, 2.5) ** _WIDTH_TRUST
+    width = first_width * min(max(found.width / first_width, 0.4), 2.5) ** _WIDTH_TRUST
     return Guide(found.midline[_TRIM:-_TRIM], float(width))
 
 
 def _follows(found: Trace, guide: Guide) -> bool:
     """Whether the guide already ran along the whole worm, short of its very tips."""
-    gaps = np.abs((found.midline @ (1, 1j))[:, None] - resample(guide.points, STATIONS // 2) @ (1, 1j))
-    astray, unguided = gaps.min(axis=0).max(), gaps[[0, -1]].min(axis=1).max()
-    misjudged = abs(np.log(found.width / guide.width))
-    return bool(astray < _ASTRAY * guide.width and unguided < _UNGUIDED * guide.width and misjudged < 0.3)
+    if abs(math.log(found.width / guide.width)) >= 0.3:
+        return False
+    gaps = np.abs(as_complex(found.midline)[:, None] - as_complex(resample(guide.points, STATIONS // 2)))
+    astray, unguided = gaps.min(axis=0).max(), max(gaps[0].min(), gaps[-1].min())
+    return bool(astray < _ASTRAY * guide.width and unguided < _UNGUIDED * guide.width)
 
 
 def trace_once(tracer: Network, image: Pyramid, guide: Guide, blocked: Barrier | None = None) -> Trace | None:
     strip = Strip.along(guide)
-    (line, shift, width), reached, (quality, head_logit) = tracer(strip.pixels(image), strip.course())
-    columns = np.arange(COLUMNS // 2)
-    rows = np.clip(line.argmax(axis=0) + np.array([[-1], [0], [1]]), 0, len(CELL_OFFSETS) - 1)
-    weights = np.exp(line[rows, columns] - line.max(axis=0))
+    cells, reached, (quality, head_logit) = tracer(strip.pixels(image), strip.course())
+    rows = np.minimum(np.maximum(cells[0].argmax(axis=0) + _NEIGHBOURS, 0), len(CELL_OFFSETS) - 1)
+    line, shift, width = cells.reshape(3, -1).take(rows * len(_CELLS) + _CELLS, axis=1)
+    weights = np.exp(line - line[1])
     weights /= weights.sum(axis=0)
-    offsets = ((CELL_OFFSETS[rows] + shift[rows, columns]) * weights).sum(axis=0)
-    widths = (width[rows, columns] * weights).sum(axis=0)
+    offsets, widths = ((CELL_OFFSETS[rows] + shift) * weights).sum(axis=0), (width * weights).sum(axis=0)
 
     centres = (strip.curve[::2] + strip.curve[1::2]) / 2
     points = centres + normals(centres) * (offsets * strip.width)[:, None]
@@ -95,11 +98,14 @@ def stations_along(
     span = _span(reached, offsets)
     if span is None:
         return None
-    inner = np.arange(int(np.ceil(span[0])), int(span[1]) + 1)
-    stations = smooth(np.column_stack([points, widths])[inner], 1.2)
-    first = stations[0] + (stations[0] - stations[1]) * (inner[0] - span[0])
-    last = stations[-1] + (stations[-1] - stations[-2]) * (span[1] - inner[-1])
-    stations = resample(np.vstack([first, stations, last]), STATIONS)
+    start, stop = math.ceil(span[0]), int(span[1]) + 1
+    stations = np.empty((stop - start + 2, 3))
+    inner = stations[1:-1]
+    inner[:, :2], inner[:, 2] = points[start:stop], widths[start:stop]
+    inner[:] = smooth(inner, 1.2)
+    stations[0] = inner[0] + (inner[0] - inner[1]) * (start - span[0])
+    stations[-1] = inner[-1] + (inner[-1] - inner[-2]) * (span[1] + 1 - stop)
+    stations = resample(stations, STATIONS)
     return stations[:, :2], np.maximum(stations[:, 2], 0.5)
 
 
@@ -112,13 +118,14 @@ def head_logit(tracer: Network, image: Pyramid, midline: np.ndarray, width: floa
 
 def _span(reached: np.ndarray, offsets: np.ndarray) -> tuple[float, float] | None:
     """The unbroken stretch of worm nearest the strip's middle, in fractional columns."""
-    present = np.flatnonzero(reached > 0.5)
-    breaks = (np.diff(present) > 1) | (np.abs(np.diff(offsets[present])) > _LARGEST_STEP)
-    runs = [run for run in np.split(present, np.flatnonzero(breaks) + 1) if len(run) >= 4]
+    present, middle = reached > 0.5, len(reached) / 2
+    joined = present[1:] & present[:-1] & (np.abs(offsets[1:] - offsets[:-1]) <= _LARGEST_STEP)
+    ends = [-1, *(~joined).nonzero()[0].tolist(), len(joined)]
+    runs = [(before + 1, last) for before, last in pairwise(ends) if last - before >= 4]
     if not runs:
         return None
-    run = min(runs, key=lambda run: np.abs(run - len(reached) / 2).min())
+    first, last = min(runs, key=lambda run: max(run[0] - middle, middle - run[1]))
     # A column's value is the share of it that the worm reaches, so the two at a tip add up to its place.
-    padded = np.concatenate([[0], reached, [0]])
-    before, after = padded[run[0] : run[0] + 2].sum(), padded[run[-1] + 1 : run[-1] + 3].sum()
-    return run[0] + 0.5 - min(before, 1.49), run[-1] - 0.5 + min(after, 1.49)
+    padded = [0, *reached.tolist(), 0]
+    before, after = sum(padded[first : first + 2]), sum(padded[last + 1 : last + 3])
+    return first + 0.5 - min(before, 1.49), last - 0.5 + min(after, 1.49)
