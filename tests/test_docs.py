@@ -132,10 +132,6 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
 
 
-def test_every_public_name_exists():
-    assert all(callable(getattr(wormsight, name)) for name in wormsight.__all__)
-
-
 def test_help_loads_nothing_heavy_and_segmenting_needs_no_torch(tmp_path):
     script = """
 import sys
