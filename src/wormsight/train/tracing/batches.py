@@ -177,7 +177,7 @@ class TracingBatches:
             and (finder := self._network("finder"))
             and (tracer := self._network("tracer"))
         ):
-            for scene in scenes[: max(1, round(_JUDGED_SHARE * len(scenes)))]:
+            for scene in scenes if len(networks) == 1 else scenes[: round(_JUDGED_SHARE * len(scenes))]:
                 for example in verdict_examples(rng, finder, tracer, scene):
                     for name, value in example.items():
                         rows[name].append(value)

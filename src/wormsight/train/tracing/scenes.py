@@ -231,8 +231,13 @@ def _scattered(
         if crawls
         else postures.random_midline(rng, length, width, liveliness)
     )
-    if others and rng.random() < crowding:
-        midline = postures.meeting(rng, midline, others[rng.integers(len(others))].midline, width)
+    other = others[rng.integers(len(others))] if others else None
+    if other and rng.random() < 0.07:
+        midline = postures.alongside(
+            rng, length, other.midline, (other.widths + width) * rng.uniform(0.4, 0.5)
+        )
+    elif other and rng.random() < crowding:
+        midline = postures.meeting(rng, midline, other.midline, width)
     else:
         midline += rng.uniform(0.12, 0.88, 2) * SIZE
     return Body.place(midline, skin.taper * width, skin.head_first, SHAPE)
