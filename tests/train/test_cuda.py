@@ -38,3 +38,12 @@ def test_a_gpu_run_resumes_on_a_cpu(tmp_path):
     with (outcome.journal / "log.csv").open() as file:
         losses = [float(row["loss"]) for row in csv.DictReader(file)]
     assert outcome.steps == 44 and losses[-1] < 0.7 * losses[0]
+
+
+def test_the_shipped_model_is_fine_tuned_on_a_gpu(tmp_path):
+    tracing = {"scenes": 2, "repeats": 4}
+    chosen = settings(
+        recipe="auto", device="cuda", steps=20, mixed_precision=True, workers=2, tracing=tracing
+    )
+    outcome = train([labelled_folder(tmp_path, 3)], tmp_path / "m.model", chosen)
+    assert outcome.recipe == "tracing" and outcome.after["pq"] > 0.85
