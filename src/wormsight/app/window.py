@@ -7,7 +7,7 @@ from pathlib import Path
 
 from napari.components import ViewerModel
 from napari.qt import QtViewer
-from qtpy.QtCore import QTimer
+from qtpy.QtCore import Qt, QTimer
 from qtpy.QtGui import QCloseEvent
 from qtpy.QtWidgets import QApplication, QMainWindow
 
@@ -24,6 +24,10 @@ class Window(QMainWindow):
         self._picture.setAcceptDrops(False)
         self._picture.canvas.native.setAcceptDrops(False)
         self._picture.dims.hide()
+        if QApplication.platformName() == "xcb":
+            # Or OpenGL composes the whole window at every change, which is slow without a graphics card.
+            QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontCreateNativeWidgetSiblings)
+            self._picture.canvas.native.setAttribute(Qt.WidgetAttribute.WA_NativeWindow)
         self.main = MainView(viewer, self._picture.canvas.native, self._picture)
         self.setCentralWidget(self.main)
         self.main.app.listed.connect(self._name)
