@@ -54,7 +54,13 @@ analysis = Analysis(
     module_collection_mode=dict.fromkeys(("wormsight", "onnxscript"), "pyz+py"),
 )
 program = EXE(
-    PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="wormsight", console=sys.platform == "linux"
+    PYZ(analysis.pure),
+    analysis.scripts,
+    exclude_binaries=True,
+    name="wormsight",
+    # Without a console, commands on Windows print nothing. One that a double-click opened is hidden.
+    console=sys.platform != "darwin",
+    hide_console="hide-early" if sys.platform == "win32" else None,
 )
 folder = COLLECT(
     program,

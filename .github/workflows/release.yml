@@ -34,6 +34,8 @@ jobs:
       - run: python -m PyInstaller --noconfirm packaging/wormsight.spec
       - name: Run the whole job with the built program
         run: ${{ matrix.program }} demo --out demo-results && test -s demo-results/report.html
+      - name: See that an error is printed
+        run: (${{ matrix.program }} analyze nowhere || true) 2>&1 | grep Error
       - run: ${{ matrix.pack }}
       - uses: actions/upload-artifact@v7
         with:

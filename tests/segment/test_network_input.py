@@ -1,4 +1,6 @@
+import time
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -57,3 +59,27 @@ def test_bad_model_files_are_refused_with_the_cause(tmp_path):
             load_model(tmp_path / name)
     with pytest.raises(WormsightError, match="damaged"):
         model_of(ModelFile("tracing", {}, {}))
+
+
+def test_directml_gets_one_thread_at_a_time(monkeypatch):
+    inside, company = [], []
+
+    class Session:
+        def __init__(self, *_):
+            self.run()
+
+        def get_inputs(self):
+            return []
+
+        def run(self, *_):
+            inside.append(self)
+            time.sleep(0.005)
+            company.append(len(inside))
+            inside.pop()
+            return []
+
+    monkeypatch.setattr(network.onnxruntime, "InferenceSession", Session)
+    monkeypatch.setattr(network.onnxruntime, "get_available_providers", lambda: ["DmlExecutionProvider"])
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: network.Network(b"")(), range(8)))
+    assert company == [1] * 16

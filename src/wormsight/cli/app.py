@@ -2,13 +2,13 @@
 
 import os
 import sys
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from wormsight.errors import WormsightError
+from wormsight.extras import require_extra
 
 commands = typer.Typer()
 
@@ -20,8 +20,7 @@ def app(
     ] = None,
 ) -> None:
     """Open the desktop app: find, correct, review and analyse worms."""
-    if not find_spec("napari"):
-        raise WormsightError('A plain install leaves out the app. Run: pip install "wormsight[app]"')
+    require_extra("app", "The app")
     if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY"))):
         raise WormsightError("The app needs a screen, and this session has none.")
     from wormsight.app.window import run

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib.metadata import version
-from importlib.util import find_spec
 from typing import Any
 
 from wormsight.errors import WormsightError
+from wormsight.extras import require_extra
 from wormsight.results.job import Done, Failed, Job, process, read
 from wormsight.results.workers import Workers
 from wormsight.segment.model import Model, model_of
@@ -22,8 +22,7 @@ _loaded: dict[str, Model] = {}  # on a worker: the last model used, by digest
 
 @contextmanager
 def cluster_workers(model: ModelFile, scheduler: str) -> Iterator[Workers]:
-    if not find_spec("distributed"):
-        raise WormsightError('--scheduler needs Dask. Install it with: pip install "wormsight[cluster]"')
+    require_extra("cluster", "--scheduler")
     import dask
     from distributed import Client, KilledWorker
 

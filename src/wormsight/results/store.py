@@ -1,5 +1,6 @@
 """The records on disk, their index, and the lock that allows one writer."""
 
+import errno
 import os
 import re
 import threading
@@ -18,6 +19,7 @@ from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 from wormsight.results.typed import note_sizes
 
+_NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
 _FIRST_TABLES = ("worms.csv", "profiles.csv", "images.csv")
 _FirstSeal = tuple[int, tuple[int, int], tuple[int, int], tuple[int, int]]
 
@@ -165,12 +167,22 @@ class RecordStore:
     def _lock(self) -> None:
         import filelock
 
-        self._file_lock = filelock.FileLock(self.path / ".lock", blocking=False, thread_local=False)
+        # A marker file in place of the system's lock would outlive a crash, and bar the folder.
+        self._file_lock = filelock.FileLock(
+            self.path / ".lock", blocking=False, thread_local=False, fallback_to_soft=False
+        )
         try:
             self._file_lock.acquire()
         except filelock.Timeout as error:
             raise FolderInUse(
                 f"{self.path} is being changed by another wormsight window or run. Close that one first."
+            ) from error
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            raise WormsightError(
+                f"{self.path} is on a drive that cannot lock files, so two runs could overwrite each other."
+                " Keep the results on this computer's own disk. The images can stay where they are."
             ) from error
         self._manifest = Manifest.read(self.path)
         with suppress(OSError, msgspec.DecodeError):  # the seal of release 0.1.0, before a change breaks it

@@ -1,5 +1,7 @@
 """Running a stored network with ONNX Runtime."""
 
+import threading
+from contextlib import nullcontext
 from itertools import product
 
 import numpy as np
@@ -9,10 +11,13 @@ from wormsight.errors import WormsightError
 
 # For a program that loaded ONNX Runtime before wormsight, and for Windows builds that ignore the variable.
 onnxruntime.disable_telemetry_events()
+if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
+    onnxruntime.preload_dlls()  # pip puts NVIDIA's libraries where the system does not look
 
 _TILE = 768
 _CONTEXT = 96  # pixels around a tile that the network sees and that are then cut off
 _PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
+_DIRECTML_LOCK = threading.Lock()  # it takes one thread at a time, even among different networks
 
 
 class Network:
@@ -25,8 +30,10 @@ class Network:
         # Image sizes vary, and a memory plan would be kept for each.
         options.enable_mem_pattern = False
         providers = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
+        self._lock = _DIRECTML_LOCK if "DmlExecutionProvider" in providers else nullcontext()
         try:
-            self._session = onnxruntime.InferenceSession(weights, options, providers)
+            with self._lock:
+                self._session = onnxruntime.InferenceSession(weights, options, providers)
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise WormsightError(f"The model's network cannot be loaded: {error}") from error
         self._input_names = [node.name for node in self._session.get_inputs()]
@@ -37,7 +44,8 @@ class Network:
             name: x[None].astype(np.float32, copy=False)
             for name, x in zip(self._input_names, inputs, strict=True)
         }
-        return [output[0] for output in self._session.run(None, feed)]
+        with self._lock:
+            return [output[0] for output in self._session.run(None, feed)]
 
     def tiled(self, image: np.ndarray, multiple: int, stride: int = 1) -> np.ndarray:
         """Maps for a (channels, height, width) image of any size, in bounded memory.
