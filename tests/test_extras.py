@@ -1,3 +1,4 @@
+import re
 import shlex
 import sys
 import tomllib
@@ -35,4 +36,5 @@ def test_the_command_adds_the_libraries_to_this_python(extra, installed, start, 
 
 def test_nothing_asks_pypi_for_this_project():
     files = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("src/**/*.py")]
-    assert [file.name for file in files if "wormsight[" in file.read_text(encoding="utf-8")] == []
+    by_name = re.compile(r"wormsight\[[\w,]+\](?! @)|pip install \W?wormsight(?!\[)")
+    assert [file.name for file in files if by_name.search(file.read_text(encoding="utf-8"))] == []

@@ -113,7 +113,7 @@ def test_a_stopped_run_goes_on_after_reopening(user, plate):
 
 def test_without_the_training_extra_teach_says_how_to_get_it(user, tmp_path):
     user.drop(scene.results(tmp_path).path)
-    with patch("wormsight.train.extra.find_spec", return_value=None):
+    with patch("wormsight.extras.find_spec", return_value=None):
         user.click("Teach")
     assert "pip install" in user.step.notice.text() and not user.step.start.isEnabled()
 

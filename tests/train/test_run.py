@@ -8,6 +8,7 @@ import pytest
 from train.labelled import discs, labelled_folder, settings
 from typer.testing import CliRunner
 
+from wormsight import extras
 from wormsight.cli import build_cli
 from wormsight.errors import WormsightError
 from wormsight.results.folder import ResultsFolder
@@ -15,7 +16,6 @@ from wormsight.segment.model import load_model, model_of
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
-from wormsight.train import extra
 from wormsight.train.comparison import scores_of
 from wormsight.train.examples import reviewed_examples
 from wormsight.train.paper.recipe import PaperRecipe
@@ -133,7 +133,7 @@ def test_refusals_name_their_cause(folder, tmp_path, monkeypatch):
     }.items():
         with pytest.raises(WormsightError, match=message):
             run()
-    monkeypatch.setattr(extra, "find_spec", lambda name: None)
-    with pytest.raises(WormsightError, match=r'pip install "wormsight\[train\]"'):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    with pytest.raises(WormsightError, match=r'pip install .*"torch>='):
         train([folder], out)
     assert notes.read_text() == "mine" and not out.exists()

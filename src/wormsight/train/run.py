@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from wormsight.errors import WormsightError
+from wormsight.extras import require_extra
 from wormsight.progress import Progress, unwatched
 from wormsight.segment.model_file import ModelFile
 from wormsight.train.choice import model_to_beat, recipe_name, recipe_of
 from wormsight.train.comparison import Scores, mean_scores, scores_of
 from wormsight.train.examples import reviewed_examples, split
-from wormsight.train.extra import require_training_extra
 from wormsight.train.output import check_output, write_model
 from wormsight.train.settings import TrainSettings
 
@@ -63,7 +63,7 @@ def train(
     `progress` gets percent done and 100. Once `cancelled` returns true, `Cancelled` is raised within a step.
     """
     began, out = time.monotonic(), Path(out)
-    require_training_extra()
+    require_extra("train", "Training")
     check_output(out)
     first = None if start is None else ModelFile.read(Path(start))
     examples = reviewed_examples([Path(folder) for folder in folders])

@@ -7,6 +7,7 @@ import numpy as np
 
 from wormsight.app.control.project import Project
 from wormsight.errors import WormsightError
+from wormsight.extras import require_extra
 from wormsight.progress import Progress
 from wormsight.results.overlay import overlay
 from wormsight.segment.model import model_of
@@ -14,16 +15,10 @@ from wormsight.segment.model_file import ModelFile
 from wormsight.segment.pipeline import find_worms
 from wormsight.train.comparison import mean_scores, scores_of
 from wormsight.train.examples import Example
-from wormsight.train.extra import require_training_extra
 from wormsight.train.run import Outcome, train
 from wormsight.train.settings import TrainSettings
 from wormsight.wording import counted
 
-HOW_TO_INSTALL = (
-    "This copy of wormsight was installed without the large library that trains (PyTorch).\n\n"
-    "The standalone build has it. Or, in a terminal in the folder of wormsight's source code, type:\n\n"
-    'pip install ".[app,train]"'
-)
 _MOST_PICTURES = 6
 
 
@@ -47,12 +42,13 @@ class TaughtModel:
         )
 
 
-def can_train() -> bool:
+def how_to_install() -> str:
+    """Empty if PyTorch is there."""
     try:
-        require_training_extra()
-    except WormsightError:
-        return False
-    return True
+        require_extra("train", "Teach")
+    except WormsightError as error:
+        return str(error)
+    return ""
 
 
 def teach(

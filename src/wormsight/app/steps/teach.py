@@ -5,7 +5,7 @@ from pathlib import Path
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QFileDialog, QGridLayout, QWidget
 
-from wormsight.app.control.teaching import HOW_TO_INSTALL, TaughtModel, can_train, teach
+from wormsight.app.control.teaching import TaughtModel, how_to_install, teach
 from wormsight.app.view.dialogs import table_text
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step
@@ -69,6 +69,7 @@ class TeachStep(Step):
         )
         self.column.addStretch()
         self.page, self.notice = QWidget(), label()
+        self.notice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)  # for a command
         self.notice.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._pictures = [Picture() for _ in range(3)]
         places = QGridLayout(self.page)
@@ -82,7 +83,7 @@ class TeachStep(Step):
         self.notice.setStyleSheet("font-size: 15px")
         self.notice.setMinimumWidth(1)
         places.addWidget(self.notice, 0, 0, 4, 2, Qt.AlignmentFlag.AlignCenter)
-        self._can_train = can_train()
+        self._how_to_install = how_to_install()
 
     def refresh(self) -> None:
         self.keep.setEnabled(self.taught is not None)
@@ -95,12 +96,12 @@ class TeachStep(Step):
         self.finish.setText(f"Check and accept {counted(len(waiting), 'image')} that you corrected\u2026")
         self.finish.setVisible(bool(waiting))
         for widget in (self.start, self._choices):
-            widget.setEnabled(self._can_train and not is_teaching and self.taught is None)
+            widget.setEnabled(not self._how_to_install and not is_teaching and self.taught is None)
         for widget in self._outcome:
             widget.setVisible(self.taught is not None)
         self.notice.setVisible(self.taught is None)
         self.notice.setText(
-            HOW_TO_INSTALL if not self._can_train
+            self._how_to_install if self._how_to_install
             else "Teaching. You can go on reviewing meanwhile." if is_teaching
             else _HOW
         )  # fmt: skip

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from wormsight.errors import Option, WormsightError
-from wormsight.train.extra import require_training_extra
+from wormsight.extras import require_extra
 from wormsight.train.output import check_output, write_model
 from wormsight.train.paper.settings import MAPS, PaperSettings
 
@@ -23,7 +23,7 @@ def convert_checkpoint(
     checkpoint: Path | str, out: Path | str, more_channels: Sequence[str] = ()
 ) -> PaperSettings:
     """`more_channels` names the inputs after the first. A fourth output is the head, as in the paper."""
-    require_training_extra()
+    require_extra("train", "Converting a checkpoint")
     from wormsight.train.paper.unet import UNet, depth_and_filters
 
     checkpoint, out = Path(checkpoint), Path(out)
