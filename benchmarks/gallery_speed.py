@@ -1,4 +1,4 @@
-"""The gallery in the real window, on an experiment of 20,000 worms: copies of real rafts' results.
+"""The gallery and the later steps in the real window, on 20,000 worms: copies of real rafts' results.
 
 xvfb-run -s "-screen 0 1920x1080x24" python benchmarks/gallery_speed.py
 """
@@ -18,7 +18,11 @@ from pathlib import Path
 
 from app_speed import Stopwatch
 from common import DATA, yardstick
+from msgspec import structs
 from qtpy.QtWidgets import QApplication
+
+from wormsight.app.view.contrast_bar import ContrastBar
+from wormsight.images.place import Place
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from app.user import User
@@ -41,7 +45,10 @@ def experiment(scratch: Path, worms: int) -> Path:
         while worms > 0:
             record, derived = next(rafts)
             own = tuple(replace(worm, confidence=probability.betavariate(8, 1)) for worm in record.worms)
-            source = replace(record.source, name=f"{worms:06}.tif")
+            old, name = record.source.name, f"group {worms % 5}/{worms:06}.tif"
+            source = replace(record.source, name=name, place=Place(field=name))
+            text = {table: lines.replace(old, name) for table, lines in derived.rows.text.items()}
+            derived = replace(derived, rows=structs.replace(derived.rows, text=text))
             folder.commit(replace(record, source=source, worms=own), derived, "", None)
             worms -= sum(worm.included for worm in own)
         folder.write_tables()
@@ -50,7 +57,6 @@ def experiment(scratch: Path, worms: int) -> Path:
 
 def measured(path: Path) -> list[dict]:
     user, rows = User((1920, 1080)), []
-    user.drop(path)
 
     def timed(name: str, action: Callable[[], object], goal: float | None = None, times: int = 1) -> None:
         costs = []
@@ -60,7 +66,7 @@ def measured(path: Path) -> list[dict]:
             QApplication.processEvents()
             costs.append((time.perf_counter() - start, time.process_time() - processor))
         seconds, cpu = map(statistics.median, zip(*costs, strict=True))
-        rows.append({"name": f"gallery: {name}", "seconds": seconds, "cpu": cpu, "goal": goal})
+        rows.append({"name": name, "seconds": seconds, "cpu": cpu, "goal": goal})
 
     def until_pictured() -> None:
         keys, page = user.step.gallery.selection.items, user.step.page
@@ -70,11 +76,23 @@ def measured(path: Path) -> list[dict]:
         bar = user.step.page.grid.verticalScrollBar()
         bar.setValue(bar.value() + pixels)
 
-    timed("open", lambda: (user.press("V"), user.wait(lambda: user.step.gallery.selection.items)), OPENING)
-    timed("then a page of pictures", until_pictured)
-    timed("then the next pages, and all measures", user.wait)
-    timed("a step of scrolling", lambda: scroll(40), times=30)
-    timed("the same, far ahead of the pictures", lambda: scroll(9000), times=30)
+    def settled(action: Callable[..., object], *arguments: object) -> Callable[[], object]:
+        return lambda: (action(*arguments), user.wait())
+
+    def brighten(bar: ContrastBar) -> None:
+        bar.sliders["gamma"].setValue(bar.sliders["gamma"].value() + 1)
+
+    timed("open the results", lambda: user.drop(path))
+    timed("image: a step of contrast", lambda: brighten(user.main.contrast), times=10)
+    timed(
+        "gallery: open",
+        lambda: (user.press("V"), user.wait(lambda: user.step.gallery.selection.items)),
+        OPENING,
+    )
+    timed("gallery: then a page of pictures", until_pictured)
+    timed("gallery: then the next pages, and all measures", user.wait)
+    timed("gallery: a step of scrolling", lambda: scroll(40), times=30)
+    timed("gallery: the same, far ahead of the pictures", lambda: scroll(9000), times=30)
     user.wait()
     user.press("Home")
     user.wait()
@@ -84,8 +102,13 @@ def measured(path: Path) -> list[dict]:
     rows += watch.rows()
     user.wait()
     page = user.step.page
-    timed("sort by length", lambda: (page.order.setCurrentText("Length (px)"), page.order.activated.emit(0)))
-    timed("show the table", lambda: user.press("T"))
+    timed("gallery: a step of contrast", lambda: brighten(page.contrast), times=10)
+    timed(
+        "gallery: sort by length",
+        lambda: (page.order.setCurrentText("Length (px)"), page.order.activated.emit(0)),
+    )
+    timed("gallery: show the table", lambda: user.press("T"))
+    timed("gallery: the table's next row", lambda: user.press("Down"), times=10)
     user.press("T")
     for _ in range(12):  # more pictures than are kept
         user.press("Space")
@@ -93,6 +116,19 @@ def measured(path: Path) -> list[dict]:
     rows[0]["megabytes"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (
         20 if sys.platform == "darwin" else 10
     )
+    timed("conditions: open", settled(user.click, "Conditions"))
+    timed("results: open", settled(user.click, "Results"))
+    step = user.step
+    user.choose(step.comparison.unit, "Each image")
+    timed("results: the first plot", lambda: user.choose(step.comparison.control, "group 0"))
+    timed("results: another measure", lambda: user.choose(step.measure, "Greatest width"))
+    timed("results: a dot's worm", lambda: user.click(user.dot(step.plot, 0)))
+    timed("results: the gate", settled(user.click, "Gate"))
+    timed("scribble: open", settled(user.click, "Scribble"))
+    user.drag(user.worms[0].midline[20:80:5])
+    user.press("B")
+    timed("scribble: the first preview", settled(user.drag, [(20, 20), (900, 60)]))
+    timed("scribble: a further stroke", settled(user.drag, [(20, 900), (900, 950)]))
     user.close()
     return rows
 

@@ -46,6 +46,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.click("See the results")
     assert "Choose the control" in user.step.notice.text()
     user.choose(user.step.comparison.control, "NA")
+    assert not user.main.canvas.surface.isVisible()
     for row in (0, -1):
         user.click(user.dot(user.step.plot, row))
         point = user.step.plot.points.iloc[row]
@@ -59,6 +60,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
 
     assert user.main.canvas.layers["gfp"].visible
     user.click("Head to tail")
+    assert not user.main.canvas.surface.isVisible()
     assert "gfp above background" in user.step.plot.axes.get_ylabel()
     before = {path.name for path in results.iterdir()} | {"index.json"}
     user.click("Make the report")
@@ -77,9 +79,9 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     user.click("Count")
     user.wait()
     assert float(table(results / "lipids-thresholds.csv")[0]["threshold"]) == 450
-    assert "<b>" in user.step.tables.toPlainText()
+    assert "<b>" in user.step.table.toPlainText()
     user.choose(user.step.comparison.unit, "Each worm")
-    assert "<b>" not in user.step.tables.toPlainText()
+    assert "<b>" not in user.step.table.toPlainText()
 
     user.drop(results)
     user.click("Lipids")
@@ -112,7 +114,7 @@ def test_scribbles_give_a_live_preview_and_then_a_model(user, tmp_path):
     user.press("Ctrl+Z", "Ctrl+Z")
     assert not user.step.worms
     user.press("Ctrl+Y", "Ctrl+Y", "Right")
-    user.click("Show the method")
+    user.click("The method")
     user.click("Match the brightness")
     user.wait()
     assert user.step.model.settings.preparation.levels.mean == float(user.step.method.mean.text())

@@ -21,6 +21,10 @@ def test_regions_spots_and_a_limit_in_micrometres_are_set_in_the_window(user, tm
     user.choose(user.step.assays.stain, "None")
     user.choose(user.step.assays.spots, "Count in intensity")
     user.type("head=0-15", user.step.assays.regions)
+    user.type("1200", user.step.limits["min_length"])
+    user.click("Apply to all")
+    assert "micrometres or in pixels?" in user.message
+    assert not user.app.project.folder.manifest.settings.limits.min_length
     user.type("1.2 mm", user.step.limits["min_length"])
     user.click("Apply to all")
     user.wait()

@@ -9,7 +9,8 @@ import tifffile
 from editing.scene import LEFT, LONE, RIGHT, SHAPE, SMALL, picture
 from hypothesis import given
 from hypothesis import strategies as st
-from qtpy.QtCore import QPoint, Qt
+from qtpy.QtCore import QPoint, QRect, Qt
+from qtpy.QtWidgets import QApplication
 
 from wormsight.app.control.display import Adjustment, Contrast
 from wormsight.app.control.gallery import Category, Gallery
@@ -175,7 +176,7 @@ def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
     user.wait()
     gallery, page = user.step.gallery, user.step.page
     keys = list(gallery.selection.items)
-    assert page.words.caption(keys[0]) == ("N2 \u00b7 N2/a \u00b7 2", "60%")
+    assert page.words.caption(keys[0]) == ("N2/a \u00b7 2", "60%")
     user.click("Hide conditions")
     assert "N2" not in page.words.caption(keys[0])[0]
     user.press("C")
@@ -213,3 +214,23 @@ def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
         rows = {(row["image"], int(row["worm"])): row for row in csv.DictReader(file)}
     assert [key for key, row in rows.items() if row["exclusion"] == "dead"] == keys[1:3]
     assert rows[NAMES[0], 4]["included"] == "true"
+
+
+@pytest.mark.parametrize("view", ["grid", "table"])
+def test_redrawing_only_what_changed_leaves_nothing_stale(user, results, view):
+    user.window.resize(1366, 420)
+    user.drop(results)
+    user.press("V", "Tab", "Tab", "+", "+", *["T"] * (view == "table"))
+    viewport = getattr(user.step.page, view).viewport()
+
+    def on_screen():
+        user.wait()
+        QApplication.sync()
+        box = QRect(viewport.mapTo(user.window, QPoint()), viewport.size())
+        return user.window.screen().grabWindow(user.window.winId()).copy(box).toImage()
+
+    for key in ("Right", "Shift+Right", "X", "End", "F", "C", "O", "Ctrl+Z", "Up", "Home", "Tab"):
+        user.press(key)
+        shown = on_screen()
+        viewport.repaint()
+        assert shown == on_screen(), key

@@ -72,7 +72,7 @@ class MainView(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAcceptDrops(True)
         app.opened.connect(self._on_opened)
-        app.changed.connect(lambda: self.step and self.step.refresh())
+        app.changed.connect(self._refresh)
         app.changed.connect(self.contrast.refresh)
         self.contrast.channel.activated.connect(self._show_adjusted)
         app.step_wanted.connect(self.go)
@@ -139,6 +139,11 @@ class MainView(QWidget):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+
+    def _refresh(self) -> None:
+        if self.step:
+            self.step.refresh()
+            self._picture.setVisible(self.step.shows_image)
 
     def _on_opened(self) -> None:
         """A step's state belongs to one project."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy import sparse
 
@@ -94,7 +95,10 @@ def background_offset(image: np.ndarray) -> float:
 def stretched(image: np.ndarray) -> np.ndarray:
     """The image's own range spread over 0 to 255."""
     low, high = float(image.min()), float(image.max())
-    return _rounded((image.astype(float) - low) * (255 / (high - low) if high > low else 0)).astype(np.uint8)
+    is_table = image.dtype == np.uint8  # far quicker, and the entropy asks at every scale
+    values = np.arange(256.0).clip(low, high) if is_table else image.astype(float)
+    spread = _rounded((values - low) * (255 / (high - low) if high > low else 0)).astype(np.uint8)
+    return cv2.LUT(image, spread) if is_table else spread
 
 
 def eight_bit(image: np.ndarray) -> np.ndarray:

@@ -29,7 +29,7 @@ class GalleryText:
     def headings(self) -> dict[str, str]:
         """By the order into which a click on each sorts."""
         condition = {CONDITION: "Condition"} if self._shows_conditions else {}
-        return {IMAGE: "Worm", **condition, VERDICT: "Counts?", DOUBT: "One whole worm?", **self.measures()}
+        return {IMAGE: "Image", **condition, VERDICT: "Counts?", DOUBT: "One whole worm?", **self.measures()}
 
     def cell(self, key: WormId, column: str) -> str:
         gallery = self._gallery
@@ -46,7 +46,8 @@ class GalleryText:
     def caption(self, key: WormId) -> tuple[str, str]:
         """Whose it is, and the value by which it is sorted."""
         order = self._gallery.order
-        whose = " \u00b7 ".join(filter(None, [self.cell(key, CONDITION), self.cell(key, IMAGE)]))
+        condition, name = self.cell(key, CONDITION), self.cell(key, IMAGE)
+        whose = name if not condition or name.startswith(f"{condition}/") else f"{condition} \u00b7 {name}"
         return whose, self.cell(key, DOUBT if order in (IMAGE, CONDITION, VERDICT) else order)
 
     @property

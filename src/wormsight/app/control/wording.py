@@ -118,5 +118,5 @@ def size_ranges(record: Record, pixel_size: float | None) -> str:
     lengths, widths = (
         f"{number(scale * min(s))} to {number(scale * max(s))} {unit}" for s in zip(*sizes, strict=True)
     )
-    hint = " A limit without a unit is in pixels; for micrometres, type 800 um." if pixel_size else ""
+    hint = " Give each limit its unit, as 800 um or 120 px." if pixel_size else ""
     return f"This image's worms are {lengths} long, and {widths} wide.{hint}"

@@ -26,6 +26,7 @@ class ChannelCards(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         for name, button, picture in zip(self.names, self.segmented, self._pictures, strict=True):
             name.setToolTip("The columns of the tables start with this name.")
+            name.setMaximumWidth(240)
             name.editingFinished.connect(self._tell)
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             button.clicked.connect(self._tell)

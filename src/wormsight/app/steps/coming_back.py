@@ -9,7 +9,7 @@ from qtpy.QtWidgets import QWidget
 
 from wormsight.app.control.existing_results import ExistingResults
 from wormsight.app.state import AppState
-from wormsight.app.view.panel import Panel
+from wormsight.app.view.panel import Rows
 from wormsight.app.view.widgets import label
 from wormsight.images.listing import RESULTS_MARKER
 
@@ -17,19 +17,16 @@ _REMEMBERED, _SHOWN = 30, 6
 _WIDTH = 560
 
 
-class _Offers(Panel):
+class _Offers(Rows):
     def __init__(self, app: AppState) -> None:
         super().__init__(app)
-        self._offers: list[QWidget] = []
+        self.setObjectName("clear")
+        self.column.setAlignment(Qt.AlignmentFlag.AlignCenter)
 
     def offer(self, *widgets: QWidget) -> None:
-        for widget in self._offers:
-            widget.hide()
-            widget.deleteLater()
-        self._offers = list(widgets)
         for widget in widgets:
             widget.setFixedWidth(_WIDTH)
-            self.column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
+        self.set_rows(widgets)
 
     def _place(self, path: Path) -> str:
         return self.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideLeft, _WIDTH - 60)
@@ -42,7 +39,6 @@ class Recent(_Offers):
         super().__init__(app)
         self._reopen = reopen
         self._settings = QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "wormsight", "app")
-        self.setObjectName("clear")
         app.opened.connect(self._note)
         self._note()
 
@@ -66,11 +62,6 @@ class Recent(_Offers):
 
 
 class ExistingResultsPage(_Offers):
-    def __init__(self, app: AppState) -> None:
-        super().__init__(app)
-        self.column.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setObjectName("clear")
-
     def show_results(
         self,
         found: Sequence[ExistingResults],
@@ -78,11 +69,11 @@ class ExistingResultsPage(_Offers):
         confirm: Callable[[Path], None],
     ) -> None:
         widgets: list[QWidget] = [label("These images have results already", "title")]
-        for place, earlier in enumerate(found[:3]):
-            go_on = partial(reopen, earlier.path)
+        for place, results in enumerate(found[:3]):
+            go_on = partial(reopen, results.path)
             widgets += [
-                label(earlier.sentence, "heading"),
-                label(self._place(earlier.path), "quiet"),
+                label(results.sentence, "heading"),
+                label(self._place(results.path), "quiet"),
                 self.button("Go on with these", go_on)
                 if place
                 else self.primary("Go on with these", go_on, "Return"),

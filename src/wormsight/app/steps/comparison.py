@@ -1,15 +1,19 @@
-"""The controls that Results and Lipids share."""
+"""What Results and Lipids share: the choice of control and test, a plot, and the worm behind a dot."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from qtpy.QtWidgets import QWidget
+from qtpy.QtWidgets import QStackedWidget, QWidget
 
 from wormsight.app.control.conditions import Conditions
+from wormsight.app.control.wording import paragraphs
 from wormsight.app.state import AppState
+from wormsight.app.steps.plot import Plot
+from wormsight.app.steps.results_options import CheckList
+from wormsight.app.view.dialogs import page
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Panel, RememberedFields
-from wormsight.app.view.widgets import choice, label, set_choices
+from wormsight.app.view.panel import Panel, RememberedFields, Step
+from wormsight.app.view.widgets import choice, grid, label, notice, set_choices
 from wormsight.errors import WormsightError
 from wormsight.experiment.choices import Method, Unit
 from wormsight.experiment.study import Study
@@ -24,12 +28,7 @@ class ComparisonControls:
 
     def __init__(self, app: AppState, control_is_called: str, changed: Callable[[], None]) -> None:
         self.app, self._called = app, control_is_called
-        self.control, self.unit, self.test, self.pool = (
-            choice(),
-            choice(_UNITS),
-            choice(_METHODS),
-            choice(_POOLS),
-        )
+        self.control, self.unit, self.test, self.pool = map(choice, ((), _UNITS, _METHODS, _POOLS))
         self.unit.setToolTip("What counts as one observation. The worms of one image are not independent.")
         self.pool.setToolTip("Each group is compared with the controls of its own plate and replicate.")
         self.choices = RememberedFields(
@@ -64,13 +63,23 @@ class ComparisonControls:
         return design | {"control": control.condition, "control_dose": str(control.dose)}
 
 
-class ClickedWorm(Panel):
+class PlotStep(Step):
+    """The plot has the whole page, until a click on a dot brings up that worm's image."""
+
+    page: QStackedWidget
+
     def __init__(self, overlay: Overlay) -> None:
-        super().__init__(overlay.app)
-        self._canvas = overlay.canvas
-        self.text = label(style="quiet")
-        self.correct = self.button("Correct this worm", lambda: self.app.step_wanted.emit("Review"))
-        self.add(self.text, self.correct)
+        super().__init__(overlay)
+        self.plot, self.table, self.note = Plot(self.pick), page(), label(style="quiet")
+        self.notice, self.page, self.checks = notice(), QStackedWidget(), CheckList(self.app)
+        self.page.addWidget(self.notice)
+        self._whose = label(style="heading")
+        correct = self.button("Correct it", lambda: self.app.step_wanted.emit("Review"))
+        self.clicked_worm = Panel(self.app)
+        self.clicked_worm.add(self._whose, grid(2, [correct, self.button("Hide it", self.hide_worm, "Esc")]))
+
+    def pick(self, image: str, number: int) -> None:
+        raise NotImplementedError
 
     def show_worm(self, study: Study, channels: Sequence[str], image: str, number: int) -> None:
         """In the channels that were plotted, over the one that it was found in."""
@@ -78,15 +87,23 @@ class ClickedWorm(Panel):
         if folder is not self.app.project.folder:
             raise WormsightError(f"That is worm {number} of {name}. To see it, open {folder.path}")
         self.app.do(self.app.show, name, number)
-        for place, channel in enumerate(self._canvas.layers):
-            self._canvas.set_visible(channel, channel in channels or not place)
+        self.shows_image = self.current.editor.name == name
+        for place, channel in enumerate(self.overlay.canvas.layers):
+            self.overlay.canvas.set_visible(channel, channel in channels or not place)
+
+    def tell(self, text: str) -> None:
+        """In place of the plot."""
+        self.notice.setText(text)
+        self.page.setCurrentWidget(self.notice)
+        self.table.clear()
+        self.checks.hide()
+        self.hide_worm()
+
+    def hide_worm(self) -> None:
+        self.shows_image = False
 
     def refresh(self) -> None:
-        current = self.app.current
-        worm = current and current.worm
-        self.correct.setVisible(bool(worm))
-        self.text.setText(
-            f"Shown: worm {worm.number} of {self.app.queue.label(current.editor.name)}"
-            if current and worm
-            else "Click a worm's dot or picture to see it."
-        )
+        self.clicked_worm.setVisible(self.shows_image)
+        if self.shows_image:
+            worm, image = self.current.worm, self.app.queue.label(self.current.editor.name)
+            self._whose.setText(paragraphs([f"Worm {worm.number} of {image}" if worm else image]))

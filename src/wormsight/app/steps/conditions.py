@@ -1,5 +1,6 @@
 """Step 3: say which images had which condition."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,14 +11,16 @@ from wormsight.app.control.conditions import Conditions
 from wormsight.app.steps.plate import Plate, has_wells
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Rows, Step
-from wormsight.app.view.widgets import choice, column, form, grid, label, set_choices, text_field
+from wormsight.app.view.widgets import choice, column, form, label, set_choices, text_field
 from wormsight.errors import WormsightError
+from wormsight.experiment.groups import group_key
 from wormsight.wording import counted, listed
 
 _ON_REPLICATES = (
     "A replicate is an independent repeat of the experiment."
     " To paint only replicates, leave the condition empty."
 )
+_MOST_LISTED = 8
 _ANSWERS = {"by": "Yes, compare its values", "ignore": "No, pool over them"}
 
 
@@ -34,7 +37,7 @@ class ConditionsStep(Step):
         self.erase = self.check("Erase instead", lambda _: None, "E")
         self.plate, self.plates = Plate(lambda images: self.app.act(self._paint, images)), choice()
         self.plates.activated.connect(lambda: self.app.do(self.refresh))
-        self.summary, self.gap, self._hint = label(style="quiet"), label(style="warning"), label()
+        self.legend, self.gap, self._hint = Rows(self.app), label(style="warning"), label()
         self.as_list = self.check("Show the images as a list", lambda _: None)
         self.question = Rows(self.app)
         self.page = column({self._hint: 0, self.plates: 0, self.plate: 1})
@@ -43,15 +46,12 @@ class ConditionsStep(Step):
             form({"Condition": self.condition, "Dose": self.dose, "Replicate": self.replicate}),
             label(_ON_REPLICATES, "quiet"),
             self.erase, self.as_list,
-            grid(2, [
-                self.button("Undo", lambda: self.conditions.undo(), "Ctrl+Z"),
-                self.button("Redo", lambda: self.conditions.redo(), "Ctrl+Y"),
-            ]),
+            self.undo_redo(lambda: self.conditions.undo(), lambda: self.conditions.redo()),
             label("Or take them from", "heading"),
             self.button("An Excel or CSV file\u2026", self._load),
             self.button("The names of the subfolders", lambda: self.conditions.use_subfolders()),
             self.question,
-            label("So far", "heading"), self.summary, self.gap,
+            label("So far", "heading"), self.legend, self.gap,
             self.primary("See the results", lambda: self.app.step_wanted.emit("Results")),
         )  # fmt: skip
         self.column.addStretch()
@@ -82,18 +82,26 @@ class ConditionsStep(Step):
             if is_plate
             else "Type a condition at the right, then drag over its images."
         )
-        labels, unassigned = [group.label for group in self.conditions.groups], self.conditions.unassigned
-        self.summary.setText(
-            f"{counted(len(labels), 'group')}: {'; '.join(labels[:12])}"
-            if labels
-            else "No conditions: all images count as one group."
-        )
-        self.gap.setText(
-            f"{counted(unassigned, 'image')} without a condition will be left out."
-            if unassigned and labels
-            else ""
-        )
+        self._show_legend()
         self._shown = self._view()
+
+    def _show_legend(self) -> None:
+        groups, unassigned = self.conditions.groups, self.conditions.unassigned
+        images = Counter(group_key(entry.condition, entry.dose) for entry in self.conditions.layout.entries)
+        lines = []
+        for group in groups[:_MOST_LISTED]:
+            key = group_key(group.condition, group.dose)
+            lines.append(label(f"{group.label}: {counted(images[key], 'image')}"))
+            lines[-1].setStyleSheet(
+                f"border-left: 16px solid {self.plate.cells.colours[key]}; padding-left: 4px"
+            )
+        if not groups:
+            lines.append(label("No conditions: all images count as one group.", "quiet"))
+        elif groups[_MOST_LISTED:]:
+            lines.append(label(f"and {len(groups) - _MOST_LISTED:,} more", "quiet"))
+        self.legend.set_rows(lines)
+        gap = f"{counted(unassigned, 'image')} without a condition will be left out."
+        self.gap.setText(gap if unassigned and groups else "")
 
     def take(self, paths: Sequence[Path]) -> None:
         self._read(paths[0], {"by": [], "ignore": []})

@@ -4,13 +4,12 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QFileDialog, QFrame, QGridLayout, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from qtpy.QtWidgets import QFileDialog
 
 from wormsight.app.tasks import Task
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Step, show_outside
-from wormsight.app.view.widgets import label
+from wormsight.app.view.widgets import Card, CardPage, label
 from wormsight.errors import WormsightError
 from wormsight.evaluation.evaluate import Evaluation, evaluate
 from wormsight.exchange.exporting import export_labels
@@ -26,6 +25,7 @@ _FORMATS = {  # the button, and what it is for
 }
 _FILES = {  # what it is, what it holds, and the step that makes it
     "worms.csv": ("Every worm", "Its size, posture and intensities, and whether it counts.", ""),
+    "images.csv": ("Every image", "Its number of worms, and anything that went wrong.", ""),
     "profiles.csv": ("From head to tail", "Intensity and width along each worm.", ""),
     "spots.csv": ("Every spot", "Its place, size and brightness.", "Settings"),
     "overlays": ("Pictures with outlines", "One for each image, to check or to show.", ""),
@@ -40,7 +40,6 @@ _SCORES = {
     "heads": "Its heads were right in",
     "sq": "Its outlines overlap yours by",
 }
-_WIDEST, _BUTTON_WIDTH = 900, 170
 
 
 class ExportStep(Step):
@@ -54,8 +53,8 @@ class ExportStep(Step):
         self._cards = dict(zip(_FILES, cards, strict=True))
         self.page = CardPage(
             label("Everything is saved in the results folder", "title"), self.summary,
-            label("These follow your edits", "heading"), *cards[:4],
-            label("These are made when you ask, and set aside when you edit", "heading"), *cards[4:],
+            label("These follow your edits", "heading"), *cards[:5],
+            label("These are made when you ask, and set aside when you edit", "heading"), *cards[5:],
         )  # fmt: skip
         self.add(
             self.primary("Show the results folder", partial(self._open, ""), "Return"),
@@ -143,31 +142,3 @@ class ExportStep(Step):
             ])
         )  # fmt: skip
         self.app.say(" ".join([*evaluation.notes, f"All scores are in {evaluation.path}"]))
-
-
-class Card(QFrame):
-    def __init__(self, title: str, text: str = "", button: QWidget | None = None) -> None:
-        super().__init__()
-        self.setObjectName("card")
-        self.title, self.text, places = label(title, "strong"), label(text, "quiet"), QGridLayout(self)
-        places.setContentsMargins(12, 8, 12, 8)
-        places.setVerticalSpacing(2)
-        places.addWidget(self.title, 0, 0)
-        places.addWidget(self.text, 1, 0)
-        if button:
-            button.setFixedWidth(_BUTTON_WIDTH)
-            places.addWidget(button, 0, 1, 2, 1)
-
-
-class CardPage(QScrollArea):
-    def __init__(self, *widgets: QWidget) -> None:
-        super().__init__()
-        outer, inner = QHBoxLayout(holder := QWidget()), QVBoxLayout(page := QWidget())
-        page.setMaximumWidth(_WIDEST)
-        outer.addWidget(page)
-        for widget in widgets:
-            inner.addWidget(widget)
-        inner.addStretch()
-        self.setWidget(holder)
-        self.setWidgetResizable(True)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)

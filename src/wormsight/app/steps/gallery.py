@@ -5,7 +5,7 @@ from functools import partial
 
 from qtpy.QtCore import Qt
 
-from wormsight.app.control.gallery import CONDITION, DOUBT, Gallery
+from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, Gallery
 from wormsight.app.control.gallery_edits import GalleryEdits
 from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.app.control.project import Project
@@ -30,7 +30,8 @@ class GalleryStep(Step):
         self.gallery = gallery = Gallery(self.app.project)
         self.page = self.worms = GalleryPage(overlay, gallery, self._open)
         self.closeup, self.offer = Closeup(self.worms.pictures, gallery), TeachOffer(self.app)
-        self.title, self.status = label(style="heading"), label()
+        self.title, self.status = label(style="heading", wrap=False), label()
+        self.title.setMinimumWidth(1)
         self.status.setMinimumHeight(34)
         self.status.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.verdicts = grid(2, [
@@ -46,10 +47,7 @@ class GalleryStep(Step):
         self.add(
             ViewSwitch(self.app, "Gallery"), self.title, self.closeup, self.status,
             self.verdicts, self.open,
-            grid(2, [
-                self.button("Undo", self._edit(GalleryEdits.undo), "Ctrl+Z"),
-                self.button("Redo", self._edit(GalleryEdits.redo), "Ctrl+Y"),
-            ]),
+            self.undo_redo(self._edit(GalleryEdits.undo), self._edit(GalleryEdits.redo)),
             label("The pictures", "heading"),
             grid(2, [
                 self.button("Smaller", lambda: self.worms.grid.zoom(-1), "-"),
@@ -84,7 +82,8 @@ class GalleryStep(Step):
         for widget in (self.verdicts, self.open):
             widget.setEnabled(key is not None)
         several = f", {len(selection.chosen):,} selected" if len(selection.chosen) != 1 else ""
-        self.title.setText(f"{selection.place + 1:,} of {len(selection.items):,}{several}" if key else "")
+        place = f"{selection.place + 1:,} of {len(selection.items):,}{several}"
+        self.title.setText(f"{place}: {self.worms.words.cell(key, IMAGE)}" if key else "")
         self.status.setText(status_of(gallery.worm(key)) if key else "")
 
     def _catch_up(self) -> None:
@@ -118,7 +117,7 @@ class GalleryStep(Step):
     def _show_new_pictures(self) -> None:
         if self._painted != (made := self.worms.pictures.thumbnails.made):
             self._painted = made
-            self.worms.grid.viewport().update()
+            self.worms.grid.refresh()
             self.closeup.update()
 
     def _edit(self, rule: Callable[[GalleryEdits], str]) -> Callable[[], None]:

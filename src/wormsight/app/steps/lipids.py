@@ -2,18 +2,14 @@
 
 from functools import partial
 
-from qtpy.QtCore import Qt
 from qtpy.QtGui import QImage, QPainter
-from qtpy.QtWidgets import QStackedWidget
 
 from wormsight.app.control.analysis_options import AnalysisOptions
-from wormsight.app.steps.comparison import ClickedWorm, ComparisonControls
-from wormsight.app.steps.plot import Plot, show_tables
-from wormsight.app.steps.results_options import CheckList
+from wormsight.app.steps.comparison import ComparisonControls, PlotStep
+from wormsight.app.steps.plot import show_tables
 from wormsight.app.view import painting, theme
-from wormsight.app.view.dialogs import page
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Fold, RememberedFields, Step, show_outside
+from wormsight.app.view.panel import Fold, RememberedFields, show_outside
 from wormsight.app.view.widgets import choice, column, form, label, number_in, set_choices, text_field
 from wormsight.experiment.choices import ShareOf
 from wormsight.experiment.figures.dots import draw_dots
@@ -32,10 +28,7 @@ _ABOUT = "Each plate's threshold lets this share of its vehicle's pixels pass."
 _SHARES_OF = [("the vehicle's worms", str(ShareOf.WORMS)), ("its whole images", str(ShareOf.FRAME))]
 
 
-class LipidsStep(Step):
-    shows_image = True
-    page: QStackedWidget
-
+class LipidsStep(PlotStep):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
         self.comparison = ComparisonControls(self.app, "Vehicle", self.refresh)
@@ -48,14 +41,8 @@ class LipidsStep(Step):
             self.app, self.refresh,
             stain=self.channel, share=self.share, share_of=self.share_of, lipid_threshold=self.threshold,
         )  # fmt: skip
-        self.plot, self.tables, self.clicked_worm = Plot(self._pick), page(), ClickedWorm(overlay)
-        self.notice, self.page = label(_START, "title"), QStackedWidget()
-        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.notice.setMargin(30)
-        self.legend = label(style="quiet")
-        for widget in (self.notice, column({self.plot: 1, self.tables: 0, self.legend: 0})):
-            self.page.addWidget(widget)
-        self.report, self.checks = self.button("Open the report", self._open_report), CheckList(self.app)
+        self.page.addWidget(column({self.plot: 1, self.table: 0, self.note: 0}))
+        self.report = self.button("Open the report", self._open_report)
         self.add(
             form({"Vehicle": self.comparison.control, "Stain": self.channel}),
             label("Threshold", "heading"), label(_ABOUT, "quiet"),
@@ -78,17 +65,16 @@ class LipidsStep(Step):
 
     def leave(self) -> None:
         self.overlay.extra = None
+        self.hide_worm()
 
     def refresh(self) -> None:
         """Counts are shown only beside the worms and choices that gave them."""
         if self._counted_on != self._state():
             self.counted = self._counted_on = None
-            self.tables.clear()
-            self.checks.set_rows([])
-        self.page.setCurrentIndex(self.counted is not None)
-        for widget in (self.report, self.clicked_worm):
-            widget.setVisible(self.counted is not None)
-        self.clicked_worm.refresh()
+        if self.counted is None:
+            self.tell(_START)
+        self.report.setVisible(self.counted is not None)
+        super().refresh()
 
     def _state(self) -> object:
         return self.app.project.reports.basis(), self.comparison.choices.values, self._choices.values
@@ -116,15 +102,17 @@ class LipidsStep(Step):
         self.counted, self._counted_on, study = counted, state, counted.study
         self._stain = str(study.measures[PIXELS].channel)
         self.page.setCurrentIndex(1)
-        show_tables(self.tables, [results_table(study, counted.results)])
+        show_tables(self.table, [results_table(study, counted.results)])
         levels = listed(map("{:g}".format, counted.thresholds["threshold"]), 8, quoted=False)
-        self.legend.setText(f"Pixels pass from {levels} upwards, and are pink on the image.")
+        self.note.setText(
+            f"Pixels pass from {levels} upwards. Click a small dot to see them in its worm, in pink."
+        )
         self.checks.show_checks(study, counted.checks)
         self.plot.show_drawing(lambda axes: draw_dots(axes, study, PERCENT, as_bars(counted.results)))
 
-    def _pick(self, image: str, number: int) -> None:
+    def pick(self, image: str, number: int) -> None:
         if self.counted:
-            self.app.act(self.clicked_worm.show_worm, self.counted.study, [self._stain], image, number)
+            self.app.act(self.show_worm, self.counted.study, [self._stain], image, number)
 
     def _paint_passing(self, painter: QPainter) -> None:
         counted, record, field = self.counted, self.current.record, self.current.editor.field

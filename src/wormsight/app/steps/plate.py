@@ -16,7 +16,7 @@ from wormsight.experiment.layout.layout import Entry
 from wormsight.experiment.layout.wells import plate_shape, typed_well, well_position
 from wormsight.images.place import ROWS
 
-_COLOURS = ("#b8c0cc", *theme.DISTINCT, "#e08a6a", "#b5e48c", "#c8a2ff")
+_COLOURS = (*theme.DISTINCT, "#e08a6a", "#b5e48c", "#c8a2ff", "#e6e9ee")
 _COLUMNS = ("image", "condition", "dose", "replicate")
 
 

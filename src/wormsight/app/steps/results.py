@@ -4,20 +4,18 @@ import operator
 from functools import partial
 from typing import Any
 
-from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QStackedWidget
 
 from wormsight.app.control.analysis_options import AnalysisOptions, PlotData
 from wormsight.app.control.gate import Gate
 from wormsight.app.control.plot_views import GATE, GROUPS, VIEWS, PlotView, views_of
 from wormsight.app.control.wording import explained
-from wormsight.app.steps.comparison import ClickedWorm, ComparisonControls
+from wormsight.app.steps.comparison import ComparisonControls, PlotStep
 from wormsight.app.steps.gate import GatePanel
-from wormsight.app.steps.plot import Plot, show_tables
-from wormsight.app.steps.results_options import AddedOptions, CheckList, GroupStyles
-from wormsight.app.view.dialogs import page
+from wormsight.app.steps.plot import show_tables
+from wormsight.app.steps.results_options import AddedOptions, GroupStyles
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Fold, RememberedFields, Step, show_outside
+from wormsight.app.view.panel import Fold, RememberedFields, show_outside
 from wormsight.app.view.widgets import choice, column, form, label, row, set_choices, text_field
 from wormsight.errors import WormsightError
 from wormsight.experiment.analysis import Analysis, analyze
@@ -29,55 +27,50 @@ from wormsight.results.reports import ANALYSIS
 _WAITING = "Worms are still being found. The results appear when that is done."
 
 
-class ResultsStep(Step):
-    shows_image = True
-    page: QStackedWidget
-
+class ResultsStep(PlotStep):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
         self.data: PlotData | None = None
         self.views: dict[str, PlotView] = {}
         self.view, self._wanted, self._is_waiting = GROUPS, "", False
-        self.gate = GatePanel(self.app, self._pick, self._ask)
+        self.gate = GatePanel(self.app, self.pick, self._ask)
         self._build_page()
         self.comparison, self.measure = ComparisonControls(self.app, "Control", self._study), choice()
         self.positive, self.pairs = choice(), text_field("mut vs rescue; mut vs N2, or: all")
         self._choices = RememberedFields(
-            self.app, self._answer, measure=self.measure, positive=self.positive, pairs=self.pairs
+            self.app, self._compare, measure=self.measure, positive=self.positive, pairs=self.pairs
         )
         self.formula = text_field("such as ratio = gfp / red")
         self.formula.returnPressed.connect(lambda: self.app.act(self._define))
-        self.asked, self.styles = AddedOptions(self.app, self._study), GroupStyles(self.app, self._study)
-        self.checks, self.clicked_worm = CheckList(self.app), ClickedWorm(overlay)
+        self.added, self.styles = AddedOptions(self.app, self._study), GroupStyles(self.app, self._study)
+        self.statistics = Fold(
+            self.app, "Statistics",
+            form({"Pairs": self.pairs, "Positive control": self.positive} | self.comparison.details),
+            self.button("Add a results folder\u2026", self.added.add_folder),
+        )  # fmt: skip
         self.add(
-            form({"Control": self.comparison.control, "Show": self.measure}), self.asked, self.gate,
+            form({"Control": self.comparison.control, "Show": self.measure}), self.added, self.gate,
             self.primary("Make the report", self._report, "Return"),
             self.checks, self.clicked_worm,
             Fold(
                 self.app, "New measure", self.formula,
                 label("Use the channels' names, length, area and the like. Enter adds it.", "quiet"),
             ),
-            Fold(
-                self.app, "Statistics",
-                form({"Pairs": self.pairs, "Positive control": self.positive} | self.comparison.details),
-                self.button("Add a results folder\u2026", self.asked.add_folder),
-            ),
+            self.statistics,
             Fold(self.app, "Names, colours and order", self.styles),
         )  # fmt: skip
         self.column.addStretch()
 
     def _build_page(self) -> None:
-        self.plot, self.table, self.note = Plot(self._pick), page(), label(style="quiet")
-        self.notice, self.page, self._panes = label(style="title"), QStackedWidget(), QStackedWidget()
-        self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._panes = QStackedWidget()
         self.tabs = {name: self.button(name, partial(self._show_view, name)) for name in VIEWS}
         for tab in self.tabs.values():
             tab.setCheckable(True)
         for pane in (self.plot, self.gate.plot):
             self._panes.addWidget(pane)
-        self._shown = column({row(*self.tabs.values()): 0, self._panes: 1, self.table: 0, self.note: 0})
-        for widget in (self.notice, self._shown):
-            self.page.addWidget(widget)
+        self.page.addWidget(
+            column({row(*self.tabs.values()): 0, self._panes: 1, self.table: 0, self.note: 0})
+        )
 
     def enter(self) -> None:
         self.comparison.read_layout()
@@ -86,27 +79,26 @@ class ResultsStep(Step):
         self._study()
 
     def refresh(self) -> None:
-        self.clicked_worm.refresh()
-        self.clicked_worm.setVisible(self.page.currentWidget() is self._shown and self.view in (GROUPS, GATE))
         if self._is_waiting != self.app.tasks.busy("segment"):
             self.enter()
+        self.gate.setVisible(self.page.currentIndex() == 1 and self.view == GATE)
+        super().refresh()
 
-    def _tell(self, text: str) -> None:
-        self.notice.setText(text)
-        self.page.setCurrentWidget(self.notice)
-        self.gate.hide()
-        self.checks.hide()
+    def _explain(self, error: WormsightError) -> None:
+        self.tell(explained(error))
+        if error.options:  # it names a control that may be folded away
+            self.statistics.set_open(True)
 
     def _study(self) -> None:
         self.data, self._is_waiting = None, self.app.tasks.busy("segment")
         self.app.tasks.drop("plot")
-        self.asked.refresh()
-        self._tell(_WAITING if self._is_waiting else "")
+        self.added.refresh()
+        self.tell(_WAITING if self._is_waiting else "")
         project = self.app.project
         try:
             work = partial(PlotData.of, project.folder, self.comparison.design(), AnalysisOptions.of(project))
         except WormsightError as error:
-            self._tell(explained(error))
+            self._explain(error)
             return
 
         def attempt(_: object) -> PlotData | WormsightError:
@@ -120,7 +112,7 @@ class ResultsStep(Step):
 
     def _list(self, data: PlotData | WormsightError) -> None:
         if isinstance(data, WormsightError):
-            self._tell(explained(data))
+            self._explain(data)
             return
         self.data = data
         set_choices(self.measure, [(title, name) for name, title in data.measures.items()])
@@ -131,7 +123,7 @@ class ResultsStep(Step):
             self.measure.setCurrentIndex(self.measure.findData(wanted))
             self._choices.save("measure")
         else:
-            self._answer()
+            self._compare()
 
     def _statistics(self) -> dict[str, Any]:
         pairs = [text for text in self.pairs.text().split(";") if text.strip()]
@@ -141,7 +133,7 @@ class ResultsStep(Step):
             "positive_control": self.positive.currentData(),
         }
 
-    def _answer(self) -> None:
+    def _compare(self) -> None:
         if not (data := self.data):
             return
         try:
@@ -149,11 +141,11 @@ class ResultsStep(Step):
                 raise WormsightError("These images hold no worms to plot.")
             found = Findings.of(data.study, [measure], **self._statistics())
         except WormsightError as error:
-            self._tell(explained(error))
+            self._explain(error)
             return
         self.views = views_of(data, found, measure)
         self.checks.show_checks(data.study, found.checks)
-        self.page.setCurrentWidget(self._shown)
+        self.page.setCurrentIndex(1)
         self._show_view(self.view if self.view in self.views else GROUPS)
 
     def _show_view(self, name: str) -> None:
@@ -162,24 +154,18 @@ class ResultsStep(Step):
             tab.setVisible(other in self.views)
             tab.setChecked(other == name)
         show_tables(self.table, view.tables)
-        self.note.setText(view.note)
-        self.gate.setVisible(name == GATE)
+        self.note.setText(view.note + " Click a small dot to see its worm." * (name == GROUPS))
+        self.hide_worm()
         self._panes.setCurrentWidget(self.plot if view.draw else self.gate.plot)
         if view.draw:
             self.plot.show_drawing(view.draw)
         elif self.data:
             self.gate.show_gate(Gate(self.data.study, self.measure.currentData()))
 
-    def _pick(self, image: str, number: int) -> None:
+    def pick(self, image: str, number: int) -> None:
         if self.data:
-            study = self.data.study
-            self.app.act(
-                self.clicked_worm.show_worm,
-                study,
-                channels_of(study, [self.measure.currentData()]),
-                image,
-                number,
-            )
+            channels = channels_of(self.data.study, [self.measure.currentData()])
+            self.app.act(self.show_worm, self.data.study, channels, image, number)
 
     def _define(self) -> None:
         if self.formula.text().strip():
@@ -192,13 +178,11 @@ class ResultsStep(Step):
             raise WormsightError("Wait for the plot, or choose the control first.")
         with_definitions(self.data.study, **{kind: [text]})
         self.view, self._wanted = GROUPS, text.partition("=")[0].strip() * (kind == "define")
-        self.asked.add_text(kind, text)
+        self.added.add_text(kind, text)
 
     def _report(self) -> None:
-        project, lead = (
-            self.app.project,
-            [self.measure.currentData()] if self.data and self.measure.count() else [],
-        )
+        project = self.app.project
+        lead = [self.measure.currentData()] if self.data and self.measure.count() else []
         arguments = AnalysisOptions.of(project).arguments(project.folder, self.comparison.design())
         work = partial(analyze, **arguments, **self._statistics(), lead=lead)
         make = partial(project.reports.make, ANALYSIS) if arguments["out"] is None else operator.call

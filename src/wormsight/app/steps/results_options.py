@@ -1,5 +1,6 @@
 """The checks, the options that a person has added, and the groups' styles, in step 4's panel."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -29,7 +30,12 @@ class CheckList(Rows):
             is_measure = option.name == "measure" and option.value
             return listed([study.measures[str(option.value)].title]) if is_measure else control(option)
 
-        lines = [label(paragraphs([check.line(study.groups).worded(word)])) for check in checks]
+        def short(quoted: re.Match[str]) -> str:
+            """An image as the list of step 2 calls it."""
+            return self.app.queue.label(quoted[0]) if quoted[0] in self.app.queue.summaries else quoted[0]
+
+        texts = (check.line(study.groups).worded(word) for check in checks)
+        lines = [label(paragraphs([re.sub("(?<=\u201c)[^\u201d]+", short, text)])) for text in texts]
         for line, check in zip(lines, checks, strict=True):
             line.setStyleSheet(
                 f"border-left: 3px solid {_GRAVITIES[check.gravity]}; padding-left: 4px; font-size: 12px"

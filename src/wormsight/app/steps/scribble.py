@@ -14,7 +14,7 @@ from wormsight.app.steps.toolbox import BrushSize
 from wormsight.app.view import painting, theme
 from wormsight.app.view.dialogs import show_page, show_text, table_text
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.panel import Panel, RememberedFields, Step
+from wormsight.app.view.panel import Fold, Panel, RememberedFields, Step
 from wormsight.app.view.widgets import choice, form, grid, label, number_in, row, text_field
 from wormsight.errors import WormsightError
 from wormsight.pixels.bank import SUBSETS
@@ -51,31 +51,22 @@ class ScribbleStep(Step):
         ]
         for pen in self.pens:
             pen.setCheckable(True)
-        self.brush, self.method, self.state = (
-            BrushSize(self.app),
-            TreeOptions(overlay, self.scribbles),
-            label(),
-        )
+        self.brush, self.state = BrushSize(self.app), label()
+        self.method = TreeOptions(overlay, self.scribbles)
         self.use = self.primary("Use it for all images", self._use, "Return")
         self.tree = self.button("Show the tree", self._show_tree, tip="The rules that it has learnt")
         self.method.add(self.tree)
-        self.method.hide()
         self.state.setMinimumHeight(68)
         self.state.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.add(
             label(_ABOUT, "quiet"),
             label("First, scribble on both", "heading"),
-            grid(2, [
-                *self.pens,
-                self.button("Undo", self.scribbles.undo, "Ctrl+Z"),
-                self.button("Redo", self.scribbles.redo, "Ctrl+Y"),
-            ]),
+            grid(2, self.pens), self.undo_redo(self.scribbles.undo, self.scribbles.redo),
             self.brush,
             self.button("Clear this image", lambda: self.scribbles.clear(self.current.editor.name)),
             label("Then check, in a dim image too", "heading"), self.state,
             self.use,
-            self.check("Show the method's settings", self.method.setVisible),
-            self.method,
+            Fold(self.app, "The method", self.method),
         )  # fmt: skip
         self.key("Esc", lambda: self.app.tool.cancel() if self.app.tool else None)
         self.column.addStretch()
@@ -85,6 +76,7 @@ class ScribbleStep(Step):
         for place, channel in enumerate(self.overlay.canvas.layers):  # the tree sees only the first
             self.overlay.canvas.set_visible(channel, not place)
         self._take_pen(True)
+        self.overlay.canvas.look_at(None)
 
     def leave(self) -> None:
         self.overlay.instead = None

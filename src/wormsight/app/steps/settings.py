@@ -50,8 +50,6 @@ class SettingsStep(Step):
             "Worms this near to the image's edge are left out. Empty keeps even those that it cuts."
         )
         self.taper, self.assays = Taper(self.app), AssayControls()
-        for name in SIZE_LIMITS:
-            self.limits[name].setToolTip("In pixels, or with a unit, as 800 um")
         ranges = {name: row(self.limits[f"min_{s}"], self.limits[f"max_{s}"]) for s, name in _SIZES.items()}
         self.add(
             label("Model", "heading"), self.model,
@@ -72,7 +70,9 @@ class SettingsStep(Step):
         values = vars(settings.limits) | {"worm_width": settings.worm_width}
         for name, field in (self.limits | {"border": self.border, "worm_width": self.worm_width}).items():
             text = "" if values[name] is None else f"{values[name]:g}"
-            field.setText(settings.limits.size_text(name) if name in SIZE_LIMITS else text)
+            if name in SIZE_LIMITS:
+                text = f"{text} px" if text and not values[f"{name}_um"] else settings.limits.size_text(name)
+            field.setText(text)
         channels = [*(self.current.editor.field.channels if self.app.current else ()), settings.head_marker]
         offer_markers(self.marker, dict.fromkeys(filter(None, channels)), settings.head_marker)
         shown = self.current.editor.field.channels if self.app.current else ()
@@ -112,13 +112,20 @@ class SettingsStep(Step):
             raise WormsightError("The previous model is no longer in the results folder.")
         self.app.use_model(file)
 
+    def _size(self, name: str) -> str:
+        """Beside sizes in micrometres, a bare number could mean those or pixels."""
+        text = self.limits[name].text().strip()
+        if text[-1:].isdigit() and self.app.current and self.current.editor.field.pixel_size:
+            raise WormsightError(f"Is {text} in micrometres or in pixels? Write {text} um or {text} px.")
+        return text
+
     def _apply(self) -> None:
         manifest, border = self.app.project.folder.manifest, number_in(self.border, "The border")
         limits = Limits(
             min_ratio=number_in(self.limits["min_ratio"], "The least ratio"),
             max_ratio=number_in(self.limits["max_ratio"], "The most ratio"),
             border=None if border is None else round(border),
-        ).with_sizes(**{name: self.limits[name].text() for name in SIZE_LIMITS})
+        ).with_sizes(**{name: self._size(name) for name in SIZE_LIMITS})
         settings = replace(
             manifest.settings,
             limits=limits,

@@ -35,9 +35,9 @@ class Welcome(QStackedWidget):
         self.cards, self.table = ChannelCards(), SurveyTable()
         found.setContentsMargins(16, 12, 16, 12)
         found.addWidget(self.title)
-        found.addWidget(self.cards, 5)
+        found.addWidget(self.cards, 1)
         found.addWidget(self.table)
-        found.addWidget(self.text, 2)
+        found.addWidget(self.text)
 
     def show_proposal(self, proposal: Proposal | None) -> None:
         self.setCurrentIndex(1 if proposal else 0)
@@ -57,5 +57,7 @@ class Welcome(QStackedWidget):
         parts = [found.pairing, Message.joined("\n", problems) if found.problems else ""]
         parts = [question.text, "Answer at the right, or in the table."] if question else parts
         self.text.setPlainText(plain(Message.joined("\n\n", filter(None, parts))))
+        lines = sum(len(line) // 120 + 1 for line in self.text.toPlainText().splitlines())
+        self.text.setFixedHeight(min(lines + 1, 10) * self.text.fontMetrics().lineSpacing() + 10)
         self.cards.show_channels(proposal.sample.channels if proposal.sample else {})
         self.table.show_draft(proposal.draft)

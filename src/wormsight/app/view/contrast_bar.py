@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
-from qtpy.QtWidgets import QSizePolicy
+from qtpy.QtWidgets import QSizePolicy, QWidget
 
 from wormsight.app.control.display import Adjustment, Contrast
 from wormsight.app.view.overlay import Overlay
@@ -30,14 +30,18 @@ class ContrastBar(Panel):
         self.channel.setMinimumWidth(96)
         self.channel.activated.connect(lambda: self.app.do(lambda: None))
         self.auto = self.button("Auto", self._reset, tip="Let the app choose this channel's contrast")
-        parts = [self.channel]
+        parts: list[QWidget] = [self.channel]
+        self._values = {part: label(style="quiet", wrap=False) for part in ("black", "white")}
         for (part, bar), name in zip(self.sliders.items(), ("Black", "White", "Brightness"), strict=True):
             bar.setToolTip(_TIPS[part])
             bar.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             bar.setMinimumWidth(24)
             bar.valueChanged.connect(partial(self.app.do, self._move, part))
             bar.sliderReleased.connect(lambda: self.app.attempt(self._save))
-            parts += [label(f"  {name}", "quiet", wrap=False), bar]  # type: ignore[list-item]
+            parts += [label(f"  {name}", "quiet", wrap=False), bar]
+            if value := self._values.get(part):
+                value.setFixedWidth(44)
+                parts.append(value)
         self.add(line := row(*parts, self.auto))
         line.setObjectName("bare")
         for bar in self.sliders.values():
@@ -51,9 +55,13 @@ class ContrastBar(Panel):
         name = self.channel.currentText()
         own = self._own(name)
         self.auto.setEnabled(name in self._canvas.adjustments)
-        if own is None or any(bar.isSliderDown() for bar in self.sliders.values()):
+        if own is None:
             return
         shown, span = self._canvas.adjustment(name).over(own), own.white - own.black
+        for part, value in self._values.items():
+            value.setText(f"{getattr(shown, part):.{0 if span > 20 else 2}f}")
+        if any(bar.isSliderDown() for bar in self.sliders.values()):
+            return
         places = {
             "black": (shown.black - own.black) / span,
             "white": math.log(max(shown.white - own.black, span / _WIDEST) / span, _WIDEST),

@@ -12,7 +12,7 @@ from wormsight.app.control.project import Project
 from wormsight.app.state import AppState
 from wormsight.app.view import theme
 from wormsight.app.view.panel import Panel
-from wormsight.app.view.widgets import grid, label
+from wormsight.app.view.widgets import PlainTable, grid, label
 from wormsight.errors import WormsightError
 from wormsight.results.relocating import Relocation, relocate
 from wormsight.wording import counted
@@ -46,18 +46,12 @@ class _Rows(QAbstractTableModel):
 class ImageList(Panel):
     def __init__(self, app: AppState) -> None:
         super().__init__(app)
-        self.rows, self.table = _Rows(app), QTableView()
-        table = self.table
-        table.setModel(self.rows)
-        table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.rows = _Rows(app)
+        self.table = table = PlainTable(self.rows)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        table.setWordWrap(False)
         table.setShowGrid(False)
-        table.setAutoScroll(False)
         table.verticalHeader().hide()
-        table.verticalHeader().setDefaultSectionSize(24)
         table.horizontalHeader().hide()
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         table.setColumnWidth(1, 72)

@@ -12,7 +12,7 @@ from qtpy.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QLineEdit, QVB
 from wormsight.app.control.current import CurrentImage
 from wormsight.app.state import AppState
 from wormsight.app.view.overlay import Overlay
-from wormsight.app.view.widgets import Button
+from wormsight.app.view.widgets import Button, grid
 from wormsight.errors import WormsightError
 
 
@@ -52,6 +52,9 @@ class Panel(QWidget):
         box.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         return self._wired(box, lambda: action(box.isChecked()), key, tip)
 
+    def undo_redo(self, undo: Callable[[], Any], redo: Callable[[], Any]) -> QWidget:
+        return grid(2, [self.button("Undo", undo, "Ctrl+Z"), self.button("Redo", redo, "Ctrl+Y")])
+
     def _wired(self, button: QAbstractButton, action: Callable[[], Any], key: str, tip: str) -> Any:
         button.clicked.connect(lambda: self.app.act(action))
         button.setToolTip(tip)
@@ -65,7 +68,7 @@ class Step(Panel):
 
     page: QWidget | None = None
     tab = ""  # where it is a second view of another step
-    shows_image = False
+    shows_image = False  # it may change while the step is shown
     shows_list = False
 
     def __init__(self, overlay: Overlay) -> None:
@@ -97,15 +100,15 @@ class Fold(Panel):
     def __init__(self, app: AppState, title: str, *widgets: QWidget) -> None:
         super().__init__(app)
         self._title, self.body = title, Panel(app)
-        self.heading = self.button("", lambda: self._set_open(self.body.isHidden()))
+        self.heading = self.button("", lambda: self.set_open(self.body.isHidden()))
         self.heading.setStyleSheet(
             "text-align: left; font-weight: bold; background: transparent; padding: 5px 0"
         )
         self.body.add(*widgets)
         self.add(self.heading, self.body)
-        self._set_open(False)
+        self.set_open(False)
 
-    def _set_open(self, is_open: bool) -> None:
+    def set_open(self, is_open: bool) -> None:
         self.body.setVisible(is_open)
         self.heading.setText(self._title + ("  \u25be" if is_open else "  \u25b8"))
 

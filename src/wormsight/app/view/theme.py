@@ -14,6 +14,7 @@ QLabel, QCheckBox, QRadioButton, QSlider, #clear {{ background: transparent; }}
 #page, #page .QWidget, QTextBrowser {{ background: {BACKGROUND}; }}
 #page #bare {{ background: transparent; }}
 #title {{ font-size: 22px; }}
+#notice {{ font-size: 17px; }}
 #heading {{ font-weight: bold; padding-top: 6px; qproperty-indent: 0; }}
 #strong {{ font-weight: bold; }}
 #card {{ background: {PANEL}; border-radius: 6px; }}

@@ -61,6 +61,7 @@ class ViewBar(Panel):
                 (self._below if len(self.channels) > _MOST_BESIDE else self._beside).addWidget(box)
         for name, box in self.channels.items():
             box.setChecked(self._canvas.layers[name].visible)
+            box.setVisible(len(self.channels) > 1 or not box.isChecked())
 
     def _show_part(self, part: str, shown: bool) -> None:
         self._overlay.parts[part] = shown

@@ -4,19 +4,22 @@ import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from qtpy.QtCore import QRect, QSize, Qt
+from qtpy.QtCore import QAbstractTableModel, QRect, QSize, Qt
 from qtpy.QtGui import QColor, QImage, QKeySequence, QPainter, QPaintEvent
 from qtpy.QtWidgets import (
     QComboBox,
     QFormLayout,
+    QFrame,
     QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QSlider,
+    QTableView,
     QVBoxLayout,
     QWidget,
 )
@@ -60,6 +63,45 @@ class Button(QPushButton):
         return max(17, round(0.8 * self.fontMetrics().horizontalAdvance(self._key)) + 8)
 
 
+class PlainTable(QTableView):
+    def __init__(self, model: QAbstractTableModel) -> None:
+        super().__init__()
+        self.setModel(model)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setWordWrap(False)
+        self.setAutoScroll(False)
+        self.verticalHeader().setDefaultSectionSize(24)
+
+
+class Card(QFrame):
+    def __init__(self, title: str, text: str = "", button: QWidget | None = None) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.title, self.text, places = label(title, "strong"), label(text, "quiet"), QGridLayout(self)
+        places.setContentsMargins(12, 8, 12, 8)
+        places.setVerticalSpacing(2)
+        places.addWidget(self.title, 0, 0)
+        places.addWidget(self.text, 1, 0)
+        if button:
+            button.setFixedWidth(170)
+            places.addWidget(button, 0, 1, 2, 1)
+
+
+class CardPage(QScrollArea):
+    def __init__(self, *widgets: QWidget) -> None:
+        super().__init__()
+        outer, inner = QHBoxLayout(holder := QWidget()), QVBoxLayout(page := QWidget())
+        page.setMaximumWidth(900)
+        outer.addWidget(page)
+        for widget in widgets:
+            inner.addWidget(widget)
+        inner.addStretch()
+        self.setWidget(holder)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+
 class Picture(QWidget):
     """An array of blue, green and red, as large as fits."""
 
@@ -90,6 +132,14 @@ def label(text: str = "", style: str = "", wrap: bool = True) -> QLabel:
     widget.setObjectName(style)
     widget.setWordWrap(wrap)
     widget.setMinimumWidth(int(wrap))  # or a long file name would widen the panel
+    return widget
+
+
+def notice(text: str = "") -> QLabel:
+    """In the middle of a page that has nothing else to show."""
+    widget = label(text, "notice")
+    widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    widget.setMargin(80)
     return widget
 
 

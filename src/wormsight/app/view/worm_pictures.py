@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
-from qtpy.QtCore import QRect, QRectF, QSize, Qt
+import cv2
+from qtpy.QtCore import QRect, QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from qtpy.QtWidgets import QWidget
 
@@ -17,13 +19,21 @@ from wormsight.app.view.painting import faint, paint_dot, paint_lines, paint_sca
 _TASK = "thumbnails"
 
 
+class Shown(NamedTuple):
+    """All that decides how a thumbnail looks."""
+
+    made: Thumbnail
+    contrast: Contrast
+    marks: tuple[bool, bool] | None  # whether the worm is included, and whether its head is sure
+
+
 class WormPictures:
     def __init__(self, overlay: Overlay, gallery: Gallery) -> None:
         self._app, self._canvas, self._gallery = overlay.app, overlay.canvas, gallery
         self.thumbnails = Thumbnails(gallery.project.folder)
         self.channel = ""  # empty for the segmented one
         self.shows_outlines = True
-        self._drawn = lru_cache(maxsize=300)(_drawn)
+        self._greys, self._outlines = lru_cache(300)(_greys), lru_cache(300)(_outlines)
 
     def of(self, key: WormId) -> Thumbnail | str | None:
         return self.thumbnails.get(ThumbnailId(*key, self.channel))
@@ -34,32 +44,38 @@ class WormPictures:
         if self.thumbnails.want(revisions) and not tasks.busy(_TASK):
             tasks.start(_TASK, lambda task: self.thumbnails.make(task.cancel.is_set))
 
-    def paint(self, painter: QPainter, box: QRect, key: WormId) -> None:
+    def shown(self, key: WormId) -> Shown | str:
+        """Or the words in its place."""
         made, worm = self.of(key), self._gallery.worm(key)
         if not isinstance(made, Thumbnail):
+            return made or ""
+        marks = (worm.included, worm.head_is_sure) if self.shows_outlines else None
+        return Shown(made, self._canvas.adjustment(made.channel).over(made.contrast), marks)
+
+    def paint(self, painter: QPainter, box: QRect, shown: Shown | str) -> None:
+        if isinstance(shown, str):
             painter.fillRect(box, QColor(theme.PANEL))
             painter.setPen(QColor(theme.QUIET))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, made or "")
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, shown)
             return
-        contrast = self._canvas.adjustment(made.channel).over(made.contrast)
-        marks = (worm.included, worm.head_is_sure) if self.shows_outlines else None
-        size, ratio = (box.width(), box.height()), painter.device().devicePixelRatioF()
-        painter.drawImage(box.topLeft(), self._drawn(made, contrast, marks, size, ratio))
+        ratio = painter.device().devicePixelRatioF()
+        size = round(box.width() * ratio), round(box.height() * ratio)
+        painter.drawImage(box, self._greys(shown.made, shown.contrast, size))
+        if shown.marks:  # a layer of their own, so that moving the contrast does not draw them again
+            painter.drawImage(box, self._outlines(shown.made, shown.marks, size, ratio))
 
 
-def _drawn(
-    made: Thumbnail, contrast: Contrast, marks: tuple[bool, bool] | None, size: tuple[int, int], ratio: float
-) -> QImage:
-    """`marks` says whether the worm is included, and whether its head is sure."""
-    greys = contrast.greys(made.pixels)
-    image = QImage(greys.data, WIDTH, HEIGHT, WIDTH, QImage.Format.Format_Grayscale8)
-    image = image.convertToFormat(QImage.Format.Format_RGB32).scaled(
-        QSize(*size) * ratio, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation
-    )
+def _greys(made: Thumbnail, contrast: Contrast, size: tuple[int, int]) -> QImage:
+    method = cv2.INTER_AREA if size[0] < WIDTH / 2 else cv2.INTER_LINEAR
+    greys = contrast.greys(cv2.resize(made.pixels, size, interpolation=method))
+    return QImage(greys.data, *size, size[0], QImage.Format.Format_Grayscale8).copy()
+
+
+def _outlines(made: Thumbnail, marks: tuple[bool, bool], size: tuple[int, int], ratio: float) -> QImage:
+    image = QImage(*size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(0)
     image.setDevicePixelRatio(ratio)
-    if marks is None:
-        return image
-    (is_included, head_is_sure), scale = marks, size[0] / WIDTH
+    (is_included, head_is_sure), scale = marks, size[0] / ratio / WIDTH
     colour = theme.DISTINCT[2] if is_included else theme.BAD
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -87,6 +103,6 @@ class Closeup(QWidget):
             width = min(self.width(), self.height() * WIDTH // HEIGHT)
             box = QRect(0, 0, width, width * HEIGHT // WIDTH)
             with QPainter(self) as painter:
-                self._pictures.paint(painter, box, key)
+                self._pictures.paint(painter, box, self._pictures.shown(key))
                 if isinstance(made := self._pictures.of(key), Thumbnail):
                     paint_scale_bar(painter, QRectF(box), made.zoom * width / WIDTH, made.pixel_size)

@@ -1,6 +1,7 @@
 """The gallery as a table. A click on a heading sorts by it."""
 
 from collections.abc import Callable
+from textwrap import fill
 from typing import Any
 
 from qtpy.QtCore import QAbstractTableModel, Qt
@@ -10,17 +11,17 @@ from qtpy.QtWidgets import QTableView
 from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, VERDICT, Category, Gallery
 from wormsight.app.control.gallery_text import GalleryText
 from wormsight.app.view import theme
+from wormsight.app.view.widgets import PlainTable
 from wormsight.app.view.worm_grid import Click
 
 _ROLE = Qt.ItemDataRole
-_TEXTS = {IMAGE: 170, CONDITION: 120, VERDICT: 170}  # with their widths
-_ROW_HEIGHT = 24
+_TEXTS = {CONDITION: 120, VERDICT: 150}  # with their widths
 
 
 class _Cells(QAbstractTableModel):
-    def __init__(self, gallery: Gallery, table: GalleryText) -> None:
+    def __init__(self, gallery: Gallery, text: GalleryText) -> None:
         super().__init__()
-        self._gallery, self._table = gallery, table
+        self._gallery, self._text = gallery, text
         self.headings: list[tuple[str, str]] = []
         self.rows = 0
 
@@ -31,10 +32,15 @@ class _Cells(QAbstractTableModel):
         return len(self.headings)
 
     def headerData(self, section: int, orientation: Any, role: int = _ROLE.DisplayRole) -> Any:
-        if role != _ROLE.DisplayRole or orientation != Qt.Orientation.Horizontal:
+        gallery = self._gallery
+        if role != _ROLE.DisplayRole:
             return None
-        gallery, (order, text) = self._gallery, self.headings[section]
-        # The most doubtful of the worms that count are those with the least chance.
+        if orientation == Qt.Orientation.Vertical:  # it stays in view beside the furthest column
+            return "".join(
+                self._text.cell(key, IMAGE) for key in gallery.selection.items[section : section + 1]
+            )
+        order, text = self.headings[section]
+        # The most doubtful of the worms that count are those with the lowest probability.
         falls = gallery.descending != (order == DOUBT and gallery.category != Category.MISSED)
         return text + (order == gallery.order) * (" \u25be" if falls else " \u25b4")
 
@@ -44,62 +50,63 @@ class _Cells(QAbstractTableModel):
             return None
         key, column = selection.items[index.row()], self.headings[index.column()][0]
         if role == _ROLE.DisplayRole:
-            return self._table.cell(key, column)
+            return self._text.cell(key, column)
         if role == _ROLE.BackgroundRole and key in selection.chosen:
             return QColor(theme.ACCENT)
-        if (
-            role == _ROLE.ForegroundRole
-            and key not in selection.chosen
-            and not self._gallery.worm(key).included
-        ):
+        if role == _ROLE.ForegroundRole and not (key in selection.chosen or self._gallery.worm(key).included):
             return QColor(theme.BAD)
         if role == _ROLE.TextAlignmentRole and column not in _TEXTS:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
 
 
-class WormTable(QTableView):
+class WormTable(PlainTable):
     columns = 1  # worms in a row
 
     def __init__(
-        self, gallery: Gallery, table: GalleryText, click: Click, sort: Callable[[str], None]
+        self, gallery: Gallery, text: GalleryText, click: Click, sort: Callable[[str], None]
     ) -> None:
-        super().__init__()
-        self._gallery, self.cells = gallery, _Cells(gallery, table)
-        self.setModel(self.cells)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        super().__init__(cells := _Cells(gallery, text))
+        self._gallery, self.cells, self._shown = gallery, cells, dict[int, object]()
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.setWordWrap(False)
-        self.setAutoScroll(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        self.verticalHeader().setFixedWidth(160)
+        self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.pressed.connect(lambda index: click(index.row(), False))
         self.doubleClicked.connect(lambda index: click(index.row(), True))
         self.horizontalHeader().sectionClicked.connect(lambda place: sort(self.cells.headings[place][0]))
 
     @property
     def per_page(self) -> int:
-        return max(self.viewport().height() // _ROW_HEIGHT, 1)
+        return max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
 
     def set_headings(self, headings: dict[str, str]) -> None:
-        if list(headings.items()) != self.cells.headings:
+        columns = [(order, fill(text, 15)) for order, text in headings.items() if order != IMAGE]
+        if columns != self.cells.headings:
             self.cells.beginResetModel()
-            self.cells.headings = list(headings.items())
+            self.cells.headings = columns
             self.cells.endResetModel()
-            for place, (column, text) in enumerate(headings.items()):
-                self.setColumnWidth(
-                    place, _TEXTS.get(column, self.fontMetrics().horizontalAdvance(text) + 34)
-                )
+            for place, (order, text) in enumerate(columns):
+                self.setColumnWidth(place, _TEXTS.get(order, self.fontMetrics().size(0, text).width() + 32))
 
     def refresh(self) -> None:
         if self.cells.rows != len(self._gallery.selection.items):
             self.cells.beginResetModel()
             self.cells.rows = len(self._gallery.selection.items)
             self.cells.endResetModel()
-        self.viewport().update()
-        self.horizontalHeader().viewport().update()
+        gallery, top, before = self._gallery, self.verticalScrollBar().value(), self._shown
+        self._shown = {
+            row: (key, key in gallery.selection.chosen, gallery.images[key[0]], gallery.measured.get(key[0]))
+            for row, key in enumerate(gallery.selection.items[top : top + self.per_page + 2], top)
+        }
+        for row in (row for row, shown in self._shown.items() if shown != before.get(row)):
+            self.viewport().update(0, self.rowViewportPosition(row), self.width(), self.rowHeight(row))
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.viewport().update()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.refresh()
 
     def reveal(self) -> None:
         bar, place = self.verticalScrollBar(), self._gallery.selection.place
