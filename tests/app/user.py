@@ -86,7 +86,10 @@ class User:
         QTest.mouseClick(self.handle, button, held, self.place(target))
 
     def move(self, target):
-        QTest.mouseMove(self.handle, self.place(target))
+        """Over the image, which may be a window of its own."""
+        surface = self.main.canvas.surface
+        receiver = surface if surface.windowHandle() else self.window
+        QTest.mouseMove(receiver.windowHandle(), receiver.mapFrom(self.window, self.place(target)))
 
     def drag(self, targets, release=True):
         places = [self.place(target) for target in targets]
