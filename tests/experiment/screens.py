@@ -7,6 +7,7 @@ from experiment.studies import GFP, study_of
 from wormsight.experiment.curves import Curve
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.lipid_counts import with_counts
+from wormsight.experiment.reshuffling import STEPS, passing_at, steps_around
 from wormsight.images.place import well_name
 from wormsight.measure.lipids import Histogram
 
@@ -26,11 +27,12 @@ def null_screen(rng, days, plates=2, compounds=3, wells=4):
     rows["condition"] = [f"drug {p}.{g}" if g else "control" for p, g in zip(plate, group, strict=True)]
     study = study_of(rows.assign(image=rows["replicate"] + rows["plate"] + rows["well"]), plates_repeat=True)
 
-    counts = pd.Series(0.0, study.worms.index)
+    counts = np.zeros((len(study.worms), len(STEPS)), int)
     for _, worms in study.worms.groupby("experiment"):
         own, vehicle = pixels[worms["worm"]], Histogram()
         vehicle.add(own[worms["group"] == 0].ravel())
-        counts[worms.index] = (own >= vehicle.threshold_for(0.02 * vehicle.counts.sum())).sum(axis=1)
+        steps = steps_around(vehicle.threshold_for(0.02 * vehicle.counts.sum()), vehicle)
+        counts[worms.index] = [passing_at(steps, values) for values in own]
     return with_counts(study, counts, "gfp")
 
 

@@ -14,12 +14,16 @@ from wormsight.cli import build_cli
 from wormsight.errors import WormsightError
 from wormsight.experiment.analysis import analyze
 from wormsight.experiment.checks.lipids import lipid_checks, require_one_setting
+from wormsight.experiment.choices import Scale, Unit
+from wormsight.experiment.comparisons import compare_groups, samples_of
 from wormsight.experiment.figures.dots import draw_dots
 from wormsight.experiment.layout.dose import Dose
 from wormsight.experiment.layout.layout import Entry, Layout
-from wormsight.experiment.lipid_counts import LipidSettings
+from wormsight.experiment.lipid_counts import LipidSettings, with_counts
 from wormsight.experiment.lipids import lipids
 from wormsight.experiment.report.lipids import as_bars
+from wormsight.experiment.reshuffling import passing_at, steps_around
+from wormsight.experiment.statistics import effects_of
 from wormsight.measure.lipids import Histogram
 from wormsight.worm import Worm
 
@@ -195,3 +199,27 @@ def test_bad_experiments_get_a_cause_and_no_number(make_folder, second_day, sett
     with pytest.raises(WormsightError, match=cause):
         lipids(folder, None, "DMSO", settings=LipidSettings(**settings))
     assert not list(folder.path.glob("lipids*"))
+
+
+@pytest.mark.parametrize("is_real", [False, True])
+def test_one_bright_well_a_day_is_no_effect_and_four_are(make_study, is_real):
+    """Either way the other group reads near 0 on all three days, and a t-test finds that significant."""
+    rng, counts = np.random.default_rng(0), []
+    study = make_study([
+        {"image": f"{day}{name}{well}", "condition": name, "replicate": day}
+        for day in "123" for name in ("control", "drug") for well in range(4)
+    ])  # fmt: skip
+    for passing in (12, 14, 16):
+        levels = [1500, *[1500 if is_real else 1000] * 3, *[1000] * 4]
+        wells = rng.normal(np.array(levels)[:, None], 100, (8, 1000)).round()
+        (vehicle := Histogram()).add(wells[:4])
+        steps = steps_around(vehicle.threshold_for(passing), vehicle)
+        counts += [passing_at(steps, well) for well in wells]
+    study = with_counts(study, np.array(counts), "gfp")
+    (plain,) = effects_of(samples_of(study, "lipid_px"), Unit.REPLICATE, scale=Scale.COUNT)
+    row = compare_groups(study, ["lipid_px"]).loc[1]
+    assert plain.p < 0.01 and row["percent_of_control"] == 0
+    if is_real:
+        assert row["p"] == plain.p and not row["note"]
+    else:
+        assert row["p"] > 0.05 and np.isnan(row["percent_low"]) and "at random" in row["note"]

@@ -17,6 +17,8 @@ from wormsight.experiment.statistics import APART, FEWEST_UNITS, Effect, effects
 from wormsight.experiment.study import Study
 
 _NO_PERCENTAGE = "The control cannot be told from {}, so a difference is given and no percentage."
+RESHUFFLED = "randomisation test of wells, with the threshold set anew"
+_SIGNIFICANT = 0.05
 _PERCENTS = ["percent_of_control", "percent_low", "percent_high"]
 _DIFFERENCES = ["difference", "difference_low", "difference_high"]
 
@@ -92,11 +94,17 @@ def _compared(
             if len(set(pair) - causes.keys()) == 2 and any(set(pair) <= own for own in study.followed):
                 found[pair] = _paired(study, measure, by_unit, pair) or found[pair]
 
+    if (retest := getattr(study.measures[measure], "retest", None)) and method == Method.T_TEST:
+        for pair in (pair for pair in set(pairs) if not pair[1] and found[pair].p < _SIGNIFICANT):
+            found[pair] = _retested(found[pair], retest(study.included[study.included["group"].isin(pair)]))
+
     def note(group: int, versus: int) -> str:
         effect = found[group, versus]
         if group == versus or (cause := causes.get(group) or causes.get(versus)):
             return "" if group == versus else f"No comparison: {cause}."
         why = why_no_p(samples[group], samples[versus], study.unit) if np.isnan(effect.p) else ""
+        if effect.test == RESHUFFLED and effect.p >= _SIGNIFICANT:
+            why = "No interval: a few wells hold the bright pixels, and wells dealt at random differ as much."
         if not samples[group].n and worms[group]:
             why = APART
         if np.isnan(effect.ratio[0]) and not np.isnan(effect.difference[0]):
@@ -116,6 +124,14 @@ def _compared(
             for effect in effects
         ]
     return table.assign(note=[note(*pair) for pair in pairs])
+
+
+def _retested(effect: Effect, p: float) -> Effect:
+    """The greater p-value stands. An interval that would contradict it is left out."""
+    if p <= effect.p:
+        return effect
+    ends = np.array([1, np.nan, np.nan]) if p >= _SIGNIFICANT else 1
+    return Effect(effect.difference * ends, effect.ratio * ends, p, RESHUFFLED)
 
 
 def _paired(study: Study, measure: str, by_unit: Sequence[Sample], pair: Pair) -> Effect | None:

@@ -16,6 +16,7 @@ from wormsight.experiment.checks.lipids import (
 )
 from wormsight.experiment.choices import PAPER_SHARE, Scale, ShareOf
 from wormsight.experiment.measures import fluorescent_channels
+from wormsight.experiment.reshuffling import OWN_STEP, STEPS, passing_at, reshuffled_p, steps_around
 from wormsight.experiment.study import Derived, Study
 from wormsight.measure.declaration import LIGHT
 from wormsight.measure.lipids import Histogram
@@ -74,7 +75,8 @@ def with_lipids(study: Study, settings: LipidSettings, progress: Progress) -> tu
     method = (
         f"Following Lehner et al., the raw pixels of the channel {listed([channel])} at or above a "
         "threshold were counted within each worm, less those that it shares with another, and worms with "
-        f"none were kept. {settings.rule}"
+        f"none were kept. {settings.rule} Where a t-test against the vehicle gave p < 0.05, the wells of "
+        "the two groups were also reshuffled within each experiment, and the greater p-value was kept."
     )
     study = with_counts(study, counts, channel, method)
     thresholds = thresholds.assign(**_vehicles(study))
@@ -82,11 +84,16 @@ def with_lipids(study: Study, settings: LipidSettings, progress: Progress) -> tu
     return replace(study, checks=[*checks, *study.checks]), thresholds
 
 
-def with_counts(study: Study, counts: pd.Series, channel: str, method: str = "") -> Study:
-    """Each worm's passing pixels, and the same as a percentage of its experiment's vehicle."""
+def with_counts(study: Study, by_step: np.ndarray, channel: str, method: str = "") -> Study:
+    """Each worm's passing pixels, and the same as a percentage of its experiment's vehicle.
+
+    `by_step` has a row for each worm, and a column for each of `steps_around` the threshold.
+    """
+    counts = pd.Series(by_step[:, OWN_STEP], study.worms.index, float)
     pixels = Derived(
-        PIXELS, "Passing pixels per worm", channel=channel, biases=LIGHT, method=method, scale=Scale.COUNT
-    )
+        PIXELS, "Passing pixels per worm", channel=channel, biases=LIGHT, method=method, scale=Scale.COUNT,
+        retest=lambda worms: reshuffled_p(worms, by_step[worms.index]),
+    )  # fmt: skip
     percent = replace(pixels, name=PERCENT, label="Passing pixels", unit="% of vehicle", scale=Scale.AMOUNT)
     study = study.with_measure(pixels, counts)
     usual = study.worms["experiment"].map(_vehicles(study)["vehicle_px_per_worm"])
@@ -105,7 +112,7 @@ def _vehicles(study: Study) -> dict[str, pd.Series]:
 
 def _counted(
     study: Study, channel: str, settings: LipidSettings, progress: Progress
-) -> tuple[pd.Series, pd.DataFrame]:
+) -> tuple[np.ndarray, pd.DataFrame]:
     """Where worms cross, their light adds up to the brightest pixels of all, so those count for neither."""
     vehicle = study.included[study.included["group"] == 0]
     total, done = vehicle["image"].nunique() + study.worms["image"].nunique(), 0
@@ -121,18 +128,21 @@ def _counted(
             yield rows.index, image, [own[number] for number in rows["worm"]]
             progress(done := done + 1, total)
 
-    thresholds = {}
+    thresholds, steps = {}, {}
     for name, worms in vehicle.groupby("experiment", sort=False):
-        thresholds[name] = _threshold(name, read(worms), channel, settings)
+        thresholds[name], steps[name] = _threshold(name, read(worms), channel, settings)
         require_stain(name, worms, channel, thresholds[name]["threshold"])
-    counts = pd.Series(np.nan, study.worms.index)
+    counts = np.zeros((len(study.worms), len(STEPS)), np.int32)
     for name, worms in study.worms.groupby("experiment", sort=False):
         for index, _, pixels in read(worms):
-            counts[index] = [np.count_nonzero(values >= thresholds[name]["threshold"]) for values in pixels]
+            counts[index] = [passing_at(steps[name], values) for values in pixels]
     return counts, pd.DataFrame(thresholds.values(), pd.Index(thresholds, name="experiment"))
 
 
-def _threshold(name: str, images: Read, channel: str, settings: LipidSettings) -> dict[str, float]:
+def _threshold(
+    name: str, images: Read, channel: str, settings: LipidSettings
+) -> tuple[dict[str, float], np.ndarray]:
+    """An experiment's row of lipids-thresholds.csv, and the thresholds that other vehicles might have set."""
     histogram, frame, levels = Histogram(), 0, set()
     for _, image, pixels in images:
         histogram.add(np.concatenate(pixels))
@@ -156,8 +166,11 @@ def _threshold(name: str, images: Read, channel: str, settings: LipidSettings) -
             f"{titled(name)}: no vehicle pixel reaches {threshold:g} (the brightest is {top:g}), "
             "so there is no percentage of the vehicle."
         )
+    steps = (
+        steps_around(threshold, histogram) if settings.threshold is None else np.full(len(STEPS), threshold)
+    )
     return {
         "threshold": threshold,
         "share_reached": 100 * passing / basis,
         "at_saturation": threshold >= ceiling,
-    }
+    }, steps

@@ -1,6 +1,6 @@
 """The model of an experiment: worms joined with their groups, blocks and units."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -45,6 +45,8 @@ class Derived(Measure):
 
     parts: tuple[Measure, ...] = ()  # those that it is computed from, whose biases it shares
     scale: Scale = Scale.AMOUNT
+    # A randomisation test of some worms, the control's and one group's, that a t-test's finding must pass.
+    retest: Callable[[pd.DataFrame], float] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,7 @@ class Study:
         ignore: Collection[str] = (),
         plates_repeat: bool = False,
         needs_control: bool = True,
-    ) -> "Study":
+    ) -> Study:
         """Without a layout, the conditions are the subfolders' names. A lone condition needs no `control`.
 
         With `plates_repeat` and no replicates, plates are the replicates if each group is on several.
@@ -122,7 +124,7 @@ class Study:
         study = cls(tables, images, worms, groups, unit, tables.measures, layout.factors, checks)
         return _with_rates(study)
 
-    def with_measure(self, measure: Measure, values: pd.Series) -> "Study":
+    def with_measure(self, measure: Measure, values: pd.Series) -> Study:
         worms = self.worms.assign(**{measure.name: values})
         return replace(self, worms=worms, measures={**self.measures, measure.name: measure})
 
