@@ -9,6 +9,7 @@ from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.measures import choose_measures
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables
+from wormsight.images.survey.places import places_of
 from wormsight.measure.catalogue import measures_of
 from wormsight.measure.declaration import Setup
 
@@ -17,7 +18,7 @@ _OF_LAYOUT = {"condition": "", "replicate": "", "dose": np.nan}
 _OF_IMAGE = {
     "pixel_size_um": np.nan, "gfp_exposure_ms": np.nan, "gfp_lamp": np.nan, "plate": "", "well": "",
     "field": "", "folder": "", "status": "", "complete": True, "reviewed": False,
-    "segmented_channel": "bright", "time": "", "unexplained": 0,
+    "segmented_channel": "bright", "time": "", "unexplained": 0, "series": "",
 }  # fmt: skip
 _OF_CHANNEL = {"mean_corrected": 50.0, "background": 100.0, "background_sd": 3.0, "saturated_share": 0.0}
 
@@ -36,6 +37,7 @@ def tables_of(rows, channels=("gfp",)):
     )
     images = images.reset_index().astype({"complete": bool, "reviewed": bool})
     images["field"] = images["field"].where(images["field"] != "", images["image"])
+    images["words"] = [";".join(place.words) for place in places_of(images["image"].tolist()).values()]
     entries = [
         Entry(
             row.condition,

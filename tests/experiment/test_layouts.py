@@ -302,7 +302,7 @@ def test_doubtful_matches_are_refused(entries, names, cause):
 def test_subfolders_give_conditions_and_replicates(form):
     pairs = [(strain, day) for strain in ("N2", "daf-2") for day in ("mon", "tue")]
     names = [form.format(strain=strain, day=day) for strain, day in pairs]
-    layout = layout_from_subfolders({name: name for name in names}, "n2")
+    layout = layout_from_subfolders(places_of(names), "n2")
     assert [(entry.condition, entry.replicate) for entry in layout.entries] == pairs
 
 

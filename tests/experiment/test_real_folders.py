@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import cv2
 import numpy as np
@@ -23,6 +24,7 @@ from wormsight.experiment.tables_out import as_csv
 from wormsight.images.discover import find_fields
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
+from wormsight.images.survey.places import places_of
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.simulate.field import simulate_field
@@ -183,6 +185,77 @@ def test_frames_with_unknown_names_are_a_question_and_other_worms_are_not(layout
         with pytest.raises(WormsightError, match="frames of a movie"):
             study_of(rows)
     assert study_of(rows, unit="image" if layout == "movie" else None).unit == "image"
+
+
+@pytest.mark.parametrize("is_movie", [True, False])
+def test_worms_that_crawled_far_give_a_movie_away_by_their_sizes(is_movie):
+    rng, rows = np.random.default_rng(0), []
+    for condition in ("control", "drug"):
+        for frame in range(5):
+            if not (is_movie and frame):
+                traits = rng.normal([200, 50], [15, 8], (8, 2))
+            image = {"image": f"{condition}/take_{frame}.tif", "condition": condition}
+            rows += [image | {"length_px": x, GFP: y} for x, y in traits * rng.normal(1, 0.015, (8, 2))]
+    if is_movie:
+        with pytest.raises(WormsightError, match="same sizes") as error:
+            study_of(rows)
+        assert [option.value for option in error.value.options[:2]] == [
+            "take_{time}.tif",
+            "take_{name}.tif",
+        ]
+    else:
+        assert study_of(rows).unit == "image"
+
+
+@pytest.mark.parametrize(
+    ("name", "plates", "is_asked"),
+    [
+        ("{plate}/{well}.tif", ("Schale-1", "Schale-2"), False),
+        ("{plate}_{well}.tif", ("BC1007", "BC2417"), False),
+        ("{plate}/{well}.tif", ("alpha", "beta"), True),
+        ("{well}_{plate}.tif", ("alpha", "beta"), True),
+    ],
+)
+def test_plates_without_a_well_in_common_are_blocks(name, plates, is_asked):
+    """One is 1.6 times as bright, and each compound equals its own plate's controls."""
+    signals, entries = {}, []
+    for plate, row, gain in zip(plates, "BE", (1, 1.6), strict=True):
+        for column in range(2, 8):
+            entries.append(Entry(f"drug {row}" if column > 4 else "control", well=f"{row}0{column}"))
+            signals[name.format(plate=plate, well=entries[-1].well)] = gain * (100 + column % 3)
+    rows = [
+        {"image": image, "plate": place.plate, "well": place.well, GFP: signals[image]}
+        for image, place in places_of(signals).items()
+    ]
+    design = tables_of(rows)[0], Layout(tuple(entries)), "control"
+    if is_asked:
+        with pytest.raises(WormsightError, match="alpha") as error:
+            Study.of(*design)
+        assert error.value.options[0].value == name
+    else:
+        assert compare_groups(Study.of(*design), [GFP])["percent_of_control"].tolist() == pytest.approx(
+            [100] * 3
+        )
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{strain}/{well}",
+        "{strain}_{drug}_{well}",
+        "{drug}/{strain} {n} {well}",
+        "20260301_10{well[2]}5_{well}",
+    ],
+)
+def test_names_that_repeat_the_layout_or_the_clock_are_no_plates(name):
+    rows, entries = [], []
+    for (strain, row), drug, n in product([("daf-2", "B"), ("daf-16", "C")], ("vehicle", "zinc"), (1, 2, 3)):
+        entries.append(Entry(f"{strain} {drug}", well=f"{row}0{n + 3 * (drug == 'zinc')}"))
+        rows.append(name.format(strain=strain, drug=drug, n=n, well=entries[-1].well) + ".tif")
+    rows = [
+        {"image": image, "plate": place.plate, "well": place.well} for image, place in places_of(rows).items()
+    ]
+    assert not Study.of(tables_of(rows)[0], Layout(tuple(entries)), "daf-2 vehicle").images["block"].any()
 
 
 def time_course():

@@ -4,17 +4,23 @@ import random
 from collections import defaultdict
 from functools import cache
 from itertools import product
+from unittest.mock import patch
 
 import cv2
 import numpy as np
 import tifffile
+from experiment.studies import tables_of
 
+from wormsight.errors import WormsightError
+from wormsight.experiment.study import Study
+from wormsight.experiment.tables_in import Tables
 from wormsight.images.discover import propose_fields
 from wormsight.images.options import ReadOptions
+from wormsight.images.survey.questions import Naming
 from wormsight.simulate.field import simulate_field
 
 SHAPE = (128, 160)
-PLATES = ["Plate{}", "plate {:02}", "P{}", "day {}", "BC10{}7", "Schale-{}", "2024-03-1{}"]
+PLATES = ["Plate{}", "plate {:02}", "P{}", "day {}", "BC10{}7", "Schale-{}", "2024-03-1{}", "{word}"]
 WELLS = ["{row}{column:02}", "{row}{column}", "r{number:02}c{column:02}", "Well{row}{column:02}"]
 SITES = ["s{}", "f{:02}", "F{:02}", "site {}", "{}", "Ort{:03}", "XY{:02}"]
 CHANNELS = [
@@ -23,6 +29,7 @@ CHANNELS = [
     ("LED0", "LED470", "LED560"),
 ]  # fmt: skip
 PLANES = ["z{:02}", "ZStep_{}", "t{:03}", "TimePoint_{}", "Ebene{}", "q{}"]
+GROUPS = ["ctrl", "drug", "rescue"]
 COPIES = ["{} (1).tif", "{} - Copy.tif", "{}_Thumb.tif", "{}_klein.tif", "{}.png", "{}_fig.jpg", "backup"]
 
 
@@ -31,11 +38,16 @@ def _field(seed):
     return simulate_field(seed, shape=SHAPE, count=3, width=7.0, length=70)[0].channels
 
 
-def pixels(seed, channel=0, plane=0, rim=False):
-    """Equal seeds show the same worms. A rim makes all bright-field pictures correlate."""
+def pixels(seed, channel=0, plane=0, rim=False, agar=None):
+    """Equal seeds show the same worms. A rim makes all bright-field pictures correlate.
+
+    Pictures with an equal `agar` have the same faint texture behind their worms.
+    """
     image = _field(seed)["gfp" if channel else "bright"].astype(np.float32)
     if channel == 2:
         image = 200 + np.maximum(image - 290, 0) * 3
+    if agar is not None and not channel:
+        image *= 1 + 0.05 * cv2.GaussianBlur(np.random.default_rng(agar).normal(size=SHAPE), (0, 0), 1)
     if rim and not channel:
         y, x = np.indices(SHAPE)
         image *= np.clip(8 - 8 * np.hypot(y / 64 - 1, x / 80 - 1) / 1.25, 0.05, 1)
@@ -46,7 +58,7 @@ def pixels(seed, channel=0, plane=0, rim=False):
 
 
 def write_folder(root, seed):
-    """Returns each real file's (plate, well, site, plane, channel)."""
+    """Returns each real file's (plate, well, site, plane, channel, group)."""
     chance = random.Random(seed)
     counts = [chance.choice(options) for options in ([1, 2], [2, 3], [1, 1, 2], [1, 1, 2, 3], [1, 2, 2, 3])]
     wells = chance.sample(list(product(range(8), range(1, 13))), counts[1])
@@ -61,12 +73,17 @@ def write_folder(root, seed):
     folders = chance.randint(0, min(2, len(order) - 1))
     separator, start = chance.choice("_- "), chance.choice(["", "", "exp7", "N2", "daf-2 L4", "myo-3 GFP"])
     rim, copy = chance.random() < 0.5, chance.choice([None] * 5 + COPIES)
+    # Frames in which the worms have crawled far, and plates without a well in common.
+    crawl, apart = chance.random() < 0.25, has_wells and chance.random() < 0.3
+    others = [own for own in product(range(8), range(1, 13)) if own not in wells]
+    wells = [wells, chance.sample(others, counts[1]) if apart else wells]
     truth = {}
     for place in product(*map(range, counts)):
-        row, column = wells[place[1]]
+        row, column = wells[place[0]][place[1]]
         name = well.format(row="ABCDEFGH"[row], number=row + 1, column=column)
         texts = [
-            plate.format(place[0] + 1), name if has_wells else ["ctrl", "drug", "rescue"][place[1]],
+            plate.format(place[0] + 1, word=["alpha", "beta"][place[0]]),
+            name if has_wells else GROUPS[place[1]],
             site.format(place[2] + 1), plane.format(place[3] + 1), channels[place[4]],
         ]  # fmt: skip
         parts = [texts[role] for role in order]
@@ -74,9 +91,19 @@ def write_folder(root, seed):
             *parts[:folders], separator.join(filter(None, [start, *parts[folders:]])) + ".tif"
         )
         path.parent.mkdir(parents=True, exist_ok=True)
-        image = pixels(place[0] * 6 + place[1] * 2 + place[2], place[4], place[3], rim)
+        field = place[0] * 6 + place[1] * 2 + place[2]
+        image = (
+            pixels(field + 12 * place[3], place[4], 0, rim, agar=field)
+            if crawl
+            else pixels(field, place[4], place[3], rim)
+        )
         tifffile.imwrite(path, image)
-        truth[path] = place[0], f"{'ABCDEFGH'[row]}{column:02}" if has_wells else place[1], *place[2:]
+        truth[path] = (
+            place[0],
+            f"{'ABCDEFGH'[row]}{column:02}" if has_wells else place[1],
+            *place[2:],
+            place[1],
+        )
         if copy and (place[1] == 0 or "Thumb" in copy):
             _write_copy(root, path, image, copy)
     return truth
@@ -120,15 +147,37 @@ def mistake(found, truth):
     return "wells" if has_wells and any(s.place.well != truth[p][1] for p, s in sources.items()) else None
 
 
+def analysis_asks(found, truth):
+    """The patterns that the statistics offer, given a layout with each image's group."""
+    places = {source.name: source.place for source in found.sources}
+    rows = [
+        {"image": source.name, "condition": GROUPS[truth[source.path][-1]]}
+        | {key: getattr(source.place, key) for key in ("plate", "well", "field", "series")}
+        for source in found.sources
+    ]
+    tables, layout = tables_of(rows)
+    tables.images["words"] = [";".join(places[name].words) for name in tables.images["image"]]
+    naming = Naming(places, list(found.names.values()), found.options.pattern)
+    try:
+        with patch.object(Tables, "naming", return_value=naming):
+            Study.of(tables, layout, "ctrl")
+    except WormsightError as error:
+        return [option.value for option in error.options if option.name == "pattern"]
+    return []
+
+
 def outcome(root, seed):
     """ "right", "asked" if one of the answers leads to the truth, or else what is wrong."""
     truth = write_folder(root, seed)
 
     def survey(pattern=None, depth=0):
         found = propose_fields([root], ReadOptions(pattern=pattern))
-        if not found.doubts or depth > 1:
-            return "endless questions" if found.doubts else mistake(found, truth) or "right"
-        answers = [survey(r.pattern, depth + 1) for r in next(iter(found.doubts.values())).readings]
+        patterns = [r.pattern for question in list(found.doubts.values())[:1] for r in question.readings]
+        if not patterns and (wrong := mistake(found, truth)) not in ("fields", "plates"):
+            return wrong or "right"
+        if not (patterns := patterns or analysis_asks(found, truth)):
+            return wrong
+        answers = [survey(pattern, depth + 1) for pattern in patterns] if depth < 3 else ["endless questions"]
         return "asked" if {"right", "asked"} & set(answers) else f"no right answer: {answers}"
 
     return survey()

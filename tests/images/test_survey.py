@@ -185,6 +185,25 @@ def test_copies_are_left_out_and_named(originals, copies, save, tmp_path):
     assert n == 2
 
 
+def test_frames_on_one_patch_of_agar_are_a_question_or_within_a_well_one_field(save, tmp_path):
+    for movie, frame in np.ndindex(2, 3):
+        for name in (f"dishes/{'ab'[movie]}/take {frame}", f"wells/B0{movie + 2}_{frame}"):
+            save(f"{name}.tif", pixels(3 * movie + frame, agar=movie))
+    assert len({source.place.field for source in survey(tmp_path / "wells").values()}) == 2
+    found = find_fields([tmp_path / "dishes"])
+    assert [source.place.series for source in found.sources] == ["a/take 0.tif"] * 3 + ["b/take 0.tif"] * 3
+    readings = [survey(tmp_path / "dishes", pattern=option.value) for option in found.pairing.options]
+    assert [len({source.place.field for source in sources.values()}) for sources in readings] == [2, 6]
+
+
+def test_the_survey_shows_its_question_on_a_word_that_divides_wells(save, tmp_path):
+    for seed, name in enumerate(["B02_before", "B02_after", "B03_before", "B03_after"]):
+        save(f"{name}.tif", pixels(seed))
+    patterns = [option.value for option in find_fields([tmp_path]).pairing.options]
+    assert patterns == ["{well}_{plate}.tif", "{well}_{time}.tif", "{well}_{site}.tif"]
+    assert not any(find_fields([tmp_path], ReadOptions(pattern=one)).pairing.options for one in patterns)
+
+
 def test_an_export_with_a_scale_bar_is_a_copy(save, tmp_path):
     save("raw.tif", pixels(0))
     cv2.imwrite(

@@ -124,7 +124,11 @@ def blocked(
         is_laid_out = unit != Unit.REPLICATE and all(
             entry.plate and not entry.image for entry in layout.entries
         )
-        if holds_both([*kept, "plate"]) or is_laid_out:
+        labels = zip(images["plate"], images["condition"], strict=True)  # a strain's folder is no plate
+        is_a_factor = all(
+            f" {plate} ".casefold() in f" {condition} ".casefold() for plate, condition in labels
+        )
+        if (holds_both([*kept, "plate"]) and not is_a_factor) or is_laid_out:
             kept.append("plate")
         elif images["well"].all() or any(entry.plate for entry in layout.entries):
             what = (

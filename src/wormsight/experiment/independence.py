@@ -1,69 +1,158 @@
-"""Questions on images that would be pooled, or counted as independent, on no more than a guess."""
+"""The survey's open questions, asked again where images would be pooled or counted on a mere guess."""
 
-from collections import Counter
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.spatial import KDTree
 
 from wormsight.errors import Option, WormsightError
-from wormsight.images.survey.places import telling_words
-from wormsight.wording import listed
+from wormsight.experiment.groups import Group
+from wormsight.experiment.tables_in import Tables
 
 NAMES = "names"  # to ignore, as one would a column
+_AGAIN = "segment again with"
 _MOST_PAIRS, _FEWEST_WORMS = 40, 10
 _NEARER = 4  # times, than the worms of another group's image
 _APART = 0.3  # body lengths; below it, all groups' worms were laid in one place
+_BEYOND_CHANCE = 4.5  # binomial SDs
+_ENDS = ["head_x_px", "head_y_px", "tail_x_px", "tail_y_px"]
 
 
-def require_explained_names(images: pd.DataFrame) -> None:
-    """A word that divides several wells is like a layout's column that does. `plate` is the layout's."""
-    keys = ["folder", "group", "replicate", "plate", "well"]
-    images = images[images["distinct"] & (images["well"] != "")]
-    dividing: dict[str, dict[str, list[str]]] = {}
-    for _, rows in images[images.duplicated(keys, keep=False)].groupby(keys, sort=False)["field"]:
-        words = dict(zip(images["image"][rows.index], map(telling_words, rows), strict=True))
-        for word, count in Counter(word for own in words.values() for word in own).items():
-            if count < len(words):
-                example = [next(name for name in words if (word in words[name]) == has) for has in (1, 0)]
-                dividing.setdefault(word, {})[images["well"][rows.index[0]]] = example
-    if recurring := sorted(word for word, wells in dividing.items() if len(wells) > 1):
-        shown = listed(next(iter(dividing[recurring[0]].values())))
+def require_explained_words(
+    tables: Tables, images: pd.DataFrame, groups: Sequence[Group], has_plates: bool
+) -> None:
+    """A word of the names is like an unknown column of the layout, whose plates are `laid_out`."""
+    images = images[images["distinct"]]
+    places = [tables.places[name] for name in images["image"]]
+    images = images.assign(well=[place.well for place in places], word=[place.words for place in places])
+    for word, image, other in _open_words(images, groups, has_plates):
         raise WormsightError(
-            f"The names of one well's images differ in {listed(recurring, 4)}, as in {shown}, and the "
-            "layout does not say what that means. If these are conditions or times to compare, give it a "
-            "column for them; if they are repeats, call that column replicate. If they are the "
-            "same worms again, segment with {time} in a ", Option("pattern"),
-            ". If they are only further plates or sites, give ", Option("ignore", NAMES), ".",
+            tables.naming(image).about_word(word, image, other).worded(_AGAIN),
+            "\nIf it is a condition, a time to compare or a replicate, give the layout a column for it. "
+            "To pool over it, give ", Option("ignore", NAMES), ".",
         )  # fmt: skip
 
 
-def require_other_worms(images: pd.DataFrame, worms: pd.DataFrame, unit_keys: list[str]) -> None:
-    """In a movie, worms lie far nearer to those of the next frame than another group's worms do."""
+def _open_words(
+    images: pd.DataFrame, groups: Sequence[Group], has_plates: bool
+) -> Iterator[tuple[str, str, str]]:
+    """Each with an image that has it, and one that has not."""
+
+    def dividing(images: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        """A row for each word of an image that others with its keys lack."""
+        sets = images.groupby(keys)
+        rows = images[["image", "group", "well", "word"]].assign(
+            set=sets.ngroup(), size=sets["image"].transform("size")
+        )
+        rows = rows.explode("word").dropna()
+        return rows[rows.groupby(["set", "word"])["image"].transform("size") < rows["size"]]
+
+    def mates(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+        return images[(images[keys] == images.loc[rows.index[0], keys]).all(axis=1)]
+
+    def example(word: str, rows: pd.DataFrame, keys: list[str]) -> tuple[str, str, str]:
+        lacking = next(row.image for row in mates(rows, keys).itertuples() if word not in row.word)
+        return word, rows["image"].iloc[0], lacking
+
+    well = ["folder", "group", "replicate", "laid_out", "well"]
+    in_wells = images[images["well"] != ""]
+    for word, rows in dividing(in_wells, well).groupby("word"):
+        if rows["well"].nunique() > 1:
+            yield example(word, rows, well)
+
+    # Like a plate, it sets some controls and treated wells apart from the rest. A strain's name may too.
+    block, words = (
+        ["folder", "replicate", "plate"],
+        [re.findall(r"[^\s,;:_/+]+", group.label) for group in groups],
+    )
+    factors = [{index for index, own in enumerate(words) if word in own} for word in words[0]]
+    rows = dividing(images, block)
+    rows = rows[~rows["word"].isin(dividing(in_wells, [*block, "well"])["word"])]
+    with_controls = rows[(rows["group"] == 0).groupby([rows["set"], rows["word"]]).transform("any")]
+    for (_, word), rows in with_controls.groupby(["set", "word"]) if has_plates else ():
+        held = set(rows["group"])
+        present = set(mates(rows, block)["group"])
+        is_a_factor = held != present and any(held == factor & present for factor in factors)
+        if len(held) > 1 and not is_a_factor and (rows["well"].all() or len(rows) > len(held)):
+            yield example(word, rows, block)
+
+
+def require_other_worms(tables: Tables, images: pd.DataFrame, worms: pd.DataFrame, unit: list[str]) -> None:
+    """The frames of one movie must not count as several units. The columns `unit` tell those apart."""
     images = images[images["distinct"] & (images["worms"] > 0)].sort_values(["group", "well"], kind="stable")
-    if "head_x_px" not in worms or images["group"].nunique() < 2:
+    if images["group"].nunique() < 2:
         return
-    names, groups = images["image"].to_numpy(), images["group"].to_numpy()
-    units = images.groupby(unit_keys).ngroup().to_numpy()
-    firsts = np.flatnonzero((np.diff(groups) == 0) & (np.diff(units) != 0))
+    images = images.assign(unit=images.groupby(unit).ngroup())
+    for image, other, sign in _movies(images, worms, tables.channels):
+        naming = tables.naming(image)
+        if not re.search(r"(?i){(site|name)}", naming.pattern or ""):
+            raise WormsightError(
+                naming.about_frames(image, other, sign).worded(_AGAIN),
+                "\nInstead, the layout may give each movie a well of its own, or you may choose the ",
+                Option("unit"), ".",
+            )  # fmt: skip
+
+
+def _movies(
+    images: pd.DataFrame, worms: pd.DataFrame, channels: Sequence[str]
+) -> Iterator[tuple[str, str, str]]:
+    """Two frames, and what gives them away."""
+    for _, rows in images[images["series"] != ""].groupby(["folder", "series"]):
+        # A background that several groups share is the microscope's.
+        if rows["group"].nunique() == 1 and len(frames := rows.drop_duplicates("unit")["image"]) > 1:
+            yield frames.iloc[0], frames.iloc[1], "have the same background"
+
+    # Each trio is an image, the next of its group, and one of another group.
+    names, groups, units = (images[column].to_numpy() for column in ("image", "group", "unit"))
     rng = np.random.default_rng(0)
-    firsts = np.sort(rng.permutation(firsts)[:_MOST_PAIRS])
-    trios = [(names[n], names[n + 1], rng.choice(names[groups != groups[n]])) for n in firsts]
-    worms = worms[worms["image"].isin(np.ravel(trios))].dropna(subset="head_x_px")
-    middles = {
-        name: (rows[["head_x_px", "head_y_px"]].to_numpy() + rows[["tail_x_px", "tail_y_px"]].to_numpy()) / 2
-        for name, rows in worms.groupby("image")
-    }
-    trios = [trio for trio in trios if middles.keys() >= set(trio)]
-    if sum(len(middles[first]) for first, _, _ in trios) < _FEWEST_WORMS:
-        return
+    firsts = rng.permutation(np.flatnonzero((np.diff(groups) == 0) & (np.diff(units) != 0)))[:_MOST_PAIRS]
+    trios = [(names[n], names[n + 1], rng.choice(names[groups != groups[n]])) for n in np.sort(firsts)]
+    worms = worms[worms["image"].isin(np.ravel(trios))]
+
+    def points(values: pd.DataFrame) -> list[list[np.ndarray]]:
+        own = {name: rows.to_numpy() for name, rows in values.dropna().groupby(worms["image"])}
+        return [[own[name] for name in trio] for trio in trios if own.keys() >= set(trio)]
+
+    if {*_ENDS, "length_px"} <= set(worms) and _stay_in_place(
+        points(worms[_ENDS]), worms["length_px"].median()
+    ):
+        yield *trios[0][:2], "have their worms in nearly the same places"
+    traits = worms.filter(
+        ["length_px", "area_px", *(f"{channel}_mean_corrected" for channel in channels)]
+    ).dropna(axis=1, how="all")
+    traits = traits[worms["included"]]
+    scatter = (traits - traits.groupby(worms["image"]).transform("mean")).std()
+    if (scatter > 0).any() and _recur(points(traits.loc[:, scatter > 0] / scatter[scatter > 0])):
+        yield *trios[0][:2], "have worms of the very same sizes"
+
+
+def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(first[:, None] - second, axis=2)
+
+
+def _stay_in_place(trios: list[list[np.ndarray]], length: float) -> bool:
+    """Whether worms lie far nearer to those of the next image than another group's worms do."""
+    if sum(len(trio[0]) for trio in trios) < _FEWEST_WORMS:
+        return False
+    middles = [[(ends[:, :2] + ends[:, 2:]) / 2 for ends in trio] for trio in trios]
     own, foreign = (
-        np.median(np.concatenate([KDTree(middles[trio[1]]).query(middles[trio[n]])[0] for trio in trios]))
+        np.median(np.concatenate([_distances(trio[n], trio[1]).min(axis=1) for trio in middles]))
         for n in (0, 2)
     )
-    if foreign > max(_NEARER * own, _APART * worms["length_px"].median()):
-        raise WormsightError(
-            f"Images such as {listed(trios[0][:2])} have their worms in nearly the same places, like the "
-            "frames of a movie. If they are, segment with {time} in a ", Option("pattern"),
-            ", so that they count once. If they show other worms, choose the ", Option("unit"), " yourself.",
-        )  # fmt: skip
+    return bool(foreign > max(_NEARER * own, _APART * length))
+
+
+def _recur(trios: list[list[np.ndarray]]) -> bool:
+    """Whether a worm's likest is in the next image, rather than its own, more often than chance has it.
+
+    Worms that recur in other groups too were drawn or copied, as in a test.
+    """
+    excess, variance = np.zeros(2), 0.0
+    for own, following, foreign in (trio for trio in trios if len(trio[0]) > 1):
+        within = np.sort(_distances(own, own), axis=1)[:, 1]
+        for n, other in enumerate((following, foreign - foreign.mean(axis=0) + own.mean(axis=0))):
+            chance = len(other) / (len(other) + len(own) - 1)
+            excess[n] += (_distances(own, other).min(axis=1) < within).sum() - chance * len(own)
+        variance += len(own) / 4
+    return bool(excess[0] > _BEYOND_CHANCE * np.sqrt(variance) and excess[1] < excess[0] / 2)

@@ -20,7 +20,7 @@ from wormsight.experiment.design import (
     unit_of,
 )
 from wormsight.experiment.groups import Group, control_of, groups_of
-from wormsight.experiment.independence import NAMES, require_explained_names, require_other_worms
+from wormsight.experiment.independence import NAMES, require_explained_words, require_other_worms
 from wormsight.experiment.layout.columns import BLOCKS
 from wormsight.experiment.layout.guessing import guessed_layout
 from wormsight.experiment.layout.headings import spelling
@@ -87,7 +87,7 @@ class Study:
             layout = read_layout(Path(layout), by, [name for name in ignore if spelling(name) != NAMES])
         elif by or ignored - {*BLOCKS, NAMES}:
             raise WormsightError(Option("by"), " and ", Option("ignore"), " name columns of a layout file.")
-        layout = layout or guessed_layout(tables.fields, control)
+        layout = layout or guessed_layout(tables.places, control)
         planned = groups_of((entry for entry in layout.entries if entry.condition), layout.dose_unit)
         reference = control_of(planned, control, control_dose) if control or needs_control else planned[0]
         matched = entries_of(tables, layout)
@@ -100,25 +100,23 @@ class Study:
         groups = groups_with_images(planned, reference, entries, layout, tables.images["image"].tolist())
 
         images = designed(measured, entries, groups)
-        is_read_unaided = NAMES not in ignored and not tables.are_named_apart
-        if is_read_unaided:
+        if NAMES not in ignored:
             plates = images["plate"] if "plate" in ignored else [entries[n].plate for n in images["image"]]
-            wells = [tables.places[name].well for name in images["image"]]
-            require_explained_names(images.assign(plate=plates, well=wells))
+            require_explained_words(tables, images.assign(laid_out=plates), groups, "plate" not in ignored)
         if "replicate" in ignored:  # its wells stay apart
             batches = (images["replicate"] + " " + images["plate"]).str.strip()
             images, ignored = images.assign(plate=batches, replicate=""), ignored | {"plate"}
         on_several = images.groupby("group")["plate"].nunique().min() > 1 and "plate" not in ignored
         if plates_repeat and on_several and not images["replicate"].any():
             images["replicate"] = images["plate"]
-        is_read_unaided, unit = is_read_unaided and unit is None, unit_of(images, layout, unit)
+        is_unit_guessed, unit = unit is None and NAMES not in ignored, unit_of(images, layout, unit)
         images, checks = blocked(images, unit, layout, "plate" in ignored)
         images[COUNT] = images["worms"].where(images["complete"])
         images["worms"] = images["image"].map(tables.worms["image"].value_counts()).fillna(0)
         joined = images[["image", *DESIGN, "experiment", "block", "field", "distinct"]]
         worms = tables.worms.merge(joined, on="image").assign(filtered=False)
-        if is_read_unaided:
-            require_other_worms(images, worms, _UNIT_KEYS[unit])
+        if is_unit_guessed:
+            require_other_worms(tables, images, worms, _UNIT_KEYS[unit])
         checks += gaps_in(tables, matched, layout, [group for group in planned if group not in groups])
         checks += _on_units(images, unit, is_guessed)
         study = cls(tables, images, worms, groups, unit, tables.measures, layout.factors, checks)

@@ -1,6 +1,5 @@
 """A results folder's tables, read so that names stay text."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from wormsight.errors import Option, WormsightError
+from wormsight.images.names import file_of
 from wormsight.images.place import Place
+from wormsight.images.survey.questions import Naming
 from wormsight.measure.declaration import Measure
 from wormsight.results.cells import cell_text, image_name, text_cell
 from wormsight.results.folder import ResultsFolder
@@ -19,7 +20,7 @@ from wormsight.results.tables import setup_of
 from wormsight.wording import listed
 
 _TEXT = ("image", "flags", "exclusion", "origin", "note", "model", "segmented_channel", "status")
-_PLACE = ("plate", "well", "site", "z", "time", "field", "channel", "copies")
+_PLACE = ("plate", "well", "site", "z", "time", "field", "channel", "copies", "words", "series")
 _BOOLEAN = ("head_sure", "reviewed", "edited", "complete")
 
 
@@ -71,20 +72,17 @@ class Tables:
 
     @cached_property
     def places(self) -> dict[str, Place]:
-        rows = self.images[["image", "plate", "well", "time"]].itertuples(index=False)
-        return {image: Place(plate, well, time=time) for image, plate, well, time in rows}
+        rows = self.images[["image", "plate", "well", "time", "field", "words"]].itertuples(index=False)
+        return {
+            image: Place(plate, well, time=time, field=field, words=tuple(filter(None, words.split(";"))))
+            for image, plate, well, time, field, words in rows
+        }
 
-    @cached_property
-    def fields(self) -> dict[str, str]:
-        """Of each image. It is the same for a field's planes and time points."""
-        return dict(zip(self.images["image"], self.images["field"], strict=True))
-
-    @property
-    def are_named_apart(self) -> bool:
-        """Whether a person's pattern says what tells the fields apart."""
-        options = [folder.manifest.options for folder in self.folders.values()]
-        patterns = [(own and own.pattern) or "" for own in options]
-        return bool(patterns) and all(re.search(r"(?i){(plate|site|name)}", own) for own in patterns)
+    def naming(self, image: str) -> Naming:
+        """What words the survey's questions about an image."""
+        options = self.source_of(image)[0].manifest.options if self.folders else None
+        files = {file_of(name) for name in (*self.places, *self.other_files)}
+        return Naming(self.places, sorted(files), options.pattern if options else None)
 
     def source_of(self, image: str) -> tuple[ResultsFolder, str]:
         """Its folder, and its name there."""

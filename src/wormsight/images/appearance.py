@@ -1,24 +1,34 @@
 """What a picture's pixels say about how it was taken, whatever its depth, offset and size."""
 
+import math
+
 import cv2
 import numpy as np
 
+from wormsight.geometry.mask import Shape
 from wormsight.images.marks import without_marks
 
 COLOURS = ("red", "green", "blue")
 _SIDE = 256
 _MOST_CHANGES = 0.25  # share of the labelled pixels that differ from a labelled neighbour
-_SCALES = (15, 41, 91)  # windows, in the thumbnail, that hide a thin worm, a thick one and a raft
+# Windows in the thumbnail that hide a thin worm, a thick one and a raft, and the step between their samples.
+_SCALES = {15: 1, 41: 2, 91: 4}
 
 
 def thumbnail(pixels: np.ndarray) -> np.ndarray:
     """Float32, at most 256 pixels a side, with any colours kept."""
-    step = max(1, max(pixels.shape[:2]) // (4 * _SIDE))
-    pixels = pixels[::step, ::step].astype(np.float32)
     height, width = pixels.shape[:2]
     scale = min(1.0, _SIDE / max(height, width))
-    size = max(1, round(width * scale)), max(1, round(height * scale))
-    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return reduced(pixels, (max(1, round(height * scale)), max(1, round(width * scale))))
+
+
+def reduced(pixels: np.ndarray, shape: Shape) -> np.ndarray:
+    """Float32. Means over a whole number of pixels are many times as fast as those over fractions."""
+    height, width = shape
+    factor = min(math.ceil(pixels.shape[0] / height), 3)
+    pixels = pixels if pixels.dtype in (np.uint8, np.uint16) and factor > 1 else pixels.astype(np.float32)
+    larger = cv2.resize(pixels, (factor * width, factor * height)).astype(np.float32, copy=False)
+    return cv2.resize(larger, (width, height), interpolation=cv2.INTER_AREA)
 
 
 def darkness_of_objects(plane: np.ndarray) -> float:
@@ -28,7 +38,8 @@ def darkness_of_objects(plane: np.ndarray) -> float:
     if high <= low or min(small.shape) < 8:
         return 0.0
     grey = np.clip((small - low) * (255 / (high - low)), 0, 255).astype(np.uint8)
-    details = [cv2.medianBlur(grey, size).astype(np.float32) - grey for size in _SCALES]
+    medians = (cv2.medianBlur(grey[::step, ::step], size // step | 1) for size, step in _SCALES.items())
+    details = [cv2.resize(median, grey.shape[::-1]).astype(np.float32) - grey for median in medians]
     noise = max(float(np.median(np.abs(np.diff(grey.astype(np.float32))))), 1.0)
     if np.percentile(np.abs(details[1]), 99.9) < 5 * noise:
         return 0.0
@@ -55,14 +66,6 @@ def is_painted(plane: np.ndarray) -> bool:
     inside = (plane[:, 1:] != 0) & (plane[:, :-1] != 0)
     changes = np.count_nonzero(inside & (plane[:, 1:] != plane[:, :-1]))
     return bool(changes <= max(_MOST_CHANGES * np.count_nonzero(inside), 2_000))
-
-
-def likeness(first: np.ndarray, second: np.ndarray) -> float:
-    """From 0 to 1: how far two thumbnails show the same objects, in either contrast."""
-    if first.shape != second.shape:
-        return 0.0
-    a, b = (cv2.GaussianBlur(x, (0, 0), 1) - cv2.GaussianBlur(x, (0, 0), 4) for x in (first, second))
-    return float(abs((a * b).sum()) / max(np.linalg.norm(a) * np.linalg.norm(b), 1e-30))
 
 
 def signal_colour(rgb: np.ndarray, usual: str | None = None) -> str | None:

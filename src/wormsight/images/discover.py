@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from wormsight.errors import WormsightError
+from wormsight.errors import Message, WormsightError
 from wormsight.images.faults import blaming
 from wormsight.images.field import FieldSource
 from wormsight.images.formats import SUFFIXES
@@ -17,12 +17,17 @@ from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_
 from wormsight.images.survey.channels import Channels, Pairing, fields_inside, find_channels
 from wormsight.images.survey.copies import named_copies
 from wormsight.images.survey.description import describe_fields, describe_places, draft_of
-from wormsight.images.survey.files import Files, Question
+from wormsight.images.survey.files import Files
 from wormsight.images.survey.named import channels_inside, named_channels
 from wormsight.images.survey.pattern import Draft
-from wormsight.images.survey.placing import placed
+from wormsight.images.survey.places import places, within
+from wormsight.images.survey.questions import Naming, Question, about_wells
+from wormsight.images.survey.repeats import Repeats, find_repeats
+from wormsight.images.survey.wells import wells_in, with_one_well
 from wormsight.sampling import sample_of
 from wormsight.wording import listed
+
+_FOR_LATER = "Only the statistics depend on this. They will ask again, unless the layout settles it."
 
 
 @dataclass(frozen=True)
@@ -71,32 +76,77 @@ def propose_fields(
             readable = tuple(channel for channel in channels if channel.path not in refused)
             sources += _sources(files, readable, pairing, options, refused)
     sources.sort(key=lambda source: source.name)
-    found = placed(files, sources, pairing, copies, compare=not is_each_its_own)
+
+    used = dict.fromkeys(channel.path for source in sources for channel in source.channels)
+    settled, unclear = with_one_well(
+        {p: files.names[p].settled("channel", pairing.marks.get(p)) for p in used}
+    )
+    doubts = pairing.doubts
+    if unclear and not doubts:
+        asked_about, question = {name.path for name in unclear}, about_wells(unclear, files.written)
+        doubts = {path: question for path in used if settled[path].path in asked_about}
+    files.names |= settled
+    sources, spares, originals = _placed(files, sources, copies, not (is_each_its_own or pairing.doubts))
 
     left_out = {
-        "copies of other images": sorted(files.images[path] for path in found.copies),
+        "copies of other images": sorted(files.images[path] for path in originals),
         "labels of other images": [listing.names[path] for path in labels],
         "they do not fit the pattern": [
             name for path, name in files.images.items() if path not in files.names
         ],
         "results folders, or formats that are not read": [path.name for path in listing.passed_over],
     }
-    lines = [describe_fields(found.sources, files.images), describe_places(found.sources), *pairing.notes]
-    if alone := [files.images[path] for path in pairing.alone if path not in found.copies]:
+    lines = [describe_fields(sources, files.images), describe_places(sources), *pairing.notes]
+    if alone := [files.images[path] for path in pairing.alone if path not in originals]:
         lines.append(f"Without a partner, and so segmented alone: {listed(alone)}")
     lines += [f"Left out as {reason}: {listed(names)}" for reason, names in left_out.items() if names]
+    placed = {source.name: source.place for source in sources if source.place}
+    if asked := Naming(placed, list(files.images.values()), options.pattern).questions():
+        lines += [*(question.message for question in asked), _FOR_LATER]
     return Discovery(
-        found.sources,
+        sources,
         listing.problems + [refused[path] for path in files.names if path in refused],
-        "\n".join(filter(None, lines)),
+        Message.joined("\n", filter(None, lines)),
         files.images,
         refused,
-        pairing.doubts or found.doubts,
-        found.copies,
-        found.spares,
-        partial(draft_of, files, found.sources) if found.sources else None,
+        doubts,
+        originals,
+        spares,
+        partial(draft_of, files, sources) if sources else None,
         options,
-        [_recorded_size(files, source) for source in found.sources],
+        [_recorded_size(files, source) for source in sources],
+    )
+
+
+def _placed(
+    files: Files, sources: list[FieldSource], named_copies: dict[Path, list[Path]], compare: bool
+) -> tuple[list[FieldSource], list[FieldSource], dict[Path, Path]]:
+    """The fields with their places, those that only pixels show to be copies, and each copy's original."""
+    inner = [
+        within(
+            files.names[s.path], s.name.removeprefix(files.images[s.path]), files.scenes[s.path][s.scene].well
+        )
+        for s in sources
+    ]
+    names = {
+        source.name: name.settled("well", wells[-1] if wells else None)
+        for source, name, wells in zip(sources, inner, wells_in(inner), strict=True)
+    }
+    repeats = find_repeats(files, sources, names) if compare else Repeats()
+    kept = {source.name: source for source in sources if source.name not in repeats.copies}
+    leads = {path: s.path for s in kept.values() for path in s.paths}
+    spares = {spare: repeats.copies[spare.name] for spare in sources if spare.name not in kept}
+    copies = {path: kept[name].path for spare, name in spares.items() for path in spare.paths - leads.keys()}
+    leads |= copies
+    copies |= {path: next(filter(None, map(leads.get, own)), own[0]) for path, own in named_copies.items()}
+    copies_of = defaultdict(list)
+    for path in sorted(copies):
+        copies_of[copies[path]].append(files.images[path])
+    found = places({name: names[name] for name in kept}, repeats.twins, repeats.series)
+    return (
+        [replace(s, place=replace(found[s.name], copies=tuple(copies_of[s.path]))) for s in kept.values()],
+        [replace(spare, place=found[name]) for spare, name in spares.items()],
+        copies,
     )
 
 
@@ -151,7 +201,10 @@ def _with_usual_colours(files: Files, fields: list[Channels]) -> list[Channels]:
             in_colour[channel.name].append(channel)
     usual = {}
     for name, channels in in_colour.items():
-        looks = [files.look(channel.path, channel.index) for channel in sample_of(channels)]
-        colours = Counter(look.colour for look in looks if look and look.colour and look.darkness)
+        looks = filter(None, (files.look(c.path, c.index) for c in sample_of(channels, 2)))
+        if all(look.darkness > 0 and not look.colour for look in looks):
+            continue
+        looks = filter(None, (files.look(c.path, c.index) for c in sample_of(channels)))
+        colours = Counter(look.colour for look in looks if look.colour and look.darkness)
         usual[name] = max(colours, key=colours.__getitem__, default=None)
     return [tuple(replace(c, usual_colour=usual.get(c.name)) for c in channels) for channels in fields]

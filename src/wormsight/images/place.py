@@ -18,6 +18,8 @@ class Place:
     time: str = ""
     field: str = ""  # the same for all planes and time points of one field, and for nothing else
     copies: tuple[str, ...] = ()  # the files that were left out because they show this image again
+    words: tuple[str, ...] = ()  # of its path that have no role, and may say what was done
+    series: str = ""  # the first of several images on one background, as the frames of a movie are
 
 
 def well_name(row: int, column: int) -> str | None:

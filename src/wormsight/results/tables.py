@@ -19,7 +19,7 @@ from wormsight.results.derived import Heading, Rows, common_setup, table_columns
 from wormsight.results.summary import Summary
 
 FILES = ("worms.csv", "profiles.csv", "images.csv")
-_PLACE = ("plate", "well", "site", "channel", "z", "time", "field", "copies")
+_PLACE = ("plate", "well", "site", "channel", "z", "time", "field", "copies", "words", "series")
 SPOTS = "spots.csv"  # only where spots are counted
 SETUP = ".measures"
 
@@ -90,7 +90,7 @@ def _images_table(
     lines = [header_text(columns)]
     for name, summary, heading, status in images:
         row: dict[str, object] = {"status": status, "reviewed": False, "edited": False, "complete": False}
-        row |= vars(places[name]) | {"copies": ";".join(places[name].copies)}
+        row |= vars(places[name]) | {key: ";".join(getattr(places[name], key)) for key in ("copies", "words")}
         if summary:
             row |= {"reviewed": summary.reviewed, "edited": summary.edited, "model": summary.model}
         if summary and heading:

@@ -17,16 +17,12 @@ from wormsight.images.place import Place
 from wormsight.images.survey.places import places_of
 
 
-def _fields(places: Mapping[str, Place]) -> dict[str, str]:
-    return {name: place.field or name for name, place in places.items()}
-
-
 def guessed_entries(names: Sequence[str], places: Mapping[str, Place] | None = None) -> list[Entry]:
     """One for each image: its well or, where the names give none, what its subfolders say."""
     places = places or places_of(names)
     entries = template_for(places).entries
     if any(entry.condition for entry in entries):
-        found = match_images(layout_from_subfolders(_fields(places)), places)
+        found = match_images(layout_from_subfolders(places), places)
         return [found.get(entry.image, Entry("", entry.image)) for entry in entries]
     return list(entries)
 
@@ -84,7 +80,7 @@ class Conditions:
     def use_subfolders(self) -> None:
         if not any("/" in name for name in self.places):
             raise WormsightError("These images are not in subfolders.")
-        self._take(layout_from_subfolders(_fields(self.places)))
+        self._take(layout_from_subfolders(self.places))
 
     def _take(self, layout: Layout, other_files: Mapping[str, str] | None = None) -> None:
         taken = self._laid_over(layout, other_files)

@@ -16,8 +16,8 @@ from wormsight.images.field import Field, FieldSource
 from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
-from wormsight.images.survey.files import Question
 from wormsight.images.survey.pattern import Draft
+from wormsight.images.survey.questions import Question
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.remembered import RunOptions
 from wormsight.wording import counted, listed

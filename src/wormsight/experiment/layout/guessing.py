@@ -4,31 +4,32 @@ from collections.abc import Mapping
 
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
+from wormsight.images.names import parts_of
 from wormsight.images.place import Place
-from wormsight.images.survey.places import telling_words
 from wormsight.wording import listed
 
 
-def guessed_layout(fields: Mapping[str, str], control: str | None) -> Layout:
+def guessed_layout(places: Mapping[str, Place], control: str | None) -> Layout:
     """Images that lie side by side, with no control to look for, are one condition."""
-    if control is None and len({field.rpartition("/")[0] for field in fields.values()}) == 1:
-        return Layout(tuple(Entry("all images", name) for name in fields))
-    return layout_from_subfolders(fields, control)
+    if control is None and len({parts_of(place.field)[:-1] for place in places.values()}) == 1:
+        return Layout(tuple(Entry("all images", name) for name in places))
+    return layout_from_subfolders(places, control)
 
 
-def layout_from_subfolders(fields: Mapping[str, str], control: str | None = None) -> Layout:
+def layout_from_subfolders(places: Mapping[str, Place], control: str | None = None) -> Layout:
     """The level of folders that holds the control gives the conditions; the other levels, replicates.
 
     So `day 1/N2/a.tif` and `N2/day 1/a.tif` both work. Without a control it is the first level that varies.
-    `fields` gives each image's field: folders that only part its planes or time points are no replicates.
+    Folders that only part a field's planes or time points are no replicates.
     """
-    paths = {name: [tidy(part) for part in name.split("/")[:-1]] for name in fields}
+    paths = {name: [tidy(part) for part in parts_of(name)[:-1]] for name in places}
     depth = max(map(len, paths.values()), default=0)
     levels = [{parts[level] for parts in paths.values() if level < len(parts)} for level in range(depth)]
-    first = {field: paths[name] for name, field in fields.items()}
+    first = {place.field: paths[name] for name, place in places.items()}
     within_fields = {
-        level for name, field in fields.items()
-        for level, (own, usual) in enumerate(zip(paths[name], first[field], strict=False)) if own != usual
+        level for name, place in places.items()
+        for level, (own, usual) in enumerate(zip(paths[name], first[place.field], strict=False))
+        if own != usual
     }  # fmt: skip
     varied = [level for level in range(depth) if len(levels[level]) > 1 and level not in within_fields]
     if control is None:
@@ -44,8 +45,9 @@ def layout_from_subfolders(fields: Mapping[str, str], control: str | None = None
         )  # fmt: skip
     level = fitting[0]
     others = [other for other in varied if other != level]
+    amounts = {word for place in places.values() for word in place.words if word[0].isdecimal()}
     for names in (sorted(levels[other]) for other in others):
-        if len({word for name in names for word in telling_words(name) if word[0].isdecimal()}) > 1:
+        if len({word for name in names for word in amounts if word in name.casefold()}) > 1:
             raise WormsightError(
                 f"The subfolders {listed(names)} read as times or doses, and not as replicates. Say what "
                 "they are in a ", Option("layout"), "; ", Option("template"), " writes one to fill in.",

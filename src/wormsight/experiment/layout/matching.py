@@ -2,19 +2,15 @@
 
 import fnmatch
 import glob
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.layout.headings import heading
 from wormsight.experiment.layout.layout import Entry, Layout, tidy
-from wormsight.images.names import without_suffix
+from wormsight.images.names import named_in, without_suffix
 from wormsight.images.place import Place
-
-_PLATE_NUMBER = re.compile(r"(?:(?:plate|plt|p)[ _#-]*)?0*(\d{1,3})(?:[.,]0+)?")
 
 
 def match_images(
@@ -34,7 +30,7 @@ def match_images(
     for entry in entries:
         of_well[entry.well] += [] if entry.image else [entry]
     plates = {entry.plate for entry in entries if not entry.image} - {""}
-    plate_of = {name: _named_in(name, plates) for name in places if name not in of_image}
+    plate_of = {name: named_in(name, plates) for name in places if name not in of_image}
     plates_are_named = any(plate_of.values())
     for name, plate in plate_of.items():
         of_image[name] = [e for e in of_well[places[name].well] if e.plate == plate or not plates_are_named]
@@ -68,7 +64,7 @@ def _of_its_levels(
         if len(labels) > 1 and is_time and labels == times:
             label = time
         elif len(labels) > 1 and not any(label.isdecimal() for label in labels):
-            label = _named_in(name, labels - {""}, loosely=False)
+            label = named_in(name, labels - {""}, loosely=False)
         else:
             continue
         entries = [entry for entry, level in zip(entries, own, strict=True) if level == (label,) or not label]
@@ -120,7 +116,7 @@ def images_of(
 def _only(name: str, entries: list[Entry]) -> Entry:
     for block in ("plate", "replicate"):
         labels = {getattr(entry, block) for entry in entries} - {""}
-        if len(labels) > 1 and (label := _named_in(name, labels)):
+        if len(labels) > 1 and (label := named_in(name, labels)):
             entries = [entry for entry in entries if getattr(entry, block) == label]
     distinct = list(dict.fromkeys(replace(entry, image="") for entry in entries))
     if len(distinct) > 1:
@@ -137,34 +133,3 @@ def _only(name: str, entries: list[Entry]) -> Entry:
         )
         raise WormsightError(f"{name}: the layout has two entries for it, ({first}) and ({second}). {advice}")
     return entries[0]
-
-
-def _named_in(name: str, labels: set[str], loosely: bool = True) -> str:
-    """The one plate, replicate or level that an image's path names. `1` is also `Plate01` and `P1`."""
-    path = tidy(name).casefold()
-    folders = [
-        label for label in labels if not label.isdecimal() and label.casefold() in path.split("/")[:-1]
-    ]
-    if len(folders) == 1:
-        return folders[0]
-    for strict in (True, False) if loosely else (True,):
-        named = [label for label in labels if _pattern(label, strict).search(path)]
-        named = [label for label in named if not any(label != other and label in other for other in named)]
-        if len(named) > 1 and strict:
-            raise WormsightError(f"{name}: its path names both {named[0]!r} and {named[1]!r} of the layout.")
-        if len(named) == 1:
-            return named[0]
-    return ""
-
-
-@cache
-def _pattern(label: str, strict: bool) -> re.Pattern[str]:
-    label = label.casefold()
-    words = "[ _-]*".join(map(re.escape, re.findall(r"\d+|[^\d _-]+", label)))
-    if number := _PLATE_NUMBER.fullmatch(label):
-        folder = rf"(?:^|/)0*{number[1]}/"
-        worded = "plate|plt" if strict else "p|day|rep|replicate|exp"
-        return re.compile(rf"{folder}|(?<![a-z])(?:{worded})[ _#-]*0*{number[1]}(?!\d)")
-    if len(label) == 1:
-        return re.compile(rf"(?:^|/|plate[ _-]*){words}(?![a-z\d])")
-    return re.compile(rf"(?<![^\W_]){words}(?![^\W_])" if strict else rf"{words}(?!\d)")

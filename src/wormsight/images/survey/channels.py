@@ -8,9 +8,11 @@ from pathlib import Path
 
 from wormsight.images.field import ChannelSource
 from wormsight.images.survey.evidence import Evidence, Verdict, segmented_first
-from wormsight.images.survey.files import Files, Question, Reading
+from wormsight.images.survey.files import Files
 from wormsight.images.survey.groups import Group, find_groups
 from wormsight.images.survey.parts import RUN, USER, WORD, Name, Part, blanked, channel_name
+from wormsight.images.survey.pattern import plainest
+from wormsight.images.survey.questions import Question
 from wormsight.images.survey.spellings import CHANNELS, INSTRUMENTS, WEAK_CHANNELS
 from wormsight.sampling import sample_of
 
@@ -46,19 +48,17 @@ def fields_inside(files: Files, paths: Sequence[Path], scene: int = 0) -> list[C
 
 
 def ask_about(files: Files, groups: Sequence[Group], remark: str = "") -> dict[Path, Question]:
-    marks = {path: mark for group in groups for path, mark in group.marks.items()}
-    plainest = files.plainest(path for path, mark in marks.items() if mark.value)
+    marks = {files.names[path]: mark for group in groups for path, mark in group.marks.items()}
+    name = plainest(name for name, mark in marks.items() if mark.value)
     roles = {"they are channels of one field": "channel", "each is an image of its own": "name"}
     if groups[0].is_ambiguous:
         remark = "Their names do not pair them one to one; if they are channels, rename them."
         del roles["they are channels of one field"]
-    readings = tuple(
-        Reading(meaning, files.draft(plainest, [marks[plainest]._replace(role=role)], marks).pattern)
-        for meaning, role in roles.items()
-    )
+    readings = {meaning: [marks[name]._replace(role=role)] for meaning, role in roles.items()}
     shown = ", ".join(files.images[path] for path in list(groups[0].marks)[:4])
-    text = f"It is not clear whether these files are channels of one field: {shown}. {remark}"
-    return dict.fromkeys(marks, Question(text.strip(), readings))
+    text = f"It is not clear whether these files are channels of one field: {shown}. {remark}".strip()
+    question = Question.of(text, name, readings, [name.path for name in marks], files.written)
+    return {path: question for group in groups for path in group.marks}
 
 
 class _Search:

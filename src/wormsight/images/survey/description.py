@@ -7,30 +7,35 @@ from pathlib import Path
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.place import Place
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.parts import WORD, Part
-from wormsight.images.survey.pattern import Draft
+from wormsight.images.survey.parts import WORD, Name, Part
+from wormsight.images.survey.pattern import Draft, plainest
 from wormsight.wording import counted, listed
 
 
 def draft_of(files: Files, sources: Sequence[FieldSource]) -> Draft:
     """From a file that has all the usual parts."""
-    places = {channel.path: source.place or Place() for source in sources for channel in source.channels}
+    places = {
+        files.names[path]: source.place or Place()
+        for source in sources
+        for path in (c.path for c in source.channels)
+    }
 
-    def parts_of(path: Path) -> list[Part]:
-        parts = files.names[path].having("plate", "well", "site", "channel", "z", "time")
-        return [part for part in parts if part.value and part.end <= len(files.names[path].text)]
+    def parts_of(name: Name) -> list[Part]:
+        parts = name.having("plate", "well", "site", "channel", "z", "time")
+        return [part for part in parts if part.value and part.end <= len(name.text)]
 
-    counts = Counter(len(parts_of(path)) for path in places)
+    counts = Counter(len(parts_of(name)) for name in places)
     usual = max(count for count in counts if 4 * counts[count] >= max(counts.values()))
-    path = files.plainest(path for path in places if len(parts_of(path)) == usual)
-    draft = files.draft(path, [p for p in parts_of(path) if not p.is_certain or p.role == "channel"], places)
+    name = plainest(name for name in places if len(parts_of(name)) == usual)
+    parts = [part for part in parts_of(name) if not part.is_certain or part.role == "channel"]
+    draft = Draft.of(name, parts, (name.path for name in places), files.written)
     # Words without a known spelling have their roles from where they stand, or from the pixels.
     well = next((n for n, role in enumerate(draft.roles) if role in ("well", "row")), 0)
-    for place, values in enumerate(draft.values):
-        for role in ("time", "plate" if place < well else "site") if draft.roles[place] == "*" else ():
+    for index, values in enumerate(draft.values):
+        for role in ("time", "plate" if index < well else "site") if draft.roles[index] == "*" else ():
             found = {word for own in places.values() for word in WORD.findall(getattr(own, role))}
             if found >= set(values) and not (role in draft.roles and role != "plate"):
-                draft = draft.with_role(place, role)
+                draft = draft.with_role(index, role)
                 break
     return draft
 

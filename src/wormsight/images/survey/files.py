@@ -2,39 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from wormsight.errors import Message, Option, WormsightError
+from wormsight.errors import Option, WormsightError
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
 from wormsight.images.formats.base import Scene
 from wormsight.images.survey.looks import Look, pixels_of
 from wormsight.images.survey.parts import WORD, Name, Part
-from wormsight.images.survey.pattern import Draft, Pattern
+from wormsight.images.survey.pattern import Pattern
 from wormsight.images.survey.spellings import WEAK_CHANNELS
 
 _UNDECODED = re.compile("[\udc80-\udcff]")  # how Python holds a name's bytes that are no text
-
-
-class Reading(NamedTuple):
-    meaning: str  # as "they are channels of one field"
-    pattern: str
-
-
-@dataclass(frozen=True, eq=False)
-class Question:
-    text: str
-    readings: tuple[Reading, ...]
-
-    @property
-    def message(self) -> Message:
-        lines = (Message(f"If {r.meaning}, give ", Option("pattern", r.pattern)) for r in self.readings)
-        return Message.joined("\n", [self.text, *lines])
 
 
 class Files:
@@ -91,19 +74,10 @@ class Files:
         votes = [look.darkness for path in paths if (look := self.look(path, index, scene)) and look.darkness]
         return float(np.median(votes)) if votes else 0.0
 
-    def plainest(self, paths: Iterable[Path]) -> Path:
-        """The file whose pattern will fit the most others, since a star may stand for several words."""
-        return min(paths, key=lambda path: len(WORD.findall(self.names[path].text)))
-
-    def draft(self, path: Path, parts: Iterable[Part], alike: Iterable[Path]) -> Draft:
-        """A pattern in which these parts of one file's name have their roles, and what is certain stays."""
-        name, parts = self.names[path], list(parts)
-        roles = {part.role for part in parts} & {"well", "channel"}
-        for part in name.having("row", "column", "well", "plate", "site", "channel", "z", "time", "name"):
-            if part.is_certain and part.role not in roles and not any(map(part.overlaps, parts)):
-                parts.append(part)
-        texts = [self.names[other].path for other in alike]
-        return Draft.of(name, parts, texts, (name.path for name in self.names.values()))
+    @property
+    def written(self) -> list[str]:
+        """Every path, as a pattern must fit it."""
+        return [name.path for name in self.names.values()]
 
 
 def _without_wells_as_channels(names: dict[Path, Name]) -> dict[Path, Name]:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Shape
-from wormsight.images.appearance import darkness_of_objects, signal_colour, thumbnail
+from wormsight.images.appearance import darkness_of_objects, reduced, signal_colour, thumbnail
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
 from wormsight.images.read import read_pixels
@@ -30,18 +31,25 @@ def pixels_of(source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
         return None
 
 
-def signature(source: FieldSource, shape: Shape) -> np.ndarray | None:
-    """Where a picture has detail, whatever its size, depth and light. Alike for two views of one field."""
-    pixels = None
-    if source.path.suffix.lower() in _JPEG and min(shape) >= 32 * _SIGNATURE:  # several times as fast
-        flags = cv2.IMREAD_REDUCED_GRAYSCALE_4 | cv2.IMREAD_IGNORE_ORIENTATION
-        pixels = cv2.imdecode(np.fromfile(source.path, np.uint8), flags)
+class Signature(NamedTuple):
+    """Both are the same whatever a picture's size, depth and light."""
+
+    objects: np.ndarray  # where it has detail, which is alike for two views of one field
+    grain: np.ndarray  # the sign of its finest detail, in which the background outweighs any worms
+
+
+def signature(source: FieldSource, shape: Shape) -> Signature | None:
+    path, pixels = source.path, None
+    if path.suffix.lower() in _JPEG and min(shape) >= 32 * _SIGNATURE:  # several times as fast
+        scale = cv2.IMREAD_REDUCED_GRAYSCALE_8 if min(shape) >= 1024 else cv2.IMREAD_REDUCED_GRAYSCALE_4
+        pixels = cv2.imdecode(np.fromfile(path, np.uint8), scale | cv2.IMREAD_IGNORE_ORIENTATION)
     if pixels is None and (pixels := pixels_of(source, source.channels[0])) is None:
         return None
-    step = max(1, min(pixels.shape[:2]) // (24 * _SIGNATURE))
-    small = _resized(pixels[::step, ::step], (8 * _SIGNATURE,) * 2).astype(np.float32)
-    energy = np.atleast_3d(np.abs(cv2.blur(small, (2, 2)) - cv2.blur(small, (8, 8)))).sum(axis=2)
-    return _unit(_resized(energy, (_SIGNATURE,) * 2).ravel())
+    small = np.atleast_3d(reduced(pixels, (8 * _SIGNATURE, 8 * _SIGNATURE)))
+    fine, middle, coarse = (np.atleast_3d(cv2.blur(small, (size, size))) for size in (2, 4, 8))
+    objects = _resized(np.abs(fine - coarse).sum(axis=2), (_SIGNATURE,) * 2)
+    grain = np.sign((fine[::4, ::4] - middle[::4, ::4]).sum(axis=2))
+    return Signature(_unit(objects.ravel()), grain.ravel().astype(np.int8))
 
 
 class Look:
@@ -104,7 +112,7 @@ def likeness(first: Look, second: Look) -> float:
     a, b = first.detail, second.detail
     # A reporter in a few cells has no worm's outline, but lies where the worms are.
     near_a, near_b = (_detail(np.sqrt(_nearby(x * x)), 1, 12) for x in (a, b))
-    return max(abs(_correlation(a, b)), _correlation(near_a, near_b))
+    return max(abs(correlation(a, b)), correlation(near_a, near_b))
 
 
 class Comparison:
@@ -128,7 +136,7 @@ class Comparison:
         self._faintest = 0.25 if exported else _FAINTEST
         (height, width), (other_height, other_width) = picture.shape[:2], others[0].shape[:2]
         fits = abs(height * other_width / (width * other_height) - 1) < 0.03 and min(size) >= _SMALLEST
-        self.agreement = _correlation(self._seen, self._mixed) if fits else 0.0
+        self.agreement = correlation(self._seen, self._mixed) if fits else 0.0
 
     @property
     def is_one_scene(self) -> bool:
@@ -179,5 +187,5 @@ def _unit(values: np.ndarray) -> np.ndarray:
     return centred / max(float(np.linalg.norm(centred)), 1e-20)
 
 
-def _correlation(a: np.ndarray, b: np.ndarray) -> float:
+def correlation(a: np.ndarray, b: np.ndarray) -> float:
     return float(_unit(a.ravel()) @ _unit(b.ravel()))

@@ -1,7 +1,7 @@
 """`--pattern`: the user's word on what each part of the paths means."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -74,6 +74,11 @@ def _parts(pattern: str, path: str) -> list[Part] | None:
     return found and [Part(role, found[n], *found.span(n), USER) for n, role in enumerate(roles, start=1)]
 
 
+def plainest(names: Iterable[Name]) -> Name:
+    """The one whose pattern will fit the most others, since a star may stand for several words."""
+    return min(names, key=lambda name: len(WORD.findall(name.text)))
+
+
 @dataclass(frozen=True)
 class Draft:
     """A pattern in the making: one file's path, cut into what stays and what varies among its like."""
@@ -83,9 +88,13 @@ class Draft:
     paths: tuple[str, ...]  # of all files; those that it does not fit are read as if there were none
 
     @classmethod
-    def of(cls, name: Name, parts: Iterable[Part], alike: Sequence[str], paths: Iterable[str]) -> Draft:
-        """`parts` of `name` have their roles. Other words stand as they are if all `alike` have them."""
+    def of(cls, name: Name, parts: Iterable[Part], alike: Iterable[str], paths: Iterable[str]) -> Draft:
+        """`parts` have their roles, as has what is certain. Other words stay if all `alike` have them."""
         parts = list(parts)
+        taken = {part.role for part in parts} & {"well", "channel"}
+        for part in name.having("row", "column", *ROLES):
+            if part.is_certain and part.role not in taken and not any(map(part.overlaps, parts)):
+                parts.append(part)
         odd = (a != b or a in "{}*|" for a, b in zip(name.path, name.text, strict=False))
         rest = blanked("".join("x" if next(odd) else letter for letter in name.text), parts)
         parts += [Part("*", name.path[slice(*w.span())], *w.span()) for w in WORD.finditer(rest)]
@@ -126,11 +135,11 @@ class Draft:
         rows = filter(None, (_parts(self._text, path) for path in self.paths))
         return [list(dict.fromkeys(part.value for part in column)) for column in zip(*rows, strict=True)]
 
-    def with_role(self, place: int, role: str) -> Draft:
+    def with_role(self, index: int, role: str) -> Draft:
         """A field has one well and a file one channel, so the part that had such a role loses it."""
         taken = {"well": ("well", "row", "column"), "channel": ("channel",)}.get(role, ())
         roles = ["*" if own in taken else own for own in self.roles]
-        if roles[place] in ("row", "column"):
+        if roles[index] in ("row", "column"):
             roles = ["*" if own in ("row", "column") else own for own in roles]
-        roles[place] = role
+        roles[index] = role
         return replace(self, roles=tuple(roles))

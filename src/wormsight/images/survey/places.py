@@ -5,26 +5,27 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from wormsight.images.names import GUID, without_suffix
+from wormsight.images.names import GUID, file_of
 from wormsight.images.place import Place
 from wormsight.images.survey.parts import USER, WORD, Name, Part, blanked, value_of
 from wormsight.images.survey.spellings import AMOUNT, WEEKDAY
-from wormsight.images.survey.wells import wells_in
+from wormsight.images.survey.wells import with_one_well
 
 _PLANES = re.compile(r"(#(z|time|page)\d{4,})+$")
-_IN_A_FILE = re.compile(r"(.*?\.(?:tiff?|btf|tf8|stk|lsm|czi|nd2|lif|png))#(.*)", re.IGNORECASE | re.DOTALL)
 _CLOCK = re.compile(r"(?<!\d)\d{4,}([-_.]\d\d(?!\d))*")
+_LABEL = re.compile(rf"[^\W\d_]+-\d+(?![^\W_])|{WORD.pattern}")  # daf-2 is one word
+_TIME_OF_DAY = re.compile(r"(?:(?<=\d{6})|(?<=\d{4}-\d\d-\d\d))[-_ T]\d\d([-_.h]?\d\d){1,2}(?!\d)")
 
 
 def places_of(images: Collection[str]) -> dict[str, Place]:
     """As far as the images' names alone say. A name that could give two wells gives none."""
-    names = []
+    names = {}
     for image in images:
-        inside = _IN_A_FILE.fullmatch(image)
-        names.append(within(Name.of(inside[1]), f"#{inside[2]}") if inside else Name.of(image))
-    wells = (parts[0] if len(parts) == 1 else None for parts in wells_in(names))
-    settled = (name.settled("well", well) for name, well in zip(names, wells, strict=True))
-    return places(dict(zip(images, settled, strict=True)), {})
+        name = within(Name.of(file := file_of(image)), image.removeprefix(file))
+        names[image] = name.settled(
+            "channel", next((p for p in name.having("channel") if p.is_certain), None)
+        )
+    return places(with_one_well(names)[0], {}, {})
 
 
 def completed(stored: Mapping[str, Place | None]) -> dict[str, Place]:
@@ -39,9 +40,9 @@ def completed(stored: Mapping[str, Place | None]) -> dict[str, Place]:
     return found
 
 
-def telling_words(field: str) -> set[str]:
+def _telling_words(text: str) -> set[str]:
     """Those that may say what was done. Numbers, lone letters and weekdays only count plates or sites."""
-    text = WEEKDAY.sub("", GUID.sub("", without_suffix(field)))
+    text = WEEKDAY.sub("", text)
     words = [match[0] for match in AMOUNT.finditer(text)]
     words += re.findall(r"[A-Z]{2,}(?![a-z])|[^\W\d_][^\W\d_A-Z]+", AMOUNT.sub(" ", text))
     return {word.casefold() for word in words}
@@ -69,8 +70,13 @@ def within(file: Name, suffix: str, well: str = "") -> Name:
     return name
 
 
-def places(names: Mapping[str, Name], twins: Mapping[str, str]) -> dict[str, Place]:
-    """By image. Each name has at most one well. `twins` gives the first image that shows the same worms."""
+def places(
+    names: Mapping[str, Name], twins: Mapping[str, str], series: Mapping[str, str]
+) -> dict[str, Place]:
+    """By image. Each name has at most one well.
+
+    `twins` gives the first image with the same worms, and `series` the first on the same background.
+    """
     fields, leaders = _fields(names), set(twins.values())
     keys: dict[str, str] = {}  # the first of the twins may have been left out as a copy
     merged = {
@@ -87,10 +93,13 @@ def places(names: Mapping[str, Name], twins: Mapping[str, str]) -> dict[str, Pla
     found = {}
     for field, images in members.items():
         labels = _differences([fields[image] for image in images])
+        words = tuple(sorted(set.intersection(*(_telling_words(_unread(names[image])) for image in images))))
         for image, label in zip(images, labels, strict=True):
             time = "-".join(filter(None, [label, names[image].value("time")]))
             well, z = firsts[field].value("well"), names[image].value("z")
-            found[image] = Place(plates[field], well, sites[field], z, time, field)
+            found[image] = Place(
+                plates[field], well, sites[field], z, time, field, (), words, series.get(image, "")
+            )
     return found
 
 
@@ -111,31 +120,59 @@ def _fields(names: Mapping[str, Name]) -> dict[str, str]:
     return {image: fields.get(image, image) for image in names}
 
 
+def _unread(name: Name) -> str:
+    """Its text without what has a role. Without a well, a file's own name says nothing of the design."""
+    text = blanked(name.text, (part for part in name.parts if part.role != "copy" or part.is_certain))
+    return text if name.having("well") else text[: file_of(name.path).rfind("/") + 1]
+
+
 def _plates(names: Mapping[str, Name]) -> dict[str, str]:
     """What is called a plate, and whatever else before the well tells two fields of that well apart."""
-    words = {field: _words_before_the_well(name) for field, name in names.items() if name.having("well")}
+    words = {field: _leading_words(name) for field, name in names.items()}
     plates = {field: [name.value("plate")] for field, name in names.items()}
-    for place in sorted({place for own in words.values() for place in own}):
+    wells = {field: name.value("well") for field, name in names.items() if name.having("well")}
+    slots = {
+        slot: {field: own.get(slot, "") for field, own in words.items()}
+        for slot in sorted(set().union(*words.values()))
+    }
+    for (_, order), values in slots.items():
         seen = defaultdict(set)
-        for field, own in words.items():
-            seen[names[field].value("well"), *plates[field]].add(own.get(place, ""))
-        values = [own.get(place, "") for own in words.values()]
-        is_a_counter = place[1] >= 0 and len(set(values)) == len(values) and "".join(values).isdecimal()
+        for field, well in wells.items():
+            seen[well, *plates[field]].add(values[field])
+        own = [values[field] for field in wells]
+        is_a_counter = order >= 0 and len(set(own)) == len(own) and "".join(own).isdecimal()
         if any(len(found) > 1 for found in seen.values()) and not is_a_counter:
-            for field, value in zip(words, values, strict=True):
-                plates[field].insert(-1, value)
-    return {field: "/".join(filter(None, texts)) for field, texts in plates.items()}
+            for field in wells:
+                plates[field].insert(-1, values[field])
+    found = {field: "/".join(filter(None, texts)) for field, texts in plates.items()}
+    outermost = next((values for values in slots.values() if len(set(values.values())) > 1), {})
+    return outermost if not any(found.values()) and _counts_plates(outermost, wells) else found
 
 
-def _words_before_the_well(name: Name) -> dict[tuple[int, int], str]:
-    """By their depth and order. A folder is one word, of order -1."""
+def _counts_plates(values: Mapping[str, str], wells: Mapping[str, str]) -> bool:
+    """Plates without a well in common: each holds several, and their names differ only as counts do."""
+    members = defaultdict(set)
+    for field, value in values.items():
+        members[value].add(wells.get(field, field))
+    are_lines = all(
+        re.search(rf"(?i)\b(row|col|^{wells.get(field, '_')[0]}$)", values[field]) for field in values
+    )
+    is_one_word = len({frozenset(_telling_words(value)) for value in members}) == 1
+    return is_one_word and not are_lines and sum(map(len, members.values())) >= 2 * len(members)
+
+
+def _leading_words(name: Name) -> dict[tuple[int, int], str]:
+    """Those before the well, or else the folders, by depth and order. A folder is one word, of order -1."""
     if any(part.kind == USER for part in name.having("plate")):
         return {}
     known = name.having("z", "time", "site", "plate")
     known += [part for part in name.having("name", "channel", "copy", "raw") if part.is_certain]
-    *folders, last = blanked(name.text, known)[: name.having("well")[0].start].split("/")
+    wells, text = name.having("well"), _TIME_OF_DAY.sub(lambda time: " " * len(time[0]), name.text)
+    end = wells[0].start if wells else file_of(name.path).rfind("/") + 1
+    *folders, last = blanked(name.text, known)[:end].split("/")
     words = {(depth, -1): folder.strip() for depth, folder in enumerate(folders)}
-    return words | {(len(folders), order): word for order, word in enumerate(WORD.findall(last))}
+    last = blanked(text, known)[end - len(last) : end]
+    return words | {(len(folders), order): word for order, word in enumerate(_LABEL.findall(last))}
 
 
 def _sites(names: Mapping[str, Name], plates: Mapping[str, str]) -> dict[str, str]:

@@ -1,19 +1,27 @@
 """Fields that show the same worms in the same places, whatever they are called."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
 from wormsight.geometry.mask import Shape
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.looks import Comparison, Look, is_only_background, pixels_of, signature
+from wormsight.images.survey.looks import (
+    Comparison,
+    Look,
+    Signature,
+    correlation,
+    is_only_background,
+    pixels_of,
+    signature,
+)
 from wormsight.images.survey.parts import WORD, Name
 from wormsight.sampling import sample_of
 
@@ -21,6 +29,8 @@ _ROLES = ("plate", "well", "site", "z", "time", "name")
 _SORTINGS, _BITS = 12, 20
 _LEAST_SIMILARITY = 0.6  # of two signatures, for their pictures to be compared
 _NEARLY_ALIKE, _SAME_PICTURE = 0.97, 0.9995
+# Beyond other pairs. Frames of public movies have over 0.5, and other fields of one lab under 0.2.
+_SAME_AGAR = 0.35
 _THREADS, _MOST_PIXELS = 4, 30_000_000  # larger pictures are read one at a time
 _DEPTHS = {"uint16": 0, "float32": 1, "uint8": 2}
 
@@ -31,6 +41,7 @@ class Repeats:
 
     copies: dict[str, str] = field(default_factory=dict)  # the image that it was made from
     twins: dict[str, str] = field(default_factory=dict)  # the first plane or time point of its field
+    series: dict[str, str] = field(default_factory=dict)  # the first image on its background
 
 
 def find_repeats(files: Files, sources: Sequence[FieldSource], names: Mapping[str, Name]) -> Repeats:
@@ -46,9 +57,21 @@ def find_repeats(files: Files, sources: Sequence[FieldSource], names: Mapping[st
         differ = any(a and b and a != b for a, b in zip(places[first.name], places[second.name], strict=True))
         if not differ and not first.paths & second.paths:
             search.compare(first, second)
-    search.link_alike(names)
+    changes = search.neighbours(names)
+    series, frames = search.series(chain(*changes)), defaultdict(list)
+    for name, first_frame in series.items():
+        frames[first_frame].append(name)
+    for own in frames.values():  # within one well, they can only be one field
+        if len(wells := {places[name][_ROLES.index("well")] for name in own}) == 1 and all(wells):
+            for pair_of_names in pairwise(own):
+                search.join(*pair_of_names)
+    # A word that marks planes in most fields does so in all, even where worms moved or are absent.
+    for pairs in changes:
+        linked = sum(_last(search.twins, a) == _last(search.twins, b) for a, b in pairs)
+        for neighbours in pairs if linked >= max(len(pairs) / 2, 2) else ():
+            search.join(*neighbours)
     twins = {name: _last(search.twins, name) for name in search.twins}
-    return Repeats({name: _last(search.copies, name) for name in search.copies}, twins)
+    return Repeats({name: _last(search.copies, name) for name in search.copies}, twins, series)
 
 
 def _known_place(name: Name) -> list[str]:
@@ -63,8 +86,14 @@ def _last(links: Mapping[str, str], name: str) -> str:
     return name
 
 
+def _link(links: dict[str, str], *names: str) -> None:
+    first, second = sorted(_last(links, name) for name in names)
+    if first != second:
+        links[second] = first
+
+
 @lru_cache(maxsize=50_000)  # the app surveys again after each change
-def _signature(source: FieldSource, shape: Shape, state: tuple[int, int]) -> np.ndarray | None:
+def _signature(source: FieldSource, shape: Shape, state: tuple[int, int]) -> Signature | None:
     return signature(source, shape)
 
 
@@ -89,12 +118,12 @@ class _Search:
         ]
         largest = max((np.prod(files.scenes[s.path][s.scene].shape) for _, s, _ in rows), default=0)
         with ThreadPoolExecutor(_THREADS if largest < _MOST_PIXELS else 1) as pool:
-            batches = (rows[start : start + _THREADS * 16] for start in range(0, len(rows), _THREADS * 16))
-            found = [
-                v for batch in batches for v in pool.map(lambda row: _signature_now(files, *row[1:]), batch)
-            ]
-        self._rows = [row[:2] for row, vector in zip(rows, found, strict=True) if vector is not None]
-        self._vectors = np.array([vector for vector in found if vector is not None])
+            found = list(
+                pool.map(lambda row: _signature_now(files, *row[1:]), rows, buffersize=16 * _THREADS)
+            )
+        self._rows = [row[:2] for row, own in zip(rows, found, strict=True) if own]
+        self._vectors = np.array([own.objects for own in found if own])
+        self._grains = [own.grain for own in found if own]
         self._first_rows = {source.name: n for n, (_, source) in reversed(list(enumerate(self._rows)))}
         self._sample = sample_of(range(len(self._rows)), 200)
 
@@ -139,13 +168,11 @@ class _Search:
             if is_copy:
                 self.copies[other] = raw
             if is_twin or other in self._joined:
-                self._join(raw, other)
+                self.join(raw, other)
 
-    def _join(self, *names: str) -> None:
+    def join(self, *names: str) -> None:
         self._joined |= set(names)
-        first, second = sorted(_last(self.twins, name) for name in names)
-        if first != second:
-            self.twins[second] = first
+        _link(self.twins, *names)
 
     def _is_empty(self, name: str, looks: list[Look]) -> bool:
         """Two empty fields agree in everything. Fields that are nearly alike show what is background."""
@@ -156,26 +183,36 @@ class _Search:
         others = list(filter(None, (self._look(source, source.channels[0]) for source in sources)))
         return not any(look.darkness for look in looks) or is_only_background(looks[0], others)
 
-    def link_alike(self, names: Mapping[str, Name]) -> None:
-        """A word that marks planes in most fields does so in all, even where worms moved or are absent."""
-        words = {
-            name: tuple(WORD.findall(names[name].text)) for name in self.sources if name not in self.copies
-        }
-        variants = defaultdict(list)
-        for name, own in words.items():
-            for place in range(len(own)) if self.twins else ():
-                variants[place - len(own), own[:place], own[place + 1 :]].append((own[place], name))
-        changes = defaultdict(list)
-        for (place, _, _), found in variants.items():
+    def neighbours(self, names: Mapping[str, Name]) -> list[list[tuple[str, str]]]:
+        """Pairs of images whose names differ in one word, in a list for each such change of a word."""
+        variants, changes = defaultdict(list), defaultdict(list)
+        for name in self.sources.keys() - self.copies.keys():
+            own = tuple(WORD.findall(names[name].text))
+            for at in range(len(own)):
+                variants[at - len(own), own[:at], own[at + 1 :]].append((own[at], name))
+        for (at, _, _), found in variants.items():
             for (a, first), (b, second) in pairwise(sorted(found)):
-                changes[place, a, b].append((first, second))
-        for pairs in changes.values():
-            linked = Counter(_last(self.twins, a) == _last(self.twins, b) for a, b in pairs)
-            for pair in pairs if linked[True] >= max(linked[False], 2) else ():
-                self._join(*pair)
+                changes[at, a, b].append((first, second))
+        return [sorted(pairs) for _, pairs in sorted(changes.items())]
+
+    def series(self, pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+        """Images on one patch of agar, among these pairs. What the optics give to all is no evidence."""
+        rows = {name: n for name, n in self._first_rows.items() if name not in self.copies}
+        some = [self._grains[rows[name]] for name in sample_of(sorted(rows), 12)]
+        least = np.percentile([correlation(*two) for two in combinations(some, 2)] or [1], 10) + _SAME_AGAR
+        links: dict[str, str] = {}
+        for pair in {*pairs, *pairwise(sorted(rows))}:
+            if rows.keys() >= set(pair):
+                a, b = map(rows.__getitem__, pair)
+                if (
+                    self._rows[a][0] == self._rows[b][0]
+                    and correlation(self._grains[a], self._grains[b]) > least
+                ):
+                    _link(links, *pair)
+        return {name: _last(links, name) for name in (*links, *links.values())}
 
 
-def _signature_now(files: Files, source: FieldSource, channel: ChannelSource) -> np.ndarray | None:
+def _signature_now(files: Files, source: FieldSource, channel: ChannelSource) -> Signature | None:
     plain = replace(
         source, name="", channels=(ChannelSource("", channel.path, channel.index),), pixel_size=None
     )

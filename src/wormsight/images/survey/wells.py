@@ -1,7 +1,7 @@
 """Which part of the names is the well. Strains (N2), stages (L4), days (D10) and fields (F02) look alike."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from wormsight.images.survey.parts import Name, Part
@@ -42,6 +42,15 @@ class _Column:
         return other.row in ("C", "D", "F", "P") and (not self.row or (is_neater and other.row != "C"))
 
 
+def with_one_well[K](names: Mapping[K, Name]) -> tuple[dict[K, Name], dict[Name, list[Part]]]:
+    """A name that could give several wells gets none, and is returned with them too."""
+    wells = dict(zip(names, wells_in(list(names.values())), strict=True))
+    return (
+        {key: names[key].settled("well", own[0] if len(own) == 1 else None) for key, own in wells.items()},
+        {names[key]: own for key, own in wells.items() if len(own) > 1},
+    )
+
+
 def wells_in(names: Sequence[Name]) -> list[list[Part]]:
     """For each name, its well: none, one, or the several that it could be."""
     found = [name.having("well") for name in names]
@@ -51,10 +60,10 @@ def wells_in(names: Sequence[Name]) -> list[list[Part]]:
     for count, members in alike.items():
         columns = [
             _Column(
-                frozenset(_spelling(names[index], found[index][place]) for index in members),
-                all(found[index][place].kind for index in members),
+                frozenset(_spelling(names[index], found[index][order]) for index in members),
+                all(found[index][order].kind for index in members),
             )
-            for place in range(count)
+            for order in range(count)
         ]
         best = [n for n, own in enumerate(columns) if not any(other.beats(own) for other in columns)]
         best = best or list(range(count))
