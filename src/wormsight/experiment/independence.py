@@ -132,7 +132,8 @@ def _distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _stay_in_place(trios: list[list[np.ndarray]], length: float) -> bool:
-    """Whether worms lie far nearer to those of the next image than another group's worms do."""
+    """Whether about as many worms lie in the next image, and far nearer than another group's worms do."""
+    trios = [trio for trio in trios if 2 * abs(len(trio[0]) - len(trio[1])) < len(trio[0])]
     if sum(len(trio[0]) for trio in trios) < _FEWEST_WORMS:
         return False
     middles = [[(ends[:, :2] + ends[:, 2:]) / 2 for ends in trio] for trio in trios]
@@ -140,7 +141,7 @@ def _stay_in_place(trios: list[list[np.ndarray]], length: float) -> bool:
         np.median(np.concatenate([_distances(trio[n], trio[1]).min(axis=1) for trio in middles]))
         for n in (0, 2)
     )
-    return bool(foreign > max(_NEARER * own, _APART * length))
+    return bool(own < length and foreign > max(_NEARER * own, _APART * length))
 
 
 def _recur(trios: list[list[np.ndarray]]) -> bool:

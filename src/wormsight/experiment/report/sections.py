@@ -58,7 +58,7 @@ def summary_of(study: Study) -> str:
     return (
         f"{counted(worms['included'].sum(), 'included worm')} of {len(worms):,}, "
         f"in {counted(len(study.images), 'image')} and {counted(len(study.groups), 'group')}. "
-        f"{control}The unit of analysis is the {study.unit}: n counts {study.unit}s."
+        f"{control}Each {study.unit} is one sample (n)."
     )
 
 
