@@ -70,7 +70,7 @@ def review(gallery: Gallery, wrong: set[WormId], looked_at: int) -> int:
 
     def go_to(place: int) -> int:
         pressed = 0
-        while gap := place - selection.place:
+        while gap := place - selection.cursor:
             steps = (1, -1, COLUMNS, -COLUMNS, PER_PAGE)
             selection.move(min(steps, key=lambda step: abs(gap - step)))
             pressed += 1
@@ -79,7 +79,7 @@ def review(gallery: Gallery, wrong: set[WormId], looked_at: int) -> int:
     for place in [place for place, key in enumerate(selection.items[:looked_at]) if key in wrong]:
         keys += go_to(place) + 1
         edits.toggle()
-    return keys + (looked_at - 1) // PER_PAGE - selection.place // PER_PAGE
+    return keys + (looked_at - 1) // PER_PAGE - selection.cursor // PER_PAGE
 
 
 def main() -> None:

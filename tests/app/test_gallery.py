@@ -208,7 +208,7 @@ def test_reviewing_worm_by_worm_with_mouse_and_keys(user, results):
     assert (user.current.editor.name, user.current.selected) == gallery.selection.items[1]
     user.press("V")
     user.wait()
-    assert user.step.gallery.selection.place == 1
+    assert user.step.gallery.selection.cursor == 1
     user.app.close()
     with (results / "worms.csv").open(encoding="utf-8") as file:
         rows = {(row["image"], int(row["worm"])): row for row in csv.DictReader(file)}

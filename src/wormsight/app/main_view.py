@@ -79,11 +79,8 @@ class MainView(QWidget):
         self._on_opened()
 
     def open(self, paths: Sequence[Path]) -> None:
-        name = (
-            _TAKEN_BY.get(paths[0].suffix.lower(), "Open")
-            if len(paths) == 1 and paths[0].is_file()
-            else "Open"
-        )
+        is_one_file = len(paths) == 1 and paths[0].is_file()
+        name = _TAKEN_BY.get(paths[0].suffix.lower(), "Open") if is_one_file else "Open"
         if name == "Open" or self.app.is_open:
             self.app.act(self.go(name).take, paths)
         else:

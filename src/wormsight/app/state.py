@@ -200,4 +200,4 @@ class AppState(QObject):
     def retire_reports(self) -> None:
         is_writing = any(map(self.tasks.busy, ("report", "lipids", "tables")))
         if self.is_open and not is_writing and self.project.reports.retire():
-            self.say(f"Your changes have overtaken the report. It is now in \u201c{OUTDATED}\u201d.")
+            self.say(f"The report no longer matches your edits, and has moved into \u201c{OUTDATED}\u201d.")

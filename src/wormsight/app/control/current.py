@@ -1,11 +1,14 @@
-"""The image in hand: which worm is selected, and the reviewer's commands on it."""
+"""The image on show: which worm is selected, and the reviewer's commands on it."""
+
+from collections.abc import Callable
 
 from wormsight.app.control.project import Project
-from wormsight.editing import drawing, verdicts
+from wormsight.editing import drawing
 from wormsight.editing.editor import Editor
 from wormsight.editing.records import typical_width
 from wormsight.editing.resegment import Resegmenter
 from wormsight.errors import WormsightError
+from wormsight.images.field import Field
 from wormsight.results.doubt import doubt_of, is_doubtful
 from wormsight.results.record import Record
 from wormsight.worm import Flag, Worm
@@ -30,6 +33,14 @@ class CurrentImage:
     @property
     def record(self) -> Record:
         return self.editor.record
+
+    @property
+    def name(self) -> str:
+        return self.editor.name
+
+    @property
+    def field(self) -> Field:
+        return self.editor.field
 
     @property
     def visible_worms(self) -> list[Worm]:
@@ -86,17 +97,9 @@ class CurrentImage:
     def next_worm(self, step: int = 1) -> bool:
         return self._select_next([worm.number for worm in self.visible_worms], step)
 
-    def delete(self) -> None:
-        self.editor.apply(verdicts.delete, self.chosen.number)
-
-    def exclude(self, reason: str) -> None:
-        self.editor.apply(verdicts.exclude, self.chosen.number, reason)
-
-    def restore(self) -> None:
-        self.editor.apply(verdicts.restore, self.chosen.number)
-
-    def flip(self) -> None:
-        self.editor.apply(verdicts.flip, self.chosen.number)
+    def decide(self, verdict: Callable[..., Record], *arguments: str) -> None:
+        """One of `editing.verdicts`, on the selected worm."""
+        self.editor.apply(verdict, self.chosen.number, *arguments)
 
     def nudge(self, steps: int) -> None:
         self.editor.apply(drawing.redraw, self.chosen.number, width=self.chosen.width * _NUDGE**steps)

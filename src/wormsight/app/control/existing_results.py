@@ -22,12 +22,9 @@ class ExistingResults:
 
     @property
     def sentence(self) -> str:
-        work = [
-            *[f"You have edited {self.edited:,}"] * bool(self.edited),
-            *[f"{'accepted' if self.edited else 'You have accepted'} {self.reviewed:,}"]
-            * bool(self.reviewed),
-        ]
-        yours = " and ".join(work) or "Nobody has edited them"
+        counts = {"edited": self.edited, "accepted": self.reviewed}
+        work = " and ".join(f"{verb} {count:,}" for verb, count in counts.items() if count)
+        yours = f"You have {work}" if work else "Nobody has edited them"
         return f"\u201c{self.path.name}\u201d holds the worms of {counted(self.images, 'image')}. {yours}."
 
 

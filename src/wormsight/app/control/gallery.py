@@ -13,12 +13,7 @@ from wormsight.results.doubt import doubt_of, is_open, may_be_missed
 from wormsight.worm import Worm
 
 WormId = tuple[str, int]  # an image's name and a worm's number
-DOUBT, IMAGE, CONDITION, VERDICT = (
-    "doubt",
-    "image",
-    "condition",
-    "exclusion",
-)  # the orders that need no measure
+DOUBT, IMAGE, CONDITION, VERDICT = "doubt", "image", "condition", "exclusion"  # orders that need no measure
 
 
 class Category(StrEnum):

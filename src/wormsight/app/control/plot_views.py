@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -20,14 +21,8 @@ from wormsight.experiment.report.sections import summary_of
 from wormsight.measure.declaration import Level
 from wormsight.worm import SURE_HEAD
 
-VIEWS = GROUPS, DOSES, SCREEN, PLATE, PROFILE, GATE = (
-    "Groups",
-    "Doses",
-    "Hits",
-    "Plate",
-    "Head to tail",
-    "Gate",
-)
+GROUPS, DOSES, SCREEN, PLATE, PROFILE, GATE = "Groups", "Doses", "Hits", "Plate", "Head to tail", "Gate"
+VIEWS = GROUPS, DOSES, SCREEN, PLATE, PROFILE, GATE
 _MOST_HITS = 50
 
 
@@ -46,22 +41,16 @@ def views_of(data: PlotData, found: Findings, measure: str) -> dict[str, PlotVie
         tables.results_table(study, rows),
         tables.interactions_table(study, rows_on(found.interactions, measure)),
     ]
+    note = " ".join([summary_of(study), *tables.result_notes(study, rows), "Click a dot to see its worm."])
+    brackets = found.brackets(measure)
     views = {
-        GROUPS: PlotView(
-            lambda axes: draw_dots(axes, study, measure, by_group, found.brackets(measure)),
-            " ".join([summary_of(study), *tables.result_notes(study, rows)]),
-            results,
-        )
+        GROUPS: PlotView(lambda axes: draw_dots(axes, study, measure, by_group, brackets), note, results)
     }
     if panels := dose_panels(study):
-        note = "An EC50 needs four doses that reach a plateau." + " The report has more conditions." * bool(
-            panels[1:]
-        )
-        views[DOSES] = PlotView(
-            lambda axes: dose_plot(study, measure, by_group, panels[0], fits, axes),
-            note,
-            [tables.curves_table(study, fits)],
-        )
+        note = "An EC50 needs four doses that reach a plateau."
+        note += " The report has more conditions." if panels[1:] else ""
+        curves = partial(dose_plot, study, measure, by_group, panels[0], fits)
+        views[DOSES] = PlotView(curves, note, [tables.curves_table(study, fits)])
     if screen := found.screen:
         note = "Each dot is a well, against the controls of its plate. Z\u2032 above 0.5 is a good assay."
         ranked = [
@@ -75,16 +64,14 @@ def views_of(data: PlotData, found: Findings, measure: str) -> dict[str, PlotVie
             plate_plot(study, measure, places, axes)
             axes.set_aspect("equal")
 
-        views[PLATE] = PlotView(
-            plate, "Each well's mean. A dot marks a control well, a cross one without worms."
-        )
+        note = "Each well's mean. A dot marks a control well, a cross one without worms."
+        views[PLATE] = PlotView(plate, note)
     is_of_worms = study.measures[measure].level == Level.WORM and study.scale_of(measure) != Scale.SHARE
     if is_of_worms and study.included["head_confidence"].notna().any():
         views[PROFILE] = _profile(data, measure)
     if is_of_worms and study.included[measure].notna().any():
-        views[GATE] = PlotView(
-            None, "Set the line on your controls. The legend gives each group's share of such worms."
-        )
+        note = "Set the line on your controls. The legend gives each group's share of such worms."
+        views[GATE] = PlotView(None, note)
     return views
 
 
@@ -99,11 +86,6 @@ def _profile(data: PlotData, measure: str) -> PlotView:
         )
     if not titles:
         return PlotView(lambda axes: axes.set_axis_off(), note)
-    name = (
-        corrected
-        if (corrected := f"{study.measures[measure].channel}_mean_corrected") in titles
-        else next(iter(titles))
-    )
-    return PlotView(
-        lambda axes: profile_plot(study, profiles.of(name), titles[name], profiles.unit, axes), note
-    )
+    corrected = f"{study.measures[measure].channel}_mean_corrected"
+    name = corrected if corrected in titles else next(iter(titles))
+    return PlotView(partial(profile_plot, study, profiles.of(name), titles[name], profiles.unit), note)

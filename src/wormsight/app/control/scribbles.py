@@ -117,7 +117,7 @@ class Scribble(BrushTool):
         )
 
     def use(self, line: list[Point]) -> None:
-        self._scribbles.add(self.current.editor.name, line, self.current.brush_radius, self._on_worm)
+        self._scribbles.add(self.current.name, line, self.current.brush_radius, self._on_worm)
 
 
 @dataclass(frozen=True)

@@ -7,37 +7,37 @@ class Selection[Item: Hashable]:
     def __init__(self) -> None:
         self.items: Sequence[Item] = ()
         self.chosen: set[Item] = set()
-        self.place = self._anchor = 0
+        self.cursor = self._anchor = 0
 
     @property
     def current(self) -> Item | None:
-        return self.items[self.place] if self.items else None
+        return self.items[self.cursor] if self.items else None
 
     def restart(self, items: Sequence[Item]) -> None:
-        self.items, self.chosen, self.place = items, set(), 0
+        self.items, self.chosen, self.cursor = items, set(), 0
         self.go_to(0)
 
     def follow(self, items: Sequence[Item]) -> None:
         """The same list, with items that have come or gone."""
         places, current = {item: place for place, item in enumerate(items)}, self.current
-        near = min(self.place, max(len(items) - 1, 0))
+        near = min(self.cursor, max(len(items) - 1, 0))
         self.items, self.chosen = items, self.chosen & places.keys()
-        self.place = self._anchor = near if current is None else places.get(current, near)
+        self.cursor = self._anchor = near if current is None else places.get(current, near)
         if not self.chosen:
-            self.go_to(self.place)
+            self.go_to(self.cursor)
 
     def go_to(self, place: int, extend: bool = False) -> None:
         if self.items:
-            self.place = min(max(place, 0), len(self.items) - 1)
-            self._anchor = self._anchor if extend else self.place
-            first, last = sorted((self._anchor, self.place))
+            self.cursor = min(max(place, 0), len(self.items) - 1)
+            self._anchor = self._anchor if extend else self.cursor
+            first, last = sorted((self._anchor, self.cursor))
             self.chosen = set(self.items[first : last + 1])
 
     def move(self, step: int, extend: bool = False) -> None:
-        self.go_to(self.place + step, extend)
+        self.go_to(self.cursor + step, extend)
 
     def toggle(self, place: int) -> None:
-        self.place = self._anchor = place
+        self.cursor = self._anchor = place
         self.chosen ^= {self.items[place]}
 
     def choose_all(self) -> None:

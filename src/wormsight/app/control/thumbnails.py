@@ -75,11 +75,8 @@ class Thumbnails:
             self.made += 1
 
     def _missing(self) -> dict[ThumbnailId, str]:
-        return {
-            key: revision
-            for key, revision in self._wanted.items()
-            if self._kept.get(key, ("",))[0] != revision
-        }
+        kept = self._kept
+        return {key: wanted for key, wanted in self._wanted.items() if kept.get(key, ("",))[0] != wanted}
 
     def _of(self, name: str, keys: Sequence[ThumbnailId]) -> list[Thumbnail | str]:
         try:
@@ -126,23 +123,16 @@ def thumbnail(
     def placed(points: np.ndarray) -> np.ndarray:
         return points @ placing[:, :2].T + placing[:, 2]
 
-    corners = cv2.transform(
-        np.array([[[0, 0], [WIDTH, 0], [0, HEIGHT], [WIDTH, HEIGHT]]], float),
-        cv2.invertAffineTransform(placing),
-    )[0]
+    frame = np.array([[[0, 0], [WIDTH, 0], [0, HEIGHT], [WIDTH, HEIGHT]]], float)
+    corners = cv2.transform(frame, cv2.invertAffineTransform(placing))[0]
     left, top = np.clip(corners.min(axis=0).astype(int) - 2, 0, None)
     right, bottom = corners.max(axis=0).astype(int) + 3
     patch = field.channels[channel][top:bottom, left:right]
     # Averaged first, or the noise of a large image would show as grain.
     smooth = cv2.blur(patch, (2 * int(0.5 / zoom) + 1,) * 2)
     shifted = np.column_stack([placing[:, :2], placed(np.array([left, top]))])
-    near = (
-        other.mask
-        for other in others
-        if other is not worm
-        and (left < other.mask.right and other.mask.left < right)
-        and (top < other.mask.bottom and other.mask.top < bottom)
-    )
+    masks = (other.mask for other in others if other is not worm)
+    near = (m for m in masks if left < m.right and m.left < right and top < m.bottom and m.top < bottom)
     return Thumbnail(
         cv2.warpAffine(smooth, shifted, (WIDTH, HEIGHT)),
         contrast or Contrast.suiting(patch),

@@ -97,17 +97,19 @@ def status_of(worm: Worm) -> str:
     return " \u00b7 ".join([verdict, *likely, *flags])
 
 
-def measurements(row: dict[str, str], channels: Iterable[str]) -> list[tuple[str, str]]:
-    """A worm's row of worms.csv, in short."""
-    length, area = ("um", "um2") if row.get("area_um2") else ("px", "px")
-    unit = {"um": " \u00b5m", "um2": " \u00b5m\u00b2", "px": " px"}
-    values = [
-        ("Length", row[f"length_{length}"], unit[length]),
-        ("Width", row[f"width_{length}"], unit[length]),
-        ("Area", row[f"area_{area}"], unit[area]),
-        *((name, row[f"{name}_mean_corrected"], "") for name in channels),
-    ]
-    return [(name, f"{number(float(value))}{unit}" if value else "\u2013") for name, value, unit in values]
+def measurements(row: dict[str, str], channels: Iterable[str]) -> str:
+    """A worm's row of worms.csv, in three lines."""
+
+    def cell(column: str) -> str:
+        return number(float(row[column])) if row[column] else "\u2013"
+
+    unit, area, text = ("um", "um2", "\u00b5m") if row.get("area_um2") else ("px", "px", "px")
+    signals = (f"{name} {cell(f'{name}_mean_corrected')}" for name in channels)
+    return (
+        f"Length {cell(f'length_{unit}')} {text}   Width {cell(f'width_{unit}')} {text}\n"
+        f"Area {cell(f'area_{area}')} {text}\u00b2\n"
+        f"Above background: {', '.join(signals)}"
+    )
 
 
 def size_ranges(record: Record, pixel_size: float | None) -> str:

@@ -87,7 +87,7 @@ class PlotStep(Step):
         if folder is not self.app.project.folder:
             raise WormsightError(f"That is worm {number} of {name}. To see it, open {folder.path}")
         self.app.do(self.app.show, name, number)
-        self.shows_image = self.current.editor.name == name
+        self.shows_image = self.current.name == name
         for place, channel in enumerate(self.overlay.canvas.layers):
             self.overlay.canvas.set_visible(channel, channel in channels or not place)
 
@@ -105,5 +105,5 @@ class PlotStep(Step):
     def refresh(self) -> None:
         self.clicked_worm.setVisible(self.shows_image)
         if self.shows_image:
-            worm, image = self.current.worm, self.app.queue.label(self.current.editor.name)
+            worm, image = self.current.worm, self.app.queue.label(self.current.name)
             self._whose.setText(paragraphs([f"Worm {worm.number} of {image}" if worm else image]))

@@ -29,10 +29,8 @@ class ConditionsStep(Step):
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.condition, self.dose = (
-            text_field("such as N2, or DMSO"),
-            text_field("optional, such as 10 \u00b5M"),
-        )
+        self.condition = text_field("such as N2, or DMSO")
+        self.dose = text_field("optional, such as 10 \u00b5M")
         self.replicate = text_field("optional, such as day 1")
         self.erase = self.check("Erase instead", lambda _: None, "E")
         self.plate, self.plates = Plate(lambda images: self.app.act(self._paint, images)), choice()

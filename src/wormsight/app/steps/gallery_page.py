@@ -29,10 +29,8 @@ class GalleryPage(Panel):
     def __init__(self, overlay: Overlay, gallery: Gallery, open_worm: Callable[[], None]) -> None:
         super().__init__(overlay.app)
         self._gallery, self._open_worm = gallery, open_worm
-        self.words, self.pictures = (
-            GalleryText(gallery, self.app.queue.label),
-            WormPictures(overlay, gallery),
-        )
+        self.words = GalleryText(gallery, self.app.queue.label)
+        self.pictures = WormPictures(overlay, gallery)
         click = partial(self.app.act, self._click)
         self.grid = WormGrid(gallery, self.words, self.pictures, click)
         self.table = WormTable(gallery, self.words, click, partial(self.app.act, self._sort))
@@ -58,20 +56,15 @@ class GalleryPage(Panel):
     def refresh(self) -> None:
         gallery = self._gallery
         self.contrast.refresh()
-        self.pictures.channel = self.contrast.channel.currentText() * (
-            self.contrast.channel.currentIndex() > 0
-        )
+        channels = self.contrast.channel
+        self.pictures.channel = channels.currentText() if channels.currentIndex() > 0 else ""
         for category, button in self.categories.items():
             button.setText(f"{category}  {gallery.counts[category]:,}")
             button.setChecked(category == gallery.category)
         self.hint.setText(_HINTS[gallery.category])
         self.grid.notice = "Reading the worms\u2026" if self.app.tasks.busy("gallery") else "There are none."
-        basis = (
-            gallery.category,
-            len(gallery.measured),
-            bool(gallery.conditions),
-            gallery.project.preferences.blind,
-        )
+        is_blind = gallery.project.preferences.blind
+        basis = gallery.category, len(gallery.measured), bool(gallery.conditions), is_blind
         if basis != self._headed_by:
             self._headed_by, headings = basis, self.words.headings()
             self.table.set_headings(headings)
@@ -83,7 +76,7 @@ class GalleryPage(Panel):
             view.setVisible(view is self.view)
         self.view.refresh()
         if self.view is self.table and gallery.selection.current:
-            self.pictures.want(gallery.selection.items[gallery.selection.place :][:5])
+            self.pictures.want(gallery.selection.items[gallery.selection.cursor :][:5])
 
     def reveal(self) -> None:
         self.refresh()

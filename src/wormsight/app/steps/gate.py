@@ -42,10 +42,8 @@ class GatePlot(FigurePane):
                 self.axes.stairs(np.histogram(values, edges)[0], edges, color="0.88", fill=True)
             steps = []
             for group in self._groups:
-                counts, colour = (
-                    np.histogram(values[worms["group"] == group], edges)[0],
-                    group_colour(study.groups, group),
-                )
+                counts = np.histogram(values[worms["group"] == group], edges)[0]
+                colour = group_colour(study.groups, group)
                 self.axes.stairs(counts, edges, color=colour, fill=True, alpha=0.25)
                 steps.append(self.axes.stairs(counts, edges, color=colour))
             self._legend = self.axes.legend(steps, [f"{study.groups[n].shown}: 100%" for n in self._groups])

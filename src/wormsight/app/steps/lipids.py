@@ -58,7 +58,7 @@ class LipidsStep(PlotStep):
 
     def enter(self) -> None:
         self.comparison.read_layout()
-        channels = self.app.current.editor.field.channels if self.app.current else ()
+        channels = self.app.current.field.channels if self.app.current else ()
         set_choices(self.channel, [("The fluorescent channel", None), *((name, name) for name in channels)])
         self._choices.recall()
         self.overlay.extra = self._paint_passing
@@ -104,9 +104,7 @@ class LipidsStep(PlotStep):
         self.page.setCurrentIndex(1)
         show_tables(self.table, [results_table(study, counted.results)])
         levels = listed(map("{:g}".format, counted.thresholds["threshold"]), 8, quoted=False)
-        self.note.setText(
-            f"Pixels pass from {levels} upwards. Click a small dot to see them in its worm, in pink."
-        )
+        self.note.setText(f"Pixels pass from {levels} upwards. Click a dot to see its worm's, in pink.")
         self.checks.show_checks(study, counted.checks)
         self.plot.show_drawing(lambda axes: draw_dots(axes, study, PERCENT, as_bars(counted.results)))
 
@@ -115,7 +113,7 @@ class LipidsStep(PlotStep):
             self.app.act(self.show_worm, self.counted.study, [self._stain], image, number)
 
     def _paint_passing(self, painter: QPainter) -> None:
-        counted, record, field = self.counted, self.current.record, self.current.editor.field
+        counted, record, field = self.counted, self.current.record, self.current.field
         if counted is None or self._stain not in field.channels:
             return
         images = counted.study.images

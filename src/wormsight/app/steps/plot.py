@@ -49,10 +49,8 @@ class Plot(FigurePane):
             self.points = drawn if isinstance(drawn, pd.DataFrame) else None
             (self._ring,) = self.axes.plot([], [], "o", markersize=9, color="red", fillstyle="none", zorder=9)
             if legend := self.axes.get_legend():  # beside the plot it would take half of a narrow pane
-                labels, title = (
-                    [text.get_text() for text in legend.get_texts()],
-                    legend.get_title().get_text(),
-                )
+                labels = [text.get_text() for text in legend.get_texts()]
+                title = legend.get_title().get_text()
                 legend.remove()
                 handles = list(filter(None, legend.legend_handles))
                 self.figure.legend(handles, labels, title=title, loc="outside lower center", ncols=3)

@@ -127,11 +127,8 @@ class ResultsStep(PlotStep):
 
     def _statistics(self) -> dict[str, Any]:
         pairs = [text for text in self.pairs.text().split(";") if text.strip()]
-        return {
-            "method": self.comparison.method,
-            "pairs": pairs,
-            "positive_control": self.positive.currentData(),
-        }
+        positive = self.positive.currentData()
+        return {"method": self.comparison.method, "pairs": pairs, "positive_control": positive}
 
     def _compare(self) -> None:
         if not (data := self.data):
@@ -154,7 +151,7 @@ class ResultsStep(PlotStep):
             tab.setVisible(other in self.views)
             tab.setChecked(other == name)
         show_tables(self.table, view.tables)
-        self.note.setText(view.note + " Click a small dot to see its worm." * (name == GROUPS))
+        self.note.setText(view.note)
         self.hide_worm()
         self._panes.setCurrentWidget(self.plot if view.draw else self.gate.plot)
         if view.draw:

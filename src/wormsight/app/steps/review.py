@@ -11,6 +11,8 @@ from wormsight.app.view.panel import Panel, Step
 from wormsight.app.view.widgets import grid, label, row
 from wormsight.editing import verdicts
 
+_FAILED = "The model has failed on part of this image."
+_CORRECTED = "You have corrected many outlines. The model can learn from that, and do the rest better."
 _VIEWS = {"Review": "Image by image", "Gallery": "Worm by worm"}
 
 
@@ -50,19 +52,12 @@ class ReviewStep(Step):
         self.setEnabled(current is not None)
         if current:
             in_hand = self.app.tool is not None and self.app.tool.is_unfinished
-            self.accept.setText(
-                "Finish this worm"
-                if in_hand
-                else "Accepted. Go on"
-                if current.record.reviewed
-                else "Accept this image"
-            )
+            words = "Accepted. Go on" if current.record.reviewed else "Accept this image"
+            self.accept.setText("Finish this worm" if in_hand else words)
             self.complete.setChecked(current.record.complete)
             self.card.refresh()
             self.toolbox.refresh()
-            self.offer.refresh(
-                "The model has failed on part of this image." * bool(current.record.unexplained)
-            )
+            self.offer.refresh(has_failed=bool(current.record.unexplained))
 
     def _accept(self) -> None:
         app, current = self.app, self.current
@@ -111,11 +106,7 @@ class TeachOffer(Panel):
         )
         self.hide()
 
-    def refresh(self, reason: str = "") -> None:
-        """It is offered for another `reason` too."""
-        if not reason and self._corrections.are_many(self.app.queue.summaries):
-            reason = (
-                "You have corrected many outlines. The model can learn from that, and do the rest better."
-            )
-        self.text.setText(reason)
-        self.setVisible(bool(reason) and not self.app.tasks.busy("teach"))
+    def refresh(self, has_failed: bool = False) -> None:
+        is_due = has_failed or self._corrections.are_many(self.app.queue.summaries)
+        self.text.setText(_FAILED if has_failed else _CORRECTED)
+        self.setVisible(is_due and not self.app.tasks.busy("teach"))

@@ -63,7 +63,7 @@ class ScribbleStep(Step):
             label("First, scribble on both", "heading"),
             grid(2, self.pens), self.undo_redo(self.scribbles.undo, self.scribbles.redo),
             self.brush,
-            self.button("Clear this image", lambda: self.scribbles.clear(self.current.editor.name)),
+            self.button("Clear this image", lambda: self.scribbles.clear(self.current.name)),
             label("Then check, in a dim image too", "heading"), self.state,
             self.use,
             Fold(self.app, "The method", self.method),
@@ -89,7 +89,7 @@ class ScribbleStep(Step):
         self.brush.refresh()
         self.method.trials.setEnabled(not self.scribbles.missing)
         self.use.setEnabled(False)  # and it stays so if the method's fields are wrong
-        image, field, recipe = self.current.editor.name, self.current.editor.field, self.method.recipe()
+        image, field, recipe = self.current.name, self.current.field, self.method.recipe()
         if self._asked != (asked := (image, recipe, self.scribbles.strokes)):
             if self._asked is None or self._asked[0] != image or self.scribbles.missing:
                 self._pixels, self.worms = None, []
@@ -129,7 +129,7 @@ class ScribbleStep(Step):
             self.overlay.cover(painter, self._pixels)
         for worm in self.worms:
             painting.paint_worm(painter, replace(worm, number=1), bold=True)
-        for stroke in self.scribbles.strokes.get(self.current.editor.name, ()):
+        for stroke in self.scribbles.strokes.get(self.current.name, ()):
             colour = painting.faint(theme.BOUNDARY if stroke.erase else theme.SEED, 190)
             painting.paint_line(painter, stroke.points, stroke.radius, colour)
 
@@ -179,7 +179,7 @@ class TreeOptions(Panel):
         )
 
     def _match(self) -> None:
-        levels = Levels.of(self.current.editor.field.image, self._canvas.region_in_view())
+        levels = Levels.of(self.current.field.image, self._canvas.region_in_view())
         self.mean.setText(f"{levels.mean:.1f}")
         self.sd.setText(f"{levels.sd:.1f}")
         self._choices.save("mean", "sd")

@@ -73,9 +73,9 @@ class SettingsStep(Step):
             if name in SIZE_LIMITS:
                 text = f"{text} px" if text and not values[f"{name}_um"] else settings.limits.size_text(name)
             field.setText(text)
-        channels = [*(self.current.editor.field.channels if self.app.current else ()), settings.head_marker]
+        channels = [*(self.current.field.channels if self.app.current else ()), settings.head_marker]
         offer_markers(self.marker, dict.fromkeys(filter(None, channels)), settings.head_marker)
-        shown = self.current.editor.field.channels if self.app.current else ()
+        shown = self.current.field.channels if self.app.current else ()
         self.assays.show(self.app.project.folder.manifest.assays, shown)
         self.taper.show_saved()
 
@@ -88,7 +88,7 @@ class SettingsStep(Step):
         )
         self.previous.setEnabled(project.preferences.previous_model is not None)
         self.sizes.setText(
-            size_ranges(self.current.record, self.current.editor.field.pixel_size) if self.app.current else ""
+            size_ranges(self.current.record, self.current.field.pixel_size) if self.app.current else ""
         )
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -115,7 +115,7 @@ class SettingsStep(Step):
     def _size(self, name: str) -> str:
         """Beside sizes in micrometres, a bare number could mean those or pixels."""
         text = self.limits[name].text().strip()
-        if text[-1:].isdigit() and self.app.current and self.current.editor.field.pixel_size:
+        if text[-1:].isdigit() and self.app.current and self.current.field.pixel_size:
             raise WormsightError(f"Is {text} in micrometres or in pixels? Write {text} um or {text} px.")
         return text
 
@@ -135,8 +135,8 @@ class SettingsStep(Step):
         check_request([], replace(settings, head_marker=None), manifest.profile_bins, None)
         assays = self.assays.chosen()
         if self.app.current:
-            check_assays(self.current.editor.field, assays)
-            limits.in_pixels(self.current.editor.field.pixel_size)
+            check_assays(self.current.field, assays)
+            limits.in_pixels(self.current.field.pixel_size)
         if assays != manifest.assays:
             self.app.require_idle()
             self.app.project.folder.set_manifest(structs.replace(manifest, assays=assays))

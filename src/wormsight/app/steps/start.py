@@ -23,10 +23,10 @@ from wormsight.images.listing import RESULTS_MARKER
 class OpenStep(Step):
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.recent, self.earlier = Recent(self.app, self._reopen), ExistingResultsPage(self.app)
+        self.recent, self.existing = Recent(self.app, self._reopen), ExistingResultsPage(self.app)
         choose = self.primary("Choose a folder\u2026", self._choose_folder)
         self.page = self._welcome = welcome = Welcome(column({choose: 0, self.recent: 0}))
-        welcome.addWidget(self.earlier)
+        welcome.addWidget(self.existing)
         self.confirm = Confirm(self.app, welcome)
         self.again = self.button("Change channels or pixel size, or add new images", self._confirm_again)
         self.add(
@@ -38,9 +38,10 @@ class OpenStep(Step):
         )
         self.column.addStretch()
         self.app.opened.connect(self.confirm.clear)
-        self.keys["Return"] = lambda: (self.earlier if self.earlier.isVisible() else self.confirm).keys[
-            "Return"
-        ]()
+        self.keys["Return"] = self._go_on
+
+    def _go_on(self) -> None:
+        (self.existing if self.existing.isVisible() else self.confirm).keys["Return"]()
 
     def refresh(self) -> None:
         self.again.setVisible(
@@ -63,8 +64,8 @@ class OpenStep(Step):
 
     def _offer(self, paths: Sequence[Path], found: Sequence[ExistingResults]) -> None:
         if found:
-            self.earlier.show_results(found, self._reopen, partial(self.confirm.propose, paths))
-            self._welcome.setCurrentWidget(self.earlier)
+            self.existing.show_results(found, self._reopen, partial(self.confirm.propose, paths))
+            self._welcome.setCurrentWidget(self.existing)
         else:
             self.confirm.propose(paths)
 

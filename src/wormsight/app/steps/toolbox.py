@@ -12,6 +12,7 @@ from wormsight.app.control.tools.midline import Draw, Points
 from wormsight.app.state import AppState
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import Button, grid, label, row, slider
+from wormsight.editing import verdicts
 from wormsight.worm import Worm
 
 _TOOLS: dict[type[Tool], tuple[str, str]] = {
@@ -38,9 +39,7 @@ class Toolbox(Panel):
             kind: self.button(kind.__name__, partial(self._choose, kind), key, tip)
             for kind, (key, tip) in _TOOLS.items()
         }
-        self.erase = self.button(
-            "Erase", self._toggle_erasing, "E", "Make Brush, Boundary and Seed take away"
-        )
+        self.erase = self.button("Erase", self._toggle_erasing, "E", "For Brush, Boundary and Seed")
         for button in (*self.buttons.values(), self.erase):
             button.setCheckable(True)
         self.brush = BrushSize(app)
@@ -52,12 +51,8 @@ class Toolbox(Panel):
         self.threshold.sliderMoved.connect(lambda value: self._value.setText(f"{value / 100:.2f}"))
         self.threshold.valueChanged.connect(lambda value: app.act(self.current.set_threshold, value / 100))
         self._value.setFixedWidth(34)
-        self.find_button = self.button(
-            "Find",
-            lambda: self.current.set_threshold(None),
-            "G",
-            "Find this image's worms at the model's own threshold",
-        )
+        tip = "Find this image's worms at the model's own threshold"
+        self.find_button = self.button("Find", lambda: self.current.set_threshold(None), "G", tip)
         self.add(
             self._tools(Select, Delete, Head),
             label("A worm is missing", "heading"),
@@ -101,7 +96,7 @@ class Toolbox(Panel):
     def _choose(self, kind: type[Tool]) -> None:
         current, tool = self.current, self.app.tool
         if kind is Delete and current.worm and not current.worm.rejected:
-            current.delete()
+            current.decide(verdicts.delete)
         elif tool and type(tool) is kind:
             tool.again()
         else:

@@ -46,13 +46,10 @@ class Welcome(QStackedWidget):
             self.table.show_draft(None)
             return
         found, question = proposal.found, proposal.question
-        self.title.setText(
-            "One question first"
-            if question
-            else f"{counted(len(found.sources), 'image')} found. Does this one look right?"
-            if found.sources
-            else "No image can be read yet"
-        )
+        title = f"{counted(len(found.sources), 'image')} found. Does this one look right?"
+        self.title.setText(title if found.sources else "No image can be read yet")
+        if question:
+            self.title.setText("One question first")
         problems = [f"{counted(len(found.problems), 'file')} cannot be used:", *found.problems[:200]]
         parts = [found.pairing, Message.joined("\n", problems) if found.problems else ""]
         parts = [question.text, "Answer at the right, or in the table."] if question else parts

@@ -1,5 +1,6 @@
 """The selected worm: its live measurements, and what can be decided about it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from qtpy.QtCore import Qt
@@ -12,6 +13,7 @@ from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import grid, label, row, text_field
 from wormsight.editing import verdicts
 from wormsight.editing.verdicts import REASONS
+from wormsight.results.record import Record
 from wormsight.wording import counted
 from wormsight.worm import Worm
 
@@ -29,14 +31,11 @@ class WormCard(Panel):
         self.note, self.reason = text_field("Note (N)"), text_field("Your own reason (0)")
         self.note.editingFinished.connect(lambda: self._save(self.note))
         self.reason.editingFinished.connect(lambda: self._save(self.reason))
+        include, flip = (partial(self._decide, verdict) for verdict in (verdicts.restore, verdicts.flip))
         buttons = [
             self.button("Exclude", self._exclude, "X", "A real worm that should not count"),
-            self.button(
-                "Include", lambda: self.current.restore(), "R", "Restore a flagged, excluded or deleted worm"
-            ),
-            self.button(
-                "Flip head", lambda: self.current.flip(), "F", "Press it twice to confirm the head as it is"
-            ),
+            self.button("Include", include, "R", "Restore a flagged, excluded or deleted worm"),
+            self.button("Flip head", flip, "F", "Press it twice to confirm the head as it is"),
             self.button("Thinner", lambda: self.current.nudge(-1), "-"),
             self.button("Wider", lambda: self.current.nudge(1), "+"),
         ]
@@ -45,7 +44,7 @@ class WormCard(Panel):
         self.key("N", lambda: self._type_in(self.note))
         self.key("0", lambda: self._type_in(self.reason))
         for digit, reason in enumerate(REASONS[1:], start=1):
-            self.key(str(digit), partial(lambda reason: self.current.exclude(reason), reason))
+            self.key(str(digit), partial(self._decide, verdicts.exclude, reason))
         self._shown: Worm | None = None
         self._measuring = timer(self, _MEASURE_AFTER_MS, lambda: app.attempt(self._measure))
 
@@ -54,7 +53,8 @@ class WormCard(Panel):
         for widget in (self.buttons, self.note, self.reason):
             widget.setEnabled(worm is not None)
         if worm is None:
-            for text, words in zip((self.title, self.status, self.values), self._about_image(), strict=True):
+            labels = self.title, self.status, self.values
+            for text, words in zip(labels, self._about_image(), strict=True):
                 text.setText(words)
         elif worm is not self._shown:
             self.title.setText(f"Worm {worm.number}")
@@ -80,14 +80,14 @@ class WormCard(Panel):
             return "Waiting for the model", "The worms will appear here by themselves.", ""
         return (
             "No worms looked for yet",
-            "Press D to draw a worm, A to add one by a click, or G to find all.",
+            "Press D to draw one, A to add one by a click, or G to find all.",
             "",
         )
 
     def _measure(self) -> None:
         """From the stored rows that worms.csv is made of, so that there is one number."""
         if (current := self.app.current) and (worm := current.worm) and not worm.rejected:
-            folder, name, field = current.project.folder, current.editor.name, current.editor.field
+            folder, name, field = current.project.folder, current.name, current.field
             self.app.tasks.start(
                 "rows", lambda _: folder.worm_rows(name, field), partial(self._show_values, worm)
             )
@@ -95,18 +95,13 @@ class WormCard(Panel):
     def _show_values(self, worm: Worm, rows: list[dict[str, str]]) -> None:
         for cells in rows:
             if worm is self.current.worm and cells["worm"] == str(worm.number):
-                values = [
-                    f"{name} {value}"
-                    for name, value in measurements(cells, self.current.editor.field.channels)
-                ]
-                self.values.setText(
-                    "\n".join(
-                        ["   ".join(values[:2]), values[2], "Above background: " + ", ".join(values[3:])]
-                    )
-                )
+                self.values.setText(measurements(cells, self.current.field.channels))
+
+    def _decide(self, verdict: Callable[..., Record], *arguments: str) -> None:
+        self.current.decide(verdict, *arguments)
 
     def _exclude(self) -> None:
-        self.current.exclude(self.current.chosen.excluded or REASONS[0])
+        self.current.decide(verdicts.exclude, self.current.chosen.excluded or REASONS[0])
         self.app.say(f"{WHY_EXCLUDED}   0 your own reason")
 
     def _type_in(self, field: QLineEdit) -> None:

@@ -31,11 +31,7 @@ def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
     def line(cells: Sequence[str], tag: str) -> str:
         unbroken = " style='white-space: nowrap'" * (tag == "td")
-        return (
-            "<tr>"
-            + "".join(f"<{tag} align=left{unbroken}>{escape(cell)}</{tag}>" for cell in cells)
-            + "</tr>"
-        )
+        return "<tr>" + "".join(f"<{tag} align=left{unbroken}>{escape(c)}</{tag}>" for c in cells) + "</tr>"
 
     lines = [line(headings, "th"), *(line(cells, "td") for cells in rows)]
     return f"<table cellpadding=4>{''.join(lines)}</table>"
@@ -56,13 +52,19 @@ def show_text(parent: QWidget, title: str, text: str) -> None:
 
 
 def show_page(parent: QWidget, title: str, html: str) -> None:
-    dialog, browser = QDialog(parent), page()
+    browser = page()
     browser.setHtml(html)
     browser.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # for copying
-    QVBoxLayout(dialog).addWidget(browser)
+    _show_window(parent, title, browser)
+
+
+def _show_window(parent: QWidget, title: str, *widgets: QWidget) -> None:
+    column = QVBoxLayout(dialog := QDialog(parent))
+    for widget in widgets:
+        column.addWidget(widget)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle(title)
-    dialog.resize(980, 560)
+    dialog.resize(1110, 680)
     dialog.show()
 
 
@@ -81,21 +83,16 @@ class HelpButton(Button):
 
 
 def show_manual(parent: QWidget, page: str = "app.md") -> None:
-    dialog, browser = QDialog(parent), QTextBrowser()
+    browser, back = QTextBrowser(), Button("Back")
     browser.setOpenExternalLinks(True)
     browser.setStyleSheet("background: white; color: #1b1f24; font-size: 14px")
     colours = browser.palette()
     colours.setColor(QPalette.ColorRole.Link, QColor("#1a5fb4"))
     browser.setPalette(colours)
     browser.document().setDocumentMargin(16)
-    back, column = Button("Back"), QVBoxLayout(dialog)
+    back.setFixedWidth(80)
     back.clicked.connect(browser.backward)
-    column.addWidget(back, alignment=Qt.AlignmentFlag.AlignLeft)
-    column.addWidget(browser)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle("Help")
-    dialog.resize(1110, 680)
-    dialog.show()
+    _show_window(parent, "Help", back, browser)
     browser.sourceChanged.connect(partial(_scroll_to_heading, browser))
     browser.setSource(QUrl.fromLocalFile(f"{MANUAL}/").resolved(QUrl(page)))
 

@@ -97,7 +97,7 @@ class ImageList(Panel):
             return
         self.count.setText(f"{app.queue.reviewed:,} of {len(self.rows.names):,} reviewed")
         self.go_on.setVisible(bool(self._waiting) and not app.tasks.busy("segment"))
-        if app.current and (name := app.current.editor.name) in self.rows.names:
+        if app.current and (name := app.current.name) in self.rows.names:
             self.table.selectRow(place := self.rows.names.index(name))
             if name != self._current:
                 self.table.scrollTo(self.rows.index(place, 0))

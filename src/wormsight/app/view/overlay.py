@@ -35,7 +35,7 @@ class SpotMarks:
     def follow(self) -> None:
         current = self._app.current
         channels = current.project.folder.manifest.assays.spots if current else ()
-        state = current and (current.editor.name, current.record, channels)
+        state = current and (current.name, current.record, channels)
         if state == self._shown:
             return
         self._shown, self.circles = state, []
@@ -44,11 +44,9 @@ class SpotMarks:
             current
             and channels
             and current.record.real_worms
-            and set(channels) <= set(current.editor.field.channels)
+            and set(channels) <= set(current.field.channels)
         ):
-            rows_of = partial(
-                current.project.folder.worm_rows, current.editor.name, current.editor.field, "spots"
-            )
+            rows_of = partial(current.project.folder.worm_rows, current.name, current.field, "spots")
             self._app.tasks.start("spots", lambda _: rows_of(), partial(self._take, channels))
 
     def _take(self, channels: tuple[str, ...], rows: list[dict[str, str]]) -> None:
@@ -85,7 +83,7 @@ class Overlay(QWidget):
 
     def _follow(self) -> None:
         current, canvas = self.app.current, self.canvas
-        field, before = current.editor.field if current else None, canvas.field
+        field, before = current.field if current else None, canvas.field
         if field is not before:
             canvas.adjustments = current.project.preferences.contrasts if current else {}
             canvas.show(field)
@@ -120,9 +118,7 @@ class Overlay(QWidget):
             colour = "white" if current.erasing else _LAYER_COLOURS.get(tool.layer, theme.DOUBT)
             painting.paint_sketch(painter, tool.sketch(), colour)
             painter.resetTransform()
-            paint_scale_bar(
-                painter, QRectF(self.rect()), self.canvas.camera.zoom, current.editor.field.pixel_size
-            )
+            paint_scale_bar(painter, QRectF(self.rect()), self.canvas.camera.zoom, current.field.pixel_size)
 
     def _paint_layers(self, painter: QPainter, current: CurrentImage) -> None:
         maps, record = current.resegmenter.known_maps, current.record

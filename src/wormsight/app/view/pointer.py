@@ -63,7 +63,7 @@ class Pointer(QObject):
     def _move(self, tool: Tool, event: QMouseEvent) -> None:
         tool.cursor = point = self._canvas.to_image(event.position())
         tool.current.reach = _REACH / self._canvas.camera.zoom
-        self._app.pointed.emit(values_at(tool.current.editor.field, point))
+        self._app.pointed.emit(values_at(tool.current.field, point))
         if self._dragging:
             self._dragging.drag(point)
         elif self._pressed_at is not None:

@@ -38,12 +38,8 @@ class Status(Panel):
     def _say(self, text: str, problem: bool) -> None:
         self.text = plain(text)
         first, _, rest = self.text.partition("\n")
-        hidden = (
-            problem
-            and self.app.is_open
-            and self.app.project.preferences.blind
-            and ("/" in first or "\\" in first)
-        )
+        is_blind = self.app.is_open and self.app.project.preferences.blind
+        hidden = problem and is_blind and ("/" in first or "\\" in first)
         self.message.setText("There is a problem with a file. Details shows its name." if hidden else first)
         self.details.setVisible(bool(rest or hidden or len(first) > 200))
         if problem != self.is_problem:
@@ -51,9 +47,8 @@ class Status(Panel):
         self.is_problem = problem
 
     def _shown_task(self) -> Task | None:
-        return next(
-            (task for task in reversed(self.app.tasks.running) if task.title and task.is_wanted), None
-        )
+        shown = [task for task in self.app.tasks.running if task.title and task.is_wanted]
+        return shown[-1] if shown else None
 
     def _show_progress(self) -> None:
         task = self._shown_task()

@@ -75,12 +75,12 @@ class WormGrid(QAbstractScrollArea):
         if not (before and keys):  # the notice
             self.viewport().update()
         if self.isVisible():
-            current, ahead = keys[self._gallery.selection.place :][:1], places.stop + 2 * len(places)
+            current, ahead = keys[self._gallery.selection.cursor :][:1], places.stop + 2 * len(places)
             self._pictures.want([*keys[places.start : places.stop], *current, *keys[places.stop : ahead]])
 
     def reveal(self) -> None:
         """Scroll no further than it takes to show the cursor."""
-        box, bar = self.box(self._gallery.selection.place), self.verticalScrollBar()
+        box, bar = self.box(self._gallery.selection.cursor), self.verticalScrollBar()
         bar.setValue(bar.value() + min(box.top(), max(box.bottom() + 1 - self.viewport().height(), 0)))
 
     def turn(self, pages: int) -> None:

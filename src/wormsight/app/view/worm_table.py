@@ -36,9 +36,8 @@ class _Cells(QAbstractTableModel):
         if role != _ROLE.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:  # it stays in view beside the furthest column
-            return "".join(
-                self._text.cell(key, IMAGE) for key in gallery.selection.items[section : section + 1]
-            )
+            keys = gallery.selection.items
+            return self._text.cell(keys[section], IMAGE) if section < len(keys) else None
         order, text = self.headings[section]
         # The most doubtful of the worms that count are those with the lowest probability.
         falls = gallery.descending != (order == DOUBT and gallery.category != Category.MISSED)
@@ -109,7 +108,7 @@ class WormTable(PlainTable):
         self.refresh()
 
     def reveal(self) -> None:
-        bar, place = self.verticalScrollBar(), self._gallery.selection.place
+        bar, place = self.verticalScrollBar(), self._gallery.selection.cursor
         bar.setValue(min(place, max(bar.value(), place + 1 - self.per_page)))
 
     def turn(self, pages: int) -> None:

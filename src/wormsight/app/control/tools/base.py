@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wormsight.app.control.current import CurrentImage
+from wormsight.editing import verdicts
 from wormsight.editing.records import worm_at
 from wormsight.errors import WormsightError
 from wormsight.worm import Point, Worm
@@ -50,7 +51,7 @@ class Tool:
         """Most tools have no use for it."""
 
     def backspace(self) -> None:
-        self.current.delete()
+        self.current.decide(verdicts.delete)
 
     def finish(self) -> bool:
         """End the work in hand, on Enter or a double click. False if there is none."""

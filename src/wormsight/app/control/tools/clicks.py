@@ -39,9 +39,8 @@ class Head(Tool):
     def click(self, point: Point) -> None:
         def distance(worm: Worm) -> float:
             ends = np.asarray(worm.midline)[[0, -1]]
-            return float(np.linalg.norm(ends - point, axis=1).min()) - worm.width * (
-                worm is self.current.worm
-            )
+            favour = worm.width if worm is self.current.worm else 0
+            return float(np.linalg.norm(ends - point, axis=1).min()) - favour
 
         worms = [
             w for w in self.current.record.real_worms if w.midline is not None and distance(w) < w.length / 3
@@ -58,9 +57,7 @@ class Merge(Tool):
         if self.current.worm is None:
             return "Click one piece of the worm, then the other."
         partner = self._partner()
-        return "Click the other piece" + (
-            f", or press M again for worm {partner.number}." if partner else "."
-        )
+        return f"Click the other piece{f', or press M again for worm {partner.number}' if partner else ''}."
 
     def click(self, point: Point) -> None:
         other = self.worm_under(point)
@@ -87,9 +84,8 @@ class Merge(Tool):
 class Cut(LineTool):
     @property
     def hint(self) -> str:  # type: ignore[override]
-        return "Drag a line right across the worm" + (
-            ", or press C again to cut where the line is." if self.current.worm else "."
-        )
+        again = ", or press C again to cut where the line is" if self.current.worm else ""
+        return f"Drag a line right across the worm{again}."
 
     def use(self, line: list[Point]) -> None:
         if math.dist(line[0], line[-1]) < self.current.reach / 2:

@@ -123,7 +123,7 @@ class Draw(Points):
             self.change(list(self.worm.clicks[:-1]))
         elif self.worm:
             self._first = self.worm.clicks[0]
-            self.current.delete()
+            self.current.decide(verdicts.delete)
         else:
             self._first = None
 
@@ -160,6 +160,6 @@ class Draw(Points):
         others = replace(record, worms=tuple(worm for worm in record.worms if worm is not self.worm))
         if len(set(clicks)) < 2:
             return typical_width(others) or 1
-        if self._proposer is None or self._proposer.field is not self.current.editor.field:
-            self._proposer = drawing.WidthProposer(self.current.editor.field, self.current.project.tracer)
+        if self._proposer is None or self._proposer.field is not self.current.field:
+            self._proposer = drawing.WidthProposer(self.current.field, self.current.project.tracer)
         return self._proposer(others, clicks)
