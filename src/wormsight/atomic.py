@@ -1,12 +1,15 @@
 """Writing a file so that a crash or a full disk leaves the old content or the new, never a part."""
 
 import os
+import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from wormsight.errors import WormsightError
+
+_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5)  # seconds
 
 
 class FileInUse(WormsightError):
@@ -37,7 +40,17 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
-        with blaming_other_programs(path):
-            partial.replace(path)
+        _replace(path, partial)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _replace(path: Path, new: Path) -> None:
+    """On Windows a virus scanner, or one of our own readers, may hold either file for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            new.replace(path)
+            return
+        time.sleep(pause)
+    with blaming_other_programs(path):
+        new.replace(path)

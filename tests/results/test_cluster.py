@@ -1,7 +1,6 @@
-import os
-import signal
 import socket
 
+import psutil
 import pytest
 from distributed import LocalCluster
 from results.plates import tables
@@ -20,7 +19,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_tables(simulated, out, tmp
 
         def kill_midway(done, total):
             if done == 2:
-                os.kill(victim, signal.SIGKILL)
+                psutil.Process(victim).kill()
 
         run = segment(simulated, out, scheduler=dask.scheduler_address, progress=kill_midway)
         assert address not in dask.scheduler.workers

@@ -39,6 +39,7 @@ def test_bad_files_are_named_and_the_others_finished(simulated, out):
     assert len(list((out / "overlays").iterdir())) == 10
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows sends Ctrl-C to a whole console, not a process")
 def test_ctrl_c_ends_quietly_and_a_rerun_with_other_workers_finishes(simulated, out, tmp_path):
     with subprocess.Popen(
         [*SEGMENT, simulated, "--out", out, "--workers", "1"],
