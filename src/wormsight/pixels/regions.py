@@ -9,14 +9,14 @@ from wormsight.geometry.mask import Mask, Shape
 from wormsight.geometry.tube import tube_mask
 from wormsight.worm import Flag, Worm
 
-_OVERSIZE = 1.5  # times the typical area
+OVERSIZE = 1.5  # times the typical area
 _UNBRANCHED = 0.9  # share of a single worm that lies in the tube around its midline
 _ABOVE_NOISE = 1.25  # SDs; noise alone lies 0.8 from its middle, on average
 
 
 def flag_touching(worm: Worm, typical_area: float | None, shape: Shape) -> Worm:
     """Flagged as a probable merge if it is too large for one worm, or has a limb off its midline."""
-    touching = typical_area is not None and worm.mask.area > _OVERSIZE * typical_area
+    touching = typical_area is not None and worm.mask.area > OVERSIZE * typical_area
     if not touching and worm.midline is not None and worm.widths is not None:
         tube = tube_mask(worm.midline, worm.widths + 0.2 * worm.width, shape)
         touching = worm.mask.shared_area(tube) < _UNBRANCHED * worm.mask.area

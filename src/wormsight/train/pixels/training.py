@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from wormsight.errors import Option, WormsightError
-from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
 from wormsight.pixels.bank import Attributes
 from wormsight.pixels.classifier import Preparation, Sizes, TreeSettings, regions_of, worm_probability
 from wormsight.pixels.j48.learn import balanced
 from wormsight.pixels.j48.tree import Tree
+from wormsight.pixels.regions import OVERSIZE
 from wormsight.progress import Progress, unwatched
 from wormsight.segment.maps import Maps
 from wormsight.segment.tree_model import TreeModel, maps_of
@@ -19,6 +19,7 @@ from wormsight.train.pixels.recipe import TreeRecipe
 from wormsight.train.pixels.rows import UNMARKED, WORM, PreparedImage, checked_scribbles, training_set
 
 _SMALL_PERCENTILE, _MIN_SHARE = 10, 0.6  # dim worms lose their ends, and must still pass the size filter
+_LEAST_AREA = 4  # squared widths; a smaller region is a speck or a piece
 
 
 def train_on_images(
@@ -85,12 +86,22 @@ def sizes_of(images: Sequence[PreparedImage], tree: Tree, recipe: TreeRecipe) ->
 
 
 def _scribbled_worms(image: PreparedImage, tree: Tree, recipe: TreeRecipe) -> list[tuple[float, float]]:
-    """The area and width of the region that holds most of each worm scribble."""
+    """The area and width of the region that holds most of each worm scribble.
+
+    A scribbled worm may touch others. Then the image's median region stands in for its own.
+    """
     labels, areas = regions_of(worm_probability(tree, image.attributes, recipe.bank, recipe.smoothing))
     on_worm = (image.marks == WORM) & (labels > 0)
-    strokes = cv2.connectedComponents((image.marks == WORM).view(np.uint8))[1][on_worm]
-    under, found = labels[on_worm], []
-    for label in {np.bincount(under[strokes == stroke]).argmax() for stroke in np.unique(strokes)}:
-        pixels = np.pad(Mask.of(labels == label).pixels, 1).view(np.uint8)
-        found.append((areas[label], 2 * float(cv2.distanceTransform(pixels, cv2.DIST_L2, 5).max())))
-    return found
+    if not on_worm.any():
+        return []
+    strokes, under = (
+        cv2.connectedComponents((image.marks == WORM).view(np.uint8))[1][on_worm],
+        labels[on_worm],
+    )
+    scribbled = list({np.bincount(under[strokes == stroke]).argmax() for stroke in np.unique(strokes)})
+    widths = 2 * cv2.distanceTransform((labels > 0).view(np.uint8), cv2.DIST_L2, 5)
+    worm_sized = np.flatnonzero(areas >= _LEAST_AREA * np.median(widths[on_worm]) ** 2)
+    if worm_sized.size:
+        median = worm_sized[areas[worm_sized].argsort()[(worm_sized.size - 1) // 2]]
+        scribbled = [median if areas[label] > OVERSIZE * areas[median] else label for label in scribbled]
+    return [(areas[label], float(widths[labels == label].max())) for label in scribbled]
