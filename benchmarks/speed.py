@@ -4,6 +4,7 @@ A yardstick is one pass of the SegBio paper's network on this machine. Run it wh
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import traceback
@@ -18,6 +19,7 @@ from timings.table import table_of
 FEATURES = {
     "start": "segmenting:start",
     "segment": "segmenting:segment",
+    "assays": "segmenting:assays",
     "steps": "steps:steps",
     "scale": "scale:scale",
     "files": "scale:files",
@@ -41,6 +43,7 @@ def main() -> None:
     )
     parser.add_argument("--model", type=Path, help="to segment with, instead of the shipped one")
     chosen, rows, failed = parser.parse_args(), [], []
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command would compile the sources anew
     before = yardstick()
     with tempfile.TemporaryDirectory() as scratch:
         for feature in (feature for feature in FEATURES if feature in chosen.features):

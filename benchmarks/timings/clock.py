@@ -1,5 +1,6 @@
 """How long a function or a whole process takes."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
@@ -21,9 +22,14 @@ class Cost(NamedTuple):
 
 
 def of_call(work: Callable[[], object]) -> Cost:
-    start, cpu = time.perf_counter(), time.process_time()
+    start, cpu = time.perf_counter(), _cpu_seconds()
     work()
-    return Cost(time.perf_counter() - start, time.process_time() - cpu)
+    return Cost(time.perf_counter() - start, _cpu_seconds() - cpu)
+
+
+def _cpu_seconds() -> float:
+    """With that of the worker processes that have ended."""
+    return time.process_time() + os.times().children_user + os.times().children_system
 
 
 def of_process(*command: object, status: int = 0) -> Cost:

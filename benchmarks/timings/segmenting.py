@@ -6,8 +6,8 @@ from unittest.mock import patch
 
 from timings import clock, inputs
 from timings.bench import Bench
-from timings.table import Goal
-from wormsight import segment_images
+from timings.table import Goal, Peer
+from wormsight import Assays, ReadOptions, analyze, segment_images
 
 _CACHES = ("HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX")
 _BATCH = 50  # images; in fewer, the start is no small part of the time
@@ -37,8 +37,33 @@ def start(bench: Bench) -> None:
 
 def segment(bench: Bench) -> None:
     if count := bench.pick(10, 100):
-        _batch(bench, "rafts", inputs.rafts(bench, count), count, 0.2)
+        _batch(bench, "rafts", inputs.rafts(bench, count), count, 0.1)
         _batch(bench, "two-channel wells", inputs.wells(bench, count), count, 0.25)
+
+
+def assays(bench: Bench) -> None:
+    """Whole runs with each further measurement, and comparing a ratio and a percentage."""
+    if not (count := bench.pick(10, 50)):
+        return
+    images, channels = inputs.wells(bench, count), "bright=w2,sytox=w1"
+
+    def run(out: Path, asked: Assays = Assays()) -> object:
+        return segment_images(images, out, model=bench.model, options=ReadOptions(channels), assays=asked)
+
+    plain = Peer("a plain run", bench.cost_of(run).seconds / count)
+    for option, value, asked in (
+        ("--region", "head=0-15,gut=20-60", Assays.of(regions="head=0-15,gut=20-60")),
+        ("--spots", "sytox", Assays.of(spots="sytox")),
+    ):
+        what = f"each of {count} wells with {option}"
+        arguments = ["segment", images, "--channels", channels, option, value, *bench.model_option]
+        bench.command(what, lambda out, arguments=arguments: [*arguments, "--out", out], count)
+        bench.call(what, lambda out, asked=asked: run(out, asked), count, peer=plain)
+    run(folder := bench.fresh())
+    for defined in ("ratio=sytox/bright_mean", "dead=curvature<1"):
+        what = f"analyze {count} wells with --define {defined}"
+        bench.command(what, lambda _, defined=defined: ["analyze", folder, "--define", defined])
+        bench.call(what, lambda _, defined=defined: analyze(folder, define=[defined]))
 
 
 def _batch(bench: Bench, kind: str, images: Path, count: int, yardsticks: float) -> None:

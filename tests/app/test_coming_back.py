@@ -8,7 +8,7 @@ from qtpy.QtCore import QPoint
 from qtpy.QtWidgets import QDialog, QTextBrowser
 
 from wormsight.app.control.existing_results import existing_results
-from wormsight.results.relocating import relocate
+from wormsight.results.moved_images import relocate
 
 
 def test_moved_images_are_known_by_their_pixels_and_no_result_changes(tmp_path):

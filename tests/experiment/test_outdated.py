@@ -17,7 +17,8 @@ from wormsight.results.folder import ResultsFolder
 
 
 def files_in(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file()}
+    files = (path for path in folder.rglob("[!.]*") if path.is_file() and path.parent.name != ".provenance")
+    return {path.relative_to(folder).as_posix() for path in files}
 
 
 @pytest.fixture(scope="module")

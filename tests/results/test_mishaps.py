@@ -19,7 +19,7 @@ from wormsight.experiment.typed_verdicts import import_verdicts
 from wormsight.images.options import ReadOptions
 from wormsight.results import batch, workers
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.typed import typing_notes
+from wormsight.results.hand_edits import hand_edit_notes
 from wormsight.worm import Flag, Worm
 
 KEPT = "worms (changed by hand).csv"
@@ -77,7 +77,7 @@ def test_typing_in_a_table_is_kept_and_can_be_brought_in(saved_as, command, fold
     assert "1 worm of 1 image" in command("import", out / KEPT, "--out", out)
     worms = pd.read_csv(out / "worms.csv")
     assert worms.index[~worms["included"]].tolist() == [1] and worms["note"][1] == "gepläzt"
-    assert not typing_notes(out) and (out / "worms (imported).csv").read_bytes() == typed
+    assert not hand_edit_notes(out) and (out / "worms (imported).csv").read_bytes() == typed
 
 
 def test_an_old_table_changes_no_other_worm_and_undoes_nothing(run, folder, images, out, tmp_path):

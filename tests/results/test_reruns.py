@@ -12,7 +12,7 @@ from results.plates import Threshold, rows, tables, write_image, write_images
 from wormsight.errors import WormsightError
 from wormsight.images.options import ReadOptions
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.shelf import find_model
+from wormsight.results.models import find_model
 from wormsight.segment.settings import Limits, SegmentSettings
 
 

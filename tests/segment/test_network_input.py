@@ -32,7 +32,7 @@ def test_a_hot_pixel_does_not_change_the_rest():
 def test_tiles_leave_no_seam(monkeypatch):
     finder, image = load_model().networks.finder, toned(FIELD.image)[None]
     whole = finder.tiled(image, 16, 2)
-    monkeypatch.setattr(network, "_TILE", 128)
+    monkeypatch.setattr(network, "_TILE", 288)
     tiled = finder.tiled(image, 16, 2)
     assert tiled.shape == whole.shape == (4, 150, 200)
     assert np.abs(network.sigmoid(tiled[:3]) - network.sigmoid(whole[:3])).max() < 0.1

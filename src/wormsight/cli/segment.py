@@ -81,7 +81,8 @@ def segment(
     from wormsight.images.options import ReadOptions
     from wormsight.measure.assays import Assays
     from wormsight.results import batch
-    from wormsight.results.remembered import RunOptions, remembered_model
+    from wormsight.results.models import remembered_model
+    from wormsight.results.remembered import RunOptions
     from wormsight.segment.model_file import SHIPPED_MODEL
     from wormsight.segment.settings import Limits, SegmentSettings
 

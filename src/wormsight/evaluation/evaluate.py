@@ -8,7 +8,7 @@ from wormsight.atomic import write_atomically
 from wormsight.evaluation.cases import reviewed_cases, truth_cases
 from wormsight.evaluation.picture import areas_jpeg
 from wormsight.evaluation.scores import score_image
-from wormsight.evaluation.summary import Figure, summarise
+from wormsight.evaluation.summary import ScoreSummary, summarise
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cells import header_text, rows_text
 from wormsight.results.derived import union
@@ -19,7 +19,7 @@ from wormsight.results.naming import picture_path
 @dataclass(frozen=True)
 class Evaluation:
     images: dict[str, dict[str, float]]  # each image's scores
-    summary: dict[str, Figure]
+    summary: dict[str, ScoreSummary]
     notes: list[str]
     path: Path  # of the tables and pictures
 

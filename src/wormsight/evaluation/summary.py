@@ -32,14 +32,14 @@ TITLES = {
 }
 
 
-class Figure(NamedTuple):
+class ScoreSummary(NamedTuple):
     mean: float
     sd: float | None  # the sample's; None for one image
     pooled: float | None  # over all pixels at once
     images: int
 
 
-def summarise(images: Collection[Mapping[str, float]]) -> dict[str, Figure]:
+def summarise(images: Collection[Mapping[str, float]]) -> dict[str, ScoreSummary]:
     """From `score_image`'s results. The mean of `heads` is over worms, every other mean over images."""
     counts = (sum(int(scores.get(f"pixel_{kind}", 0)) for scores in images) for kind in PixelCounts._fields)
     pooled = PixelCounts(*counts).scores()
@@ -49,5 +49,5 @@ def summarise(images: Collection[Mapping[str, float]]) -> dict[str, Figure]:
         if values := [scores[key] for scores in scored]:
             weights = [scores["heads_known"] for scores in scored] if key == "heads" else None
             sd = statistics.stdev(values) if len(values) > 1 else None
-            figures[key] = Figure(statistics.fmean(values, weights), sd, pooled.get(key), len(values))
+            figures[key] = ScoreSummary(statistics.fmean(values, weights), sd, pooled.get(key), len(values))
     return figures

@@ -10,8 +10,8 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.exchange import polygons, rle
+from wormsight.exchange.attributes import WormAttributes, worm_of
 from wormsight.exchange.labels import Labels, Outlines, check_same_size, decode_json
-from wormsight.exchange.state import State, worm_of
 from wormsight.geometry.mask import Mask, Shape, union
 from wormsight.images import limits
 from wormsight.images.faults import blaming
@@ -30,7 +30,7 @@ class _RunLengths(msgspec.Struct):
     counts: list[int] | str
 
 
-class _Annotation(State):
+class _Annotation(WormAttributes):
     image_id: int | str
     category_id: int | str = ""
     segmentation: msgspec.Raw = msgspec.Raw(b"null")  # decoded when its image's turn comes

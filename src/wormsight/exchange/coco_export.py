@@ -7,7 +7,7 @@ from msgspec.json import encode
 from msgspec.structs import asdict
 
 from wormsight.exchange import rle
-from wormsight.exchange.state import state_of
+from wormsight.exchange.attributes import attributes_of
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.results.record import Record
 from wormsight.worm import Worm
@@ -51,7 +51,7 @@ def _region(mask: Mask, shape: Shape) -> dict:
 
 
 def _annotation(worm: Worm, shape: Shape) -> dict:
-    annotation = _region(worm.mask, shape) | {"score": float(worm.confidence)} | asdict(state_of(worm))
+    annotation = _region(worm.mask, shape) | {"score": float(worm.confidence)} | asdict(attributes_of(worm))
     if worm.midline is None:
         return annotation
     head, tail = (

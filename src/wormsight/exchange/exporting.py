@@ -16,9 +16,9 @@ from wormsight.images.listing import RESULTS_MARKER
 from wormsight.images.names import without_suffix
 from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.models import find_model
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
-from wormsight.results.shelf import find_model
 from wormsight.segment.model import Model, load_model, model_of
 from wormsight.wording import counted
 

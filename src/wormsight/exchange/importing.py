@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from wormsight.errors import Message, WormsightError
-from wormsight.exchange.jobs import Job, plan_jobs
+from wormsight.exchange.jobs import ImportJob, plan_jobs
 from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
 from wormsight.images.discover import propose_fields
@@ -21,7 +21,7 @@ from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.results.remembered import RunOptions
-from wormsight.results.reports import retirement_notes, standing
+from wormsight.results.reports import existing_reports, outdated_notes
 from wormsight.results.validation import check_on_a_sample
 from wormsight.results.workers import cores
 from wormsight.sampling import sample_of
@@ -83,13 +83,13 @@ def import_labels(
                 progress(done, len(jobs))
         finally:
             pool.shutdown(cancel_futures=True)
-        reports = standing(folder.path)
+        reports = existing_reports(folder.path)
         outcome.problems += folder.write_tables()
-        outcome.notes += folder.blank_notes() + retirement_notes(folder.path, reports)
+        outcome.notes += folder.blank_notes() + outdated_notes(folder.path, reports)
     return outcome
 
 
-def _show_round_objects(jobs: list[Job]) -> bool:
+def _show_round_objects(jobs: list[ImportJob]) -> bool:
     """Decided once, so that an image of oblong nuclei is treated like the rest."""
     objects: list[Worm] = []
     for job in sample_of(jobs):
@@ -102,7 +102,7 @@ def _show_round_objects(jobs: list[Job]) -> bool:
 
 
 def _import_one(
-    folder: ResultsFolder, job: Job, incomplete: bool, is_round: bool
+    folder: ResultsFolder, job: ImportJob, incomplete: bool, is_round: bool
 ) -> tuple[int, tuple[str, ...]]:
     earlier = folder.summary(job.source.name)
     if earlier and earlier.protected and earlier.stamp != _STAMP:

@@ -18,7 +18,7 @@ from wormsight.worm import Worm
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class ImportJob:
     source: FieldSource
     labels: Sequence[Labels]
     in_parts: bool = False  # a file for each worm
@@ -51,7 +51,7 @@ class Job:
 
 def plan_jobs(
     labels: list[Labels], discovery: Discovery, options: ReadOptions
-) -> tuple[list[Job], list[str]]:
+) -> tuple[list[ImportJob], list[str]]:
     """The jobs, and a problem for the labels that fit no field, several, or one that others have claimed."""
     matcher, jobs = Matcher(discovery), []
     problems: list[str] = []
@@ -62,7 +62,7 @@ def plan_jobs(
             claims[match.source if options.channels else matcher.led_by(match)].append((match, one))
         except WormsightError as error:
             if one.own_image:
-                jobs.append(Job(replace(one.own_image, pixel_size=options.pixel_size), [one]))
+                jobs.append(ImportJob(replace(one.own_image, pixel_size=options.pixel_size), [one]))
             else:
                 problems.append(error.message)
     for source, rivals in claims.items():
@@ -72,7 +72,7 @@ def plan_jobs(
         if len(chosen) > 1 and not in_parts:
             problems.append(f"{source.name}: both {chosen[0].path} and {chosen[1].path} label it; import one")
         else:
-            jobs.append(Job(source, chosen, in_parts))
+            jobs.append(ImportJob(source, chosen, in_parts))
         problems += [
             f"{one.path}: no image of its own fits {one.image!r}" for m, one in rivals if m.rank != best
         ]

@@ -11,10 +11,10 @@ from roifile import ROI_TYPE, ImagejRoi
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.exchange import polygons
+from wormsight.exchange.attributes import WormAttributes, worm_of
 from wormsight.exchange.labels import Outlines
 from wormsight.exchange.lines import width_of_line
 from wormsight.exchange.roi_shapes import points_of_roi, rings_of_roi
-from wormsight.exchange.state import State, worm_of
 from wormsight.geometry.curves import spline_through
 from wormsight.geometry.midline import STATIONS
 from wormsight.images import limits
@@ -53,7 +53,7 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
                 width = width_of_line(field, spline_through(points, STATIONS))
             worm = replace(Worm.from_clicks(points.tolist(), width, field.shape), origin="imported")
         else:
-            is_complete, state = _decoded(stored[1]) if stored else (True, State())
+            is_complete, state = _decoded(stored[1]) if stored else (True, WormAttributes())
             worm, complete = _outlined(name, roi, field, state), complete and is_complete
         own = _OWN_NAME.fullmatch(name)
         worms.append(replace(worm, number=int(own[1])) if own else replace(worm, note=name))
@@ -64,9 +64,9 @@ def read_rois(path: Path, field: Field, worm_width: float | None = None) -> Outl
     return Outlines(worms, complete, tuple(notes))
 
 
-def _decoded(text: str) -> tuple[bool, State]:
+def _decoded(text: str) -> tuple[bool, WormAttributes]:
     """Whether all of the image's worms had an outline, and this one's state."""
-    return msgspec.json.decode(base64.b64decode(text), type=tuple[bool, State])
+    return msgspec.json.decode(base64.b64decode(text), type=tuple[bool, WormAttributes])
 
 
 def _unless_background(worm: Worm) -> Worm:
@@ -95,7 +95,7 @@ def _named_rois(path: Path) -> list[tuple[str, ImagejRoi]]:
     return [(roi.name or name, roi) for name, roi in rois]
 
 
-def _outlined(name: str, roi: ImagejRoi, field: Field, state: State) -> Worm:
+def _outlined(name: str, roi: ImagejRoi, field: Field, state: WormAttributes) -> Worm:
     mask = polygons.filled(rings_of_roi(roi), field.shape)
     if not mask.area:
         raise WormsightError(f"the ROI {name!r} covers no pixel of the image")

@@ -12,7 +12,7 @@ import numpy as np
 from roifile import ROI_TYPE, ImagejRoi
 
 from wormsight.exchange import polygons
-from wormsight.exchange.state import state_of
+from wormsight.exchange.attributes import attributes_of
 from wormsight.worm import Worm
 
 _MOVE_TO, _LINE_TO, _CLOSE = 0, 1, 4  # the steps of a composite ROI's path
@@ -48,7 +48,7 @@ def _roi(worm: Worm, name: str, complete: bool) -> ImagejRoi:
         roi.multi_coordinates = np.array(path, np.float32)
     roi.left, roi.top, roi.right, roi.bottom = mask.left, mask.top, mask.right, mask.bottom
     # In base 64, since ImageJ would take a backslash in a property for an escape.
-    state = base64.b64encode(msgspec.json.encode((complete, state_of(worm)))).decode()
+    state = base64.b64encode(msgspec.json.encode((complete, attributes_of(worm)))).decode()
     roi.props = f"wormsight: {state}\n"
     if not worm.included:
         roi.stroke_color = _RED

@@ -11,9 +11,9 @@ from wormsight.experiment.layout.layout import tidy
 from wormsight.experiment.layout.sheets import readings_of
 from wormsight.results.cells import image_name
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.hand_edits import mark_imported
 from wormsight.results.record import Record
-from wormsight.results.reports import retirement_notes, standing
-from wormsight.results.typed import mark_imported
+from wormsight.results.reports import existing_reports, outdated_notes
 from wormsight.wording import listed
 
 _NEEDED = ("image", "worm", "area_px", "included", "exclusion")
@@ -31,7 +31,7 @@ def import_verdicts(table: Path | str, out: Path | str | ResultsFolder) -> Outco
         by_image[image_name(row["image"])].append(row)
     content = table.read_bytes()
     with folder.writing():
-        names, reports = {tidy(name): name for name in folder.names()}, standing(folder.path)
+        names, reports = {tidy(name): name for name in folder.names()}, existing_reports(folder.path)
         for image, rows in by_image.items():
             if not (rows := [row for row in rows if row.get("note") or _is_typed(row)]):
                 continue
@@ -47,7 +47,7 @@ def import_verdicts(table: Path | str, out: Path | str | ResultsFolder) -> Outco
                 folder.save(record)
                 outcome.images += 1
         outcome.problems += folder.write_tables()
-        outcome.notes += retirement_notes(folder.path, reports)
+        outcome.notes += outdated_notes(folder.path, reports)
         if not outcome.problems:
             mark_imported(folder.path, content)
     outcome.notes.append("Only `included` and `note` are read. A worm whose row was deleted stays as it is.")

@@ -60,10 +60,11 @@ def _longest_skeleton_path(pixels: np.ndarray, depth: np.ndarray, radius: float)
     thickness = depth[tuple(points.T * shrink)]
     cost = 1 / (1 + thickness[a] + thickness[b])
     tree = csgraph.minimum_spanning_tree(coo_array((cost, (a, b)), shape=(len(points),) * 2))
-    pieces = csgraph.connected_components(tree, directed=False)[1]
+    tree = tree + tree.T  # once, and not in each search
+    pieces = csgraph.connected_components(tree, connection="strong")[1]
     end = int(np.argmax(pieces == np.bincount(pieces).argmax()))
     for _ in range(2):
-        order, parents = csgraph.breadth_first_order(tree, end, directed=False)
+        order, parents = csgraph.breadth_first_order(tree, end)
         end = order[-1]
     path = [end]
     while parents[path[-1]] >= 0:
@@ -73,7 +74,8 @@ def _longest_skeleton_path(pixels: np.ndarray, depth: np.ndarray, radius: float)
 
 def _distance_to_edge(values: np.ndarray) -> np.ndarray:
     """For each column of samples that run outwards, where they first fall through one half."""
-    values = np.vstack([np.maximum(values[:1], 0.51), values[1:], np.zeros_like(values[:1])])
+    values = np.concatenate([values, np.zeros_like(values[:1])])
+    np.maximum(values[0], 0.51, out=values[0])
     outside, columns = np.argmax(values < 0.5, axis=0), np.arange(values.shape[1])
     before, after = values[outside - 1, columns], values[outside, columns]
     return (outside - 1 + (before - 0.5) / (before - after)) * _STEP
@@ -82,7 +84,8 @@ def _distance_to_edge(values: np.ndarray) -> np.ndarray:
 def _centred(body: np.ndarray, radius: float, line: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each point moved to the middle of its cross-section, and that section's length."""
     offsets = np.arange(0, 2 * radius + 2, _STEP)
-    left, right = (_distance_to_edge(straighten(body, line, side * offsets)) for side in (-1, 1))
+    sections = straighten(body, line, np.concatenate([-offsets, offsets])).reshape(2, len(offsets), -1)
+    left, right = map(_distance_to_edge, sections)
     # Where the worm touches itself, a section runs on into the other stretch of body.
     limit = 1.5 * np.minimum(left, right) + 2
     left, right = np.minimum(left, limit), np.minimum(right, limit)

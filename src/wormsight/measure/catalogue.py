@@ -3,11 +3,11 @@
 A new measure is a file with a function from a `Setup` to its `Measure`s, named in `_FAMILIES`.
 """
 
-import hashlib
 from collections.abc import Mapping
 from functools import lru_cache
 
 from wormsight.errors import Option, WormsightError
+from wormsight.measure.assays import Assays
 from wormsight.measure.counts import count_measures
 from wormsight.measure.declaration import Measure, Setup
 from wormsight.measure.intensity import intensity_measures
@@ -36,7 +36,7 @@ def measures_of(setup: Setup) -> Mapping[str, Measure]:
 
 
 @lru_cache(64)
-def version_of(setup: Setup) -> str:
-    """It changes when any of these measures does, and when one is added."""
-    versions = [(measure.name, measure.version) for measure in measures_of(setup).values()]
-    return hashlib.sha256(repr([_SHARED_VERSION, *versions]).encode()).hexdigest()[:16]
+def version_of(assays: Assays) -> str:
+    """It changes when any measure of these assays does, and when one is added."""
+    measures = measures_of(Setup(("any channel",), calibrated=True, assays=assays))
+    return repr([_SHARED_VERSION, *((name, measure.version) for name, measure in measures.items())])

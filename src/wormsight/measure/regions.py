@@ -58,7 +58,7 @@ def _around(specimen: Specimen, region: Region) -> tuple[np.ndarray, np.ndarray]
     midline, (rows, columns) = np.asarray(specimen.worm.midline), specimen.around
     stations = np.rint(np.linspace(region.start, region.stop, 9) / 100 * (len(midline) - 1)).astype(int)
     x, y = midline[stations].T
-    nearest = np.argsort(np.hypot(rows[:, None] - y, columns[:, None] - x).min(axis=1), kind="stable")
+    nearest = np.argsort(((rows - y[:, None]) ** 2 + (columns - x[:, None]) ** 2).min(axis=0), kind="stable")
     nearest = nearest[: max(round(len(rows) * (region.stop - region.start) / 100), _FEWEST_SAMPLES)]
     return rows[nearest], columns[nearest]
 
@@ -90,5 +90,7 @@ def positions(specimen: Specimen) -> np.ndarray | None:
     rest = np.flatnonzero(np.isnan(along))  # beyond the tips, and on bulges
     for chunk in np.split(rest, range(_CHUNK, len(rest), _CHUNK)):
         y, x = np.divmod(at[chunk, None], mask.pixels.shape[1])
-        along[chunk] = np.hypot(x - midline[:, 0], y - midline[:, 1]).argmin(axis=1) / (len(midline) - 1)
+        along[chunk] = ((x - midline[:, 0]) ** 2 + (y - midline[:, 1]) ** 2).argmin(axis=1) / (
+            len(midline) - 1
+        )
     return along.clip(0, 1)

@@ -16,15 +16,15 @@ from wormsight.measure.assays import Assays
 from wormsight.progress import Progress, unwatched
 from wormsight.results.cluster import cluster_workers
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.job import Failed, Job, Method
+from wormsight.results.hand_edits import hand_edit_notes
+from wormsight.results.job import BatchSettings, Failed, Job
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
+from wormsight.results.models import remembered_model, store_model
+from wormsight.results.moved_images import follow_renames
 from wormsight.results.plan import Plan, make_plan
-from wormsight.results.remembered import RunOptions, remembered_model
-from wormsight.results.renaming import follow_renames
-from wormsight.results.reports import retirement_notes, standing
-from wormsight.results.shelf import shelve
+from wormsight.results.remembered import RunOptions
+from wormsight.results.reports import existing_reports, outdated_notes
 from wormsight.results.summary import Summary
-from wormsight.results.typed import typing_notes
 from wormsight.results.validation import check_on_a_sample, check_request
 from wormsight.results.workers import Workers, local_workers
 from wormsight.segment.model import Model
@@ -75,20 +75,20 @@ def segment(
     model = model or remembered_model(out_path)
     loaded = ModelFile.read(Path(model or SHIPPED_MODEL)) if isinstance(model, Path | str | None) else model
     file = loaded if isinstance(loaded, ModelFile) else loaded.file
-    method = Method(version("wormsight"), file.digest, settings, profile_bins, assays or last.assays)
+    batch = BatchSettings(version("wormsight"), file.digest, settings, profile_bins, assays or last.assays)
     found = (
         inputs if isinstance(inputs, Discovery) else find_images(inputs, out_path, options or last.options)
     )
     if not found.sources:
         raise WormsightError(Message.joined("\n", found.problems) or "No images were found.")
     check_request(found.sources, settings, profile_bins, workers)
-    check_on_a_sample(found.sources, method.assays, settings.limits)
+    check_on_a_sample(found.sources, batch.assays, settings.limits)
     try:
         folder = out if isinstance(out, ResultsFolder) else ResultsFolder.create(out)
         with folder.writing():
             if model is not None:
-                shelve(folder.path, file)
-            plan, reports = make_plan(folder, found.sources, method), standing(folder.path)
+                store_model(folder.path, file)
+            plan, reports = make_plan(folder, found.sources, batch), existing_reports(folder.path)
             run = Run(
                 folder, kept=plan.up_to_date, notes=plan.notes, problems=[*found.problems, *plan.problems]
             )
@@ -99,7 +99,7 @@ def segment(
             ):
                 _carry_out(
                     plan,
-                    method,
+                    batch,
                     found.options or last.options,
                     pool,
                     run,
@@ -107,7 +107,7 @@ def segment(
                     cancel or threading.Event(),
                 )
             run.notes += folder.blank_notes()
-            run.notes += retirement_notes(folder.path, reports) + typing_notes(folder.path)
+            run.notes += outdated_notes(folder.path, reports) + hand_edit_notes(folder.path)
     except OSError as error:
         if error.errno not in (errno.ENOSPC, errno.EDQUOT):
             raise
@@ -125,7 +125,7 @@ def find_images(inputs: Paths, out: Path, options: ReadOptions) -> Discovery:
 
 def _carry_out(
     plan: Plan,
-    method: Method,
+    batch: BatchSettings,
     options: ReadOptions,
     pool: Workers,
     run: Run,
@@ -139,7 +139,7 @@ def _carry_out(
         waiting = {name: status for name, status in expected.items() if not folder.record_path(name).exists()}
         folder.set_manifest(
             Manifest(
-                FORMAT_VERSION, **vars(method), options=options, waiting=waiting, notices=dict(plan.notices)
+                FORMAT_VERSION, **vars(batch), options=options, waiting=waiting, notices=dict(plan.notices)
             )
         )
 
@@ -157,7 +157,7 @@ def _carry_out(
             # The summary first: if an edit comes between the two, the outcome is dropped and not the edit.
             summary = folder.summary(source.name)
             in_hand[source.name] = stamp, summary
-            yield Job(source, method, folder.read(source.name) if summary else None)
+            yield Job(source, batch, folder.read(source.name) if summary else None)
 
     total = plan.up_to_date + len(plan.todo)
     progress(plan.up_to_date, total)

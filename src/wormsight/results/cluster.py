@@ -91,12 +91,12 @@ def _cluster_failed(error: BaseException) -> WormsightError:
 
 
 def _work(job: Job, file: ModelFile) -> Done | Failed:
-    if version("wormsight") != job.method.software:
-        raise WormsightError(f"a worker has wormsight {version('wormsight')}, not {job.method.software}")
+    if version("wormsight") != job.batch.software:
+        raise WormsightError(f"a worker has wormsight {version('wormsight')}, not {job.batch.software}")
     with _loading:
-        if job.method.model not in _loaded:
+        if job.batch.model not in _loaded:
             _loaded.clear()
-            _loaded[job.method.model] = model_of(file, threads=1)
-        model = _loaded[job.method.model]
+            _loaded[job.batch.model] = model_of(file, threads=1)
+        model = _loaded[job.batch.model]
     field = read(job)
     return field if isinstance(field, Failed) else process(job, field, model)

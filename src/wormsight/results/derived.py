@@ -11,7 +11,6 @@ import numpy as np
 
 from wormsight.images.field import Field
 from wormsight.measure.assays import Assays
-from wormsight.measure.catalogue import version_of
 from wormsight.measure.declaration import Setup
 from wormsight.measure.field import measure_field, profile_columns, worm_columns
 from wormsight.measure.spots import spot_columns
@@ -20,7 +19,7 @@ from wormsight.results.overlay import SpotMarks, overlay_jpeg
 from wormsight.results.record import Record
 
 
-class Heading(msgspec.Struct, kw_only=True):
+class RowsInfo(msgspec.Struct, kw_only=True):
     """The part of an image's stored rows that is quick to decode."""
 
     revision: str = ""  # of the record that was measured
@@ -28,7 +27,6 @@ class Heading(msgspec.Struct, kw_only=True):
     pixel_size: float | None
     acquisition: dict[str, dict[str, float]] = {}
     exposures: dict[str, float] = {}  # where release 0.1.0 kept them
-    version: str = ""  # of the measures
     parts: tuple[str, ...]
     profile_bins: int
     assays: Assays = Assays()
@@ -43,13 +41,8 @@ class Heading(msgspec.Struct, kw_only=True):
     def setup(self) -> Setup:
         return Setup(self.channels, self.pixel_size is not None, self.parts, self.assays)
 
-    @property
-    def is_current(self) -> bool:
-        """Whether this release would measure the same values."""
-        return self.version == version_of(self.setup)
 
-
-class Rows(Heading, kw_only=True):
+class Rows(RowsInfo, kw_only=True):
     columns: dict[str, list[str]]  # by table
     text: dict[str, str]  # CSV by table, so that a table of 100,000 worms is mostly copied together
 
@@ -72,7 +65,6 @@ def derive(record: Record, field: Field, profile_bins: int, assays: Assays = Ass
         channels=tuple(field.channels),
         pixel_size=field.pixel_size and float(field.pixel_size),
         acquisition=field.acquisition,
-        version=version_of(measured.setup),
         parts=measured.setup.parts,
         profile_bins=profile_bins,
         assays=assays,
@@ -98,13 +90,13 @@ def table_columns(setup: Setup) -> dict[str, list[str]]:
     return columns | ({"spots": spot_columns(setup)} if setup.assays.spots else {})
 
 
-def common_setup(headings: Sequence[Heading]) -> Setup:
+def common_setup(infos: Sequence[RowsInfo]) -> Setup:
     """With the measures of all these images."""
     return Setup(
-        union(heading.channels for heading in headings),
-        any(heading.pixel_size is not None for heading in headings),
-        union(heading.parts for heading in headings),
-        headings[0].assays if headings else Assays(),
+        union(info.channels for info in infos),
+        any(info.pixel_size is not None for info in infos),
+        union(info.parts for info in infos),
+        infos[0].assays if infos else Assays(),
     )
 
 

@@ -3,6 +3,7 @@
 import base64
 import os
 import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,20 +18,30 @@ from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 from wormsight.worm import Worm
 
+_NO_PATH, _NO_ARRAY = Path(), np.empty((0, 0))
 
-class Head(msgspec.Struct):
+
+class StoredSummary(msgspec.Struct):
     """The part of a record's file that is quick to decode."""
 
     summary: Summary
 
 
-class Stored(Head):
+class Stored(StoredSummary):
     record: Record
     names_who_set_heads: bool = False
 
     def __post_init__(self) -> None:
         if not self.names_who_set_heads:
             self.record, self.names_who_set_heads = _with_head_sources(self.record), True
+
+
+class _Worms(msgspec.Struct):
+    worms: tuple[Worm, ...]
+
+
+class _StoredWorms(StoredSummary):
+    record: _Worms
 
 
 def _with_head_sources(record: Record) -> Record:
@@ -48,15 +59,22 @@ def _with_head_sources(record: Record) -> Record:
 def encode(stored: Stored, folder: Path) -> bytes:
     content = msgspec.json.encode(stored, enc_hook=partial(_to_plain, folder), order="deterministic")
     # What cannot be read back, such as a NaN, must not replace what can. Arrays and paths always can.
-    msgspec.json.decode(
-        content, type=Stored, dec_hook=lambda kind, _: Path() if kind is Path else np.empty(0)
-    )
+    msgspec.json.decode(content, type=Stored, dec_hook=_to_empty)
     return content
 
 
 def read[T](path: Path, kind: type[T], folder: Path) -> T:
+    return _decode(path, kind, partial(_from_plain, folder))
+
+
+def read_without_shapes(path: Path) -> tuple[Summary, tuple[Worm, ...]]:
+    stored = _decode(path, _StoredWorms, _to_empty)
+    return stored.summary, stored.record.worms
+
+
+def _decode[T](path: Path, kind: type[T], hook: Callable[[type, Any], Any]) -> T:
     try:
-        return msgspec.json.decode(path.read_bytes(), type=kind, dec_hook=partial(_from_plain, folder))
+        return msgspec.json.decode(path.read_bytes(), type=kind, dec_hook=hook)
     except (msgspec.DecodeError, zlib.error) as error:
         raise WormsightError(f"{path}: this file is damaged ({error}). Restore it, or delete it.") from error
 
@@ -94,6 +112,10 @@ def _to_plain(folder: Path, value: Any) -> Any:
         relative = Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path
         return {"relative": relative.as_posix(), "absolute": path.as_posix()}
     raise NotImplementedError(type(value))
+
+
+def _to_empty(kind: type, value: Any) -> Any:
+    return _NO_PATH if kind is Path else _NO_ARRAY
 
 
 def _from_plain(folder: Path, kind: type, value: Any) -> Any:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import FileInUse, blaming_other_programs, write_atomically
+from wormsight.atomic import FileInUse, blaming_other_programs
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
@@ -18,10 +18,11 @@ from wormsight.images.survey.places import completed
 from wormsight.measure.assays import Assays
 from wormsight.measure.catalogue import measures_of, version_of
 from wormsight.measure.declaration import Measure
-from wormsight.results import encoding, reports, tables, typed
-from wormsight.results.derived import Derived, Heading, Rows, derive
+from wormsight.results import encoding, hand_edits, reports, tables
+from wormsight.results.derived import Derived, Rows, RowsInfo, derive
 from wormsight.results.manifest import FORMAT_VERSION, Manifest, Notice
 from wormsight.results.naming import flat_name, picture_path
+from wormsight.results.provenance import Provenance, fingerprint
 from wormsight.results.record import Record, checksums_of
 from wormsight.results.store import RecordStore
 from wormsight.results.summary import Summary
@@ -36,6 +37,7 @@ class ResultsFolder(RecordStore):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self._table_mutex = threading.Lock()  # apart, so that saving an edit never waits for the tables
+        self._provenance = Provenance(self.path)
 
     @classmethod
     def open(cls, path: Path | str | ResultsFolder) -> ResultsFolder:
@@ -103,12 +105,12 @@ class ResultsFolder(RecordStore):
 
     def measured(self, name: str, field: Field | None = None) -> Rows:
         summary = self.summary(name)
-        rows = summary and self._rows(summary, Rows)
-        return rows if rows and rows.is_current else self.refresh(name, field)
+        rows = summary and self._is_current(self._rows_path(name), summary) and self._rows(summary, Rows)
+        return rows or self.refresh(name, field)
 
     def remove(self, name: str) -> None:
         """Forget an image. Its own files are not touched."""
-        with self._changing():
+        with self.writing(), self._mutex:
             summaries, self._summaries = self._summaries, None
             for path in (
                 self._index_path,
@@ -118,6 +120,7 @@ class ResultsFolder(RecordStore):
             ):
                 with blaming_other_programs(path):
                     path.unlink(missing_ok=True)
+                self._provenance.forget(path)
             if summaries is not None:
                 summaries.pop(self.record_path(name).name, None)
             self._summaries = summaries
@@ -129,6 +132,7 @@ class ResultsFolder(RecordStore):
                 ".*.partial",
                 "records/.*.partial",
                 "measurements/.*.partial",
+                ".provenance/.*.partial",
                 "overlays/**/.*.partial",
             ):
                 for path in self.path.glob(pattern):
@@ -136,9 +140,8 @@ class ResultsFolder(RecordStore):
 
     def is_derived(self, summary: Summary) -> bool:
         """Whether the stored measurements and overlay show this revision, by today's measures."""
-        heading = self._rows(summary, Heading)
-        is_drawn = self.overlay_path(summary.name).exists() and not self._undrawn_path(summary.name).exists()
-        return heading is not None and heading.is_current and is_drawn
+        paths = self._rows_path(summary.name), self.overlay_path(summary.name)
+        return all(self._is_current(path, summary) for path in paths)
 
     def places(self) -> dict[str, Place]:
         """Where each image lies in the experiment, also those that are still waiting."""
@@ -163,15 +166,15 @@ class ResultsFolder(RecordStore):
         if self.manifest.assays != Assays():
             left_out = self.left_out()
             for summary in self.index().values():
-                if summary.name not in left_out and (heading := self._rows(summary, Heading)):
-                    blanks.update(heading.blanks)
+                if summary.name not in left_out and (info := self._rows(summary, RowsInfo)):
+                    blanks.update(info.blanks)
         return [f"Blank cells for {counted(n, 'included worm')}: {cause}." for cause, n in blanks.items()]
 
     def tables_are_current(self) -> bool:
         """False after any change to a record or to a table's file, and after a run that was killed."""
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            return self._seal_path.read_bytes() == self._seal()
-        return False
+        inputs = self._table_inputs(self.manifest, self.index())
+        names = *tables.FILES, tables.SETUP, *[tables.SPOTS] * tables.has_spots(self.path)
+        return all(self._provenance.is_current(self.path / name, inputs) for name in names)
 
     def write_tables(self, measure: bool = True) -> list[str]:
         """Write worms.csv, profiles.csv and images.csv from the stored measurements.
@@ -180,36 +183,40 @@ class ResultsFolder(RecordStore):
         A report that was made from other tables moves into outdated/.
         """
         with self.writing(), self._table_mutex:
+            self._adopt_first_notes()
             problems = self.damage() + (self._measure_the_rest() if measure else [])
-            changes, manifest = self._changes, self.manifest
-            images = {name: tables.Image(name, None, None, why) for name, why in manifest.waiting.items()}
-            for name, summary in self.index().items():
+            manifest, index = self.manifest, self.index()
+            images = {
+                name: tables.ImageEntry(name, None, None, why) for name, why in manifest.waiting.items()
+            }
+            for name, summary in index.items():
                 notice = _notice(summary, manifest.notices)
-                heading = self._rows(summary, Heading) if notice.in_tables else None
-                status = _NOT_MEASURED if notice.in_tables and heading is None else notice.text
-                if heading and not heading.is_current:  # its image is out of reach
+                info = self._rows(summary, RowsInfo) if notice.in_tables else None
+                status = _NOT_MEASURED if notice.in_tables and info is None else notice.text
+                if info and not self._is_current(self._rows_path(name), summary):  # its image is away
                     status = _MEASURED_EARLIER
-                images[name] = tables.Image(name, summary, heading, status)
+                images[name] = tables.ImageEntry(name, summary, info, status)
             listed = [images[name] for name in sorted(images)]
+            is_whole = {_NOT_MEASURED, _MEASURED_EARLIER}.isdisjoint(image.status for image in listed)
             # A spots.csv is ours only if spots are counted, or were.
-            has_spots = tables.has_spots(self.path) or manifest.assays.spots
-            with typed.replacing(self.path, [*tables.FILES, *[tables.SPOTS] * bool(has_spots)]):
+            has_spots = bool(tables.has_spots(self.path) or manifest.assays.spots)
+            with hand_edits.replacing(
+                self.path,
+                [*tables.FILES, tables.SETUP, *[tables.SPOTS] * has_spots],
+                self._table_inputs(manifest, index) if is_whole else "",
+            ):
                 tables.write_tables(
                     self.path, listed, self.places(), lambda summary: self._rows(summary, Rows)
                 )
-            reports.retire_overtaken(self.path, manifest.profile_bins)
-            with self._mutex:
-                if changes == self._changes and not {_NOT_MEASURED, _MEASURED_EARLIER} & {
-                    i.status for i in listed
-                }:
-                    write_atomically(self._seal_path, self._seal())
+                reports.move_outdated(self.path, manifest.profile_bins)
         return problems
 
     def begin_report(self, report: reports.Report) -> None:
-        """Call it before reading the tables, so that any later change to them retires the report."""
+        """Call it before reading the tables, so that any later change to them outdates the report."""
         if not self.tables_are_current():
             self.write_tables()
-        reports.note_basis(self.path, report, self.manifest.profile_bins)
+        inputs = reports.report_inputs(self.path, self.manifest.profile_bins)
+        self._provenance.note(self.path / report.page, inputs)
 
     def _with_model_worms(self, record: Record) -> Record:
         """Any change to a model's worms is an edit, whether or not the caller kept the originals."""
@@ -228,28 +235,43 @@ class ResultsFolder(RecordStore):
             if _notice(summary, self.manifest.notices).in_tables and not self.is_derived(summary):
                 try:
                     self.refresh(name)
-                    if self._undrawn_path(name).exists():
+                    if self.summary(name) == summary and not self.is_derived(summary):
                         raise FileInUse.of(self.overlay_path(name))
                 except WormsightError as error:
                     problems.append(error.message)
         return problems
 
-    def _seal(self) -> bytes:
-        files = [
-            (self.path / name).stat()
-            for name in (*tables.FILES, *[tables.SPOTS] * tables.has_spots(self.path))
-        ]
-        records, version = sum(self._record_sizes().values()), version_of(tables.setup_of(self.path))
-        return msgspec.json.encode([records, version, *((file.st_size, file.st_mtime_ns) for file in files)])
+    def _is_current(self, path: Path, summary: Summary) -> bool:
+        return self._provenance.is_current(path, self._image_inputs(summary))
+
+    def _image_inputs(self, summary: Summary) -> str:
+        manifest = self.manifest
+        return fingerprint(
+            summary.revision, manifest.profile_bins, manifest.assays, version_of(manifest.assays)
+        )
+
+    def _table_inputs(self, manifest: Manifest, index: dict[str, Summary]) -> str:
+        return fingerprint(
+            manifest, version_of(manifest.assays), [(s.revision, s.damaged) for s in index.values()]
+        )
+
+    def _adopt_first_notes(self) -> None:
+        """Release 0.1.0 noted its tables' sizes, and which reports were its own, in files of other forms."""
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            _, *states = msgspec.json.decode((old := self.path / ".tables-current").read_bytes())
+            for name, (size, _) in zip(tables.FILES, states, strict=False):
+                self._provenance.note(self.path / name, "", size)
+            old.unlink()
+        for report in reports.REPORTS:
+            if (old := self.path / f".{report.command}-basis").exists():
+                self._provenance.note(self.path / report.page, "an earlier release's tables")
+                old.unlink()
 
     def _rows_path(self, name: str) -> Path:
         return self.path / "measurements" / f"{flat_name(name)}.json"
 
-    def _undrawn_path(self, name: str) -> Path:
-        """It exists while the overlay is out of date, because a viewer had it open."""
-        return self._rows_path(name).with_suffix(".undrawn")
-
-    def _rows[H: Heading](self, summary: Summary, kind: type[H]) -> H | None:
+    def _rows[H: RowsInfo](self, summary: Summary, kind: type[H]) -> H | None:
+        """Those of this revision and these options, although an earlier version may have measured them."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
             rows = msgspec.json.decode(self._rows_path(summary.name).read_bytes(), type=kind)
             asked = self.manifest
@@ -263,15 +285,12 @@ class ResultsFolder(RecordStore):
 
     def _write_derived(self, summary: Summary, derived: Derived) -> None:
         rows = msgspec.json.encode(msgspec.structs.replace(derived.rows, revision=summary.revision))
-        with self._changing():
+        with self.writing(), self._mutex:
             if self.summary(summary.name) == summary:
-                # The rows come last, and so vouch for the overlay.
-                try:
-                    write_atomically(self.overlay_path(summary.name), derived.overlay)
-                    self._undrawn_path(summary.name).unlink(missing_ok=True)
-                except FileInUse:
-                    write_atomically(self._undrawn_path(summary.name), b"")
-                write_atomically(self._rows_path(summary.name), rows)
+                inputs = self._image_inputs(summary)
+                with suppress(FileInUse):  # a viewer has it open, so it stays out of date
+                    self._provenance.write(self.overlay_path(summary.name), derived.overlay, inputs)
+                self._provenance.write(self._rows_path(summary.name), rows, inputs)
 
 
 def _notice(summary: Summary, notices: dict[str, Notice]) -> Notice:

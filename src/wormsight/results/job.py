@@ -15,7 +15,7 @@ from wormsight.segment.settings import SegmentSettings
 
 
 @dataclass(frozen=True)
-class Method:
+class BatchSettings:
     """All that decides an image's results, apart from its pixels."""
 
     software: str
@@ -24,7 +24,7 @@ class Method:
     profile_bins: int
     assays: Assays = Assays()
 
-    def made(self, record: Record) -> bool:
+    def would_repeat(self, record: Record) -> bool:
         """Whether it would outline the same worms again. Limits only set flags."""
         settings = replace(record.settings, limits=self.settings.limits)
         return (record.software, record.model, settings) == (self.software, self.model, self.settings)
@@ -33,7 +33,7 @@ class Method:
 @dataclass(frozen=True)
 class Job:
     source: FieldSource
-    method: Method
+    batch: BatchSettings
     earlier: Record | None = None
 
 
@@ -69,7 +69,7 @@ def process(job: Job, field: Field, model: Model) -> Done | Failed:
 
 
 def _process(job: Job, field: Field, model: Model) -> Done | Failed:
-    earlier, method, checksums = job.earlier, job.method, checksums_of(field)
+    earlier, batch, checksums = job.earlier, job.batch, checksums_of(field)
     if earlier and earlier.protected and not earlier.lies_on(checksums):
         return Failed(
             f"{job.source.path}: this image has changed since a person reviewed or edited its"
@@ -77,23 +77,25 @@ def _process(job: Job, field: Field, model: Model) -> Done | Failed:
             " one another name.",
             "image changed after review",
         )
-    kept = earlier and (earlier.protected or (method.made(earlier) and _same_pixels(earlier, job, checksums)))
+    kept = earlier and (
+        earlier.protected or (batch.would_repeat(earlier) and _same_pixels(earlier, job, checksums))
+    )
     if earlier and kept:
-        settings = replace(earlier.settings, limits=method.settings.limits)
+        settings = replace(earlier.settings, limits=batch.settings.limits)
         record = replace(earlier, source=job.source, settings=settings)
-        record = _with_marked_heads(record, field, method.settings.head_marker)
+        record = _with_marked_heads(record, field, batch.settings.head_marker)
     else:
         record = Record(
             job.source,
             field.shape,
-            tuple(find_worms(field, model, method.settings)),
-            model=method.model,
-            settings=method.settings,
-            software=method.software,
+            tuple(find_worms(field, model, batch.settings)),
+            model=batch.model,
+            settings=batch.settings,
+            software=batch.software,
         )
     record = record.on(field, checksums)
     record = record.flagged() if kept else record
-    return Done(record, derive(record, field, method.profile_bins, method.assays), segmented=not kept)
+    return Done(record, derive(record, field, batch.profile_bins, batch.assays), segmented=not kept)
 
 
 def _with_marked_heads(record: Record, field: Field, marker: str | None) -> Record:

@@ -1,7 +1,6 @@
 """What a run has to do, given the images that it was handed and the records that are already there."""
 
 import filecmp
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,8 +9,9 @@ from wormsight.errors import Message, Option
 from wormsight.images.field import FieldSource
 from wormsight.results.encoding import real_path
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.job import Method
+from wormsight.results.job import BatchSettings
 from wormsight.results.manifest import Notice
+from wormsight.results.provenance import fingerprint
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
 
@@ -27,8 +27,8 @@ class Plan:
     problems: list[str] = field(default_factory=list)
 
 
-def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Method) -> Plan:
-    """The folder's other images are brought along, so that one table never mixes two methods."""
+def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], batch: BatchSettings) -> Plan:
+    """The folder's other images are brought along, so that one table never mixes two models or settings."""
     plan, index, sources = Plan(), folder.index(), {}
     given = [_with_real_paths(source) for source in given]
     files = {path for source in given for path in source.paths}
@@ -44,7 +44,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
     for source in given:
         known = index.get(source.name)
         earlier = (
-            folder.read(source.name).source if known and known.stamp != stamp_of(source, method) else None
+            folder.read(source.name).source if known and known.stamp != stamp_of(source, batch) else None
         )
         if cause := _name_clash(source, earlier, files):
             plan.problems.append(Message(f"{source.path}: ", cause))
@@ -56,9 +56,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
         shown = {*record.source.paths, *filter(None, [original])}
         if not all(path.exists() for path in record.source.paths):
             plan.lost.append(name)
-            plan.notices[index[name].revision] = Notice(
-                "image not found", _outlives_its_image(record, method)
-            )
+            plan.notices[index[name].revision] = Notice("image not found", _outlives_its_image(record, batch))
         elif shown & files and not record.protected:
             plan.replaced.append(name)
         else:
@@ -66,7 +64,7 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
                 _for_its_twins(record.source, shown, sources, index, plan) if shown & files else record.source
             )
     for name, source in sorted(sources.items()):
-        stamp, known = stamp_of(source, method), index.get(name)
+        stamp, known = stamp_of(source, batch), index.get(name)
         if known and known.stamp == stamp and folder.is_derived(known):
             plan.up_to_date += 1
             continue
@@ -76,14 +74,14 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], method: Metho
     return plan
 
 
-def stamp_of(source: FieldSource, method: Method) -> str:
+def stamp_of(source: FieldSource, batch: BatchSettings) -> str:
     """If it is the same as last time, so are the results. If not, the pixels decide."""
     try:
         files = [channel.path.stat() for channel in source.channels]
     except OSError:
         return "unreadable"
     states = [(file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
-    return hashlib.sha256(repr((source, states, method)).encode()).hexdigest()[:16]
+    return fingerprint(source, states, batch)
 
 
 def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
@@ -97,10 +95,10 @@ def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Pat
     )  # fmt: skip
 
 
-def _outlives_its_image(record: Record, method: Method) -> bool:
+def _outlives_its_image(record: Record, batch: BatchSettings) -> bool:
     """With its whole input folder gone, an image is on another disk rather than thrown away."""
     input_folders = record.source.path.parents[: record.source.name.count("/") + 1]
-    is_current = method.made(record) and record.settings == method.settings
+    is_current = batch.would_repeat(record) and record.settings == batch.settings
     return record.protected or (is_current and not any(folder.is_dir() for folder in input_folders))
 
 

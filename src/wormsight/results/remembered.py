@@ -14,7 +14,6 @@ from wormsight.measure.assays import Assays
 from wormsight.measure.profile import DEFAULT_BINS
 from wormsight.results import encoding
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.manifest import Manifest
 from wormsight.segment.settings import SegmentSettings
 
 
@@ -35,12 +34,6 @@ class RunOptions:
         folder = ResultsFolder.open(path)
         stored = {field.name: getattr(folder.manifest, field.name) for field in fields(cls)}
         return replace(cls(**stored), options=stored["options"] or _of_the_first_release(folder))
-
-
-def remembered_model(path: Path) -> Path | None:
-    """The folder's copy of the model of its last run. It has none of a shipped model."""
-    digest = Manifest.read(path).model if (path / RESULTS_MARKER).is_file() else None
-    return next((copy for copy in path.glob("models/*.model") if copy.stem == digest), None)
 
 
 def merged[T](remembered: T, new: T, given: Collection[str]) -> tuple[T, list[Option]]:

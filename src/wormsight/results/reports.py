@@ -1,15 +1,15 @@
 """A report whose worms have changed is moved aside, so that nobody takes its numbers for current."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from wormsight.atomic import write_atomically
 from wormsight.errors import WormsightError
+from wormsight.results.provenance import Provenance, digest_of, fingerprint
 from wormsight.wording import listed
 
 OUTDATED = "outdated"
+LAYOUT_FILE = "painted-layout.csv"  # the app's
 LIST_OF_FIGURES = ".written"  # a folder of figures may hold the user's own too
 
 
@@ -18,9 +18,6 @@ class Report(NamedTuple):
     page: str
     figures: str
     tables: tuple[str, ...]
-
-    def basis_path(self, folder: Path) -> Path:
-        return folder / f".{self.command}-basis"
 
 
 ANALYSIS = Report(
@@ -41,22 +38,25 @@ LIPIDS = Report(
 REPORTS = ANALYSIS, LIPIDS
 
 
-def note_basis(folder: Path, report: Report, profile_bins: int) -> None:
-    """Tie a report that is about to be made to the folder's tables as they are now."""
-    write_atomically(report.basis_path(folder), _basis(folder, profile_bins))
+def report_inputs(folder: Path, profile_bins: int) -> str:
+    """The tables' content decides, since a rerun may store the same worms anew.
+
+    The profiles, a far larger table, follow from the worms and the number of bins.
+    """
+    paths = [folder / name for name in ("worms.csv", "images.csv", LAYOUT_FILE)]
+    return fingerprint(profile_bins, *(path.is_file() and digest_of(path) for path in paths))
 
 
-def retire_overtaken(folder: Path, profile_bins: int) -> None:
-    """The tables' content decides, since a rerun may store the same worms anew."""
+def move_outdated(folder: Path, profile_bins: int) -> None:
     for report in REPORTS:
         is_there = any((folder / name).exists() for name in (report.page, *report.tables))
-        with suppress(FileNotFoundError):
-            if is_there and report.basis_path(folder).read_bytes() != _basis(folder, profile_bins):
-                retire(folder, report)
+        made_from = Provenance(folder).inputs_of(folder / report.page)
+        if is_there and made_from and made_from != report_inputs(folder, profile_bins):
+            _move_aside(folder, report)
 
 
-def retire(folder: Path, report: Report) -> None:
-    """Its files take the place of those that were retired before."""
+def _move_aside(folder: Path, report: Report) -> None:
+    """Its files take the place of those that were moved before."""
     if (folder / report.page).exists():  # or else this finishes a move that was cut short
         for figure in figure_files(folder / OUTDATED / report.figures):
             figure.unlink(missing_ok=True)
@@ -76,27 +76,17 @@ def figure_files(figures: Path) -> list[Path]:
     return []
 
 
-def standing(folder: Path) -> list[Report]:
-    return [report for report in REPORTS if (folder / report.page).exists()]
+def existing_reports(folder: Path) -> set[Report]:
+    return {report for report in REPORTS if (folder / report.page).exists()}
 
 
-def retirement_notes(folder: Path, stood: list[Report]) -> list[str]:
-    """A sentence on each of the reports that has gone since `standing` gave them."""
+def outdated_notes(folder: Path, before: set[Report]) -> list[str]:
+    """A sentence on each of the reports that has gone since `existing_reports` gave them."""
     return [
         f"The results have changed, so {report.page} has moved into {listed([OUTDATED])} with its tables and"
         f" figures. `{report.command}` makes it again."
-        for report in stood
-        if report not in standing(folder)
+        for report in sorted(before - existing_reports(folder))
     ]
-
-
-def _basis(folder: Path, profile_bins: int) -> bytes:
-    """The profiles, a far larger table, follow from the worms and the number of bins."""
-    parts = [str(profile_bins)]
-    for name in ("worms.csv", "images.csv"):
-        with (folder / name).open("rb") as file:
-            parts.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return " ".join(parts).encode()
 
 
 def _move(path: Path, place: Path) -> None:

@@ -17,11 +17,9 @@ from wormsight.results.manifest import Manifest
 from wormsight.results.naming import flat_name
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
-from wormsight.results.typed import note_sizes
+from wormsight.worm import Worm
 
 _NO_LOCKS = {errno.ENOLCK, errno.ENOSYS, errno.ENOTSUP, errno.EOPNOTSUPP, errno.EINVAL}
-_FIRST_TABLES = ("worms.csv", "profiles.csv", "images.csv")
-_FirstSeal = tuple[int, tuple[int, int], tuple[int, int], tuple[int, int]]
 
 
 class FolderInUse(WormsightError):
@@ -35,8 +33,6 @@ class RecordStore:
         self.path = path.resolve()
         self._index_path = self.path / "index.json"
         self._mutex = threading.RLock()
-        self._seal_path = self.path / ".tables-current"
-        self._changes = 0
         self._writers = 0
         # Remembered only under the writer's lock, when nobody else can change them.
         self._summaries: dict[str, Summary] | None = None  # by file name
@@ -63,9 +59,9 @@ class RecordStore:
         return self._manifest or Manifest.read(self.path)
 
     def set_manifest(self, manifest: Manifest) -> None:
-        with self._changing():
+        with self.writing(), self._mutex:
             manifest.write(self.path)
-            self._manifest = manifest
+            self._manifest = Manifest.read(self.path)  # as later runs will see it: 7 becomes 7.0
 
     def index(self) -> dict[str, Summary]:
         """A summary of every record, by name and in the order of the tables."""
@@ -80,12 +76,16 @@ class RecordStore:
 
     def summary(self, name: str) -> Summary | None:
         try:
-            return encoding.read(self.record_path(name), encoding.Head, self.path).summary
+            return encoding.read(self.record_path(name), encoding.StoredSummary, self.path).summary
         except FileNotFoundError:
             return None
 
     def read(self, name: str) -> Record:
         return self._read(name).record
+
+    def read_without_shapes(self, name: str) -> tuple[Summary, tuple[Worm, ...]]:
+        """Ten times as fast as `read`. The worms' masks, midlines and widths are empty."""
+        return encoding.read_without_shapes(self.record_path(name))
 
     def damage(self) -> list[str]:
         """A "path: cause" for each record that cannot be read."""
@@ -115,7 +115,7 @@ class RecordStore:
     def _write(self, record: Record, stamp: str = "") -> Summary:
         summary, path = Summary.of(record, stamp), self.record_path(record.source.name)
         content = encoding.encode(encoding.Stored(summary, record, names_who_set_heads=True), self.path)
-        with self._changing():
+        with self.writing(), self._mutex:
             # The index is a cache, which exists only while it is true.
             self._index_path.unlink(missing_ok=True)
             summaries, self._summaries = self._summaries, None  # an interruption leaves them unknown
@@ -124,14 +124,6 @@ class RecordStore:
                 summaries[path.name] = summary
             self._summaries = summaries
         return summary
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Around any change that outdates the tables."""
-        with self.writing(), self._mutex:
-            self._seal_path.unlink(missing_ok=True)
-            self._changes += 1
-            yield
 
     def _load_summaries(self) -> dict[str, Summary]:
         cached: dict[str, tuple[int, Summary]] = {}
@@ -147,7 +139,7 @@ class RecordStore:
     def _summary_in(self, file: str, known: Summary | None) -> Summary:
         path = self.path / "records" / file
         try:
-            return encoding.read(path, encoding.Head, self.path).summary
+            return encoding.read(path, encoding.StoredSummary, self.path).summary
         except WormsightError:
             if start := re.match(rb'{"summary":({.*?}),"record":', path.read_bytes()):
                 with suppress(msgspec.DecodeError):
@@ -185,9 +177,6 @@ class RecordStore:
                 " Keep the results on this computer's own disk. The images can stay where they are."
             ) from error
         self._manifest = Manifest.read(self.path)
-        with suppress(OSError, msgspec.DecodeError):  # the seal of release 0.1.0, before a change breaks it
-            _, *files = msgspec.json.decode(self._seal_path.read_bytes(), type=_FirstSeal)
-            note_sizes(self.path, dict(zip(_FIRST_TABLES, (size for size, _ in files), strict=True)))
 
     def _unlock(self) -> None:
         summaries, self._summaries, self._manifest = self._summaries, None, None

@@ -14,7 +14,7 @@ onnxruntime.disable_telemetry_events()
 if "CUDAExecutionProvider" in onnxruntime.get_available_providers():
     onnxruntime.preload_dlls()  # pip puts NVIDIA's libraries where the system does not look
 
-_TILE = 768
+_TILE = 1216  # the most pixels a side that the network is given at once
 _CONTEXT = 96  # pixels around a tile that the network sees and that are then cut off
 _PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
 _DIRECTML_LOCK = threading.Lock()  # it takes one thread at a time, even among different networks
@@ -72,7 +72,7 @@ class Network:
 
 
 def _tiles(size: int, multiple: int) -> list[slice]:
-    count = -(-size // _TILE)
+    count = max(-(-(size - 2 * _CONTEXT) // (_TILE - 2 * _CONTEXT)), 1)
     step = -(-size // (count * multiple)) * multiple
     return [slice(start, min(start + step, size)) for start in range(0, size, step)]
 

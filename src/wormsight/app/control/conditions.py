@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.editing.history import History
 from wormsight.errors import WormsightError
 from wormsight.experiment.groups import Group, groups_of
@@ -15,6 +14,7 @@ from wormsight.experiment.layout.matching import match_images
 from wormsight.experiment.layout.reading import read_layout
 from wormsight.images.place import Place
 from wormsight.images.survey.places import places_of
+from wormsight.results.reports import LAYOUT_FILE
 
 
 def guessed_entries(names: Sequence[str], places: Mapping[str, Place] | None = None) -> list[Entry]:

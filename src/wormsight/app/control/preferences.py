@@ -10,7 +10,7 @@ from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.images.options import ReadOptions
 from wormsight.results import encoding
 
-_FILE, LAYOUT_FILE = "app.json", "painted-layout.csv"
+_FILE = "app.json"
 
 
 class Preferences(msgspec.Struct, frozen=True):

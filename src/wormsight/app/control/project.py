@@ -19,8 +19,8 @@ from wormsight.images.survey.places import completed
 from wormsight.progress import Progress
 from wormsight.results.batch import Run, segment
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.models import find_model, store_model
 from wormsight.results.remembered import RunOptions
-from wormsight.results.shelf import find_model, shelve
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.settings import SegmentSettings
@@ -111,7 +111,7 @@ class Project:
     def use_model(self, file: ModelFile) -> None:
         """For corrections at once, and for the images that nobody has touched at the next `segment`."""
         model = model_of(file)
-        shelve(self.folder.path, file)
+        store_model(self.folder.path, file)
         if file.digest != self.model.file.digest:
             self.remember(previous_model=self.model.file.digest)
         self.model, self.lacks_model = model, False

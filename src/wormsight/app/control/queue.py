@@ -9,7 +9,6 @@ from wormsight.app.control.project import Project
 from wormsight.editing.verdicts import REASONS
 from wormsight.images.names import GUID, without_suffix
 from wormsight.results.doubt import DOUBTFUL
-from wormsight.results.skimming import skim
 from wormsight.results.summary import Summary
 from wormsight.worm import Worm
 
@@ -112,7 +111,7 @@ class CorrectionCount:
         for summary in summaries.values():
             if summary.edited and not summary.damaged and summary.model in digests:
                 if summary.revision not in self._counts:
-                    _, found = skim(self._project.folder, summary.name)
+                    _, found = self._project.folder.read_without_shapes(summary.name)
                     self._counts[summary.revision] = sum(map(_blames_the_model, found))
                 count = self._counts[summary.revision]
                 worms, images = worms + count, images + bool(count)

@@ -1,39 +1,29 @@
-"""The reports of an open folder. Here the conditions can change too, and not only the worms."""
+"""The reports of an open folder, so that the app can say when one has gone out of date."""
 
 from collections.abc import Callable
 
-from wormsight.app.control.preferences import LAYOUT_FILE
-from wormsight.results import reports
 from wormsight.results.folder import ResultsFolder
+from wormsight.results.reports import LAYOUT_FILE, Report, existing_reports, move_outdated
 
 
 class Reports:
     def __init__(self, folder: ResultsFolder) -> None:
-        self._folder = folder
-        self._layouts: dict[reports.Report, bytes | None] = dict.fromkeys(reports.REPORTS, self._layout())
-        self._standing = set(reports.standing(folder.path))
+        self._folder, self._known = folder, existing_reports(folder.path)
 
     def basis(self) -> object:
         """It changes whenever the worms or their conditions do."""
-        return {summary.revision for summary in self._folder.index().values()}, self._layout()
+        layout = self._folder.path / LAYOUT_FILE
+        revisions = {summary.revision for summary in self._folder.index().values()}
+        return revisions, layout.is_file() and layout.read_bytes()
 
-    def make[Outcome](self, report: reports.Report, work: Callable[[], Outcome]) -> Outcome:
-        layout, outcome = self._layout(), work()
-        self._layouts[report] = layout
-        self._standing.add(report)
+    def make[Outcome](self, report: Report, work: Callable[[], Outcome]) -> Outcome:
+        outcome = work()
+        self._known.add(report)
         return outcome
 
     def retire(self) -> bool:
         """Whether a report has gone since the last call."""
-        path, stood = self._folder.path, self._standing
-        for report in stood:
-            if self._layouts[report] != self._layout():
-                reports.retire(path, report)
         # Writing the tables does this too, but not to a report that was still being made.
-        reports.retire_overtaken(path, self._folder.manifest.profile_bins)
-        self._standing = set(reports.standing(path))
-        return not stood <= self._standing
-
-    def _layout(self) -> bytes | None:
-        path = self._folder.path / LAYOUT_FILE
-        return path.read_bytes() if path.is_file() else None
+        move_outdated(self._folder.path, self._folder.manifest.profile_bins)
+        before, self._known = self._known, existing_reports(self._folder.path)
+        return not before <= self._known

@@ -8,7 +8,6 @@ from wormsight.measure import catalogue
 from wormsight.measure.declaration import Setup
 from wormsight.progress import Progress
 from wormsight.results.folder import ResultsFolder
-from wormsight.results.skimming import skim
 from wormsight.results.summary import Summary
 from wormsight.worm import Worm
 
@@ -41,7 +40,7 @@ def read_worms(folder: ResultsFolder, known: Mapping[str, ImageWorms]) -> dict[s
         if name in known and known[name].summary.revision == summary.revision:
             images[name] = known[name]
         else:
-            summary, worms = skim(folder, name)
+            summary, worms = folder.read_without_shapes(name)
             images[name] = ImageWorms(summary, {worm.number: worm for worm in worms})
     return images
 

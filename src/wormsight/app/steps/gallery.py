@@ -7,7 +7,6 @@ from qtpy.QtCore import Qt
 
 from wormsight.app.control.gallery import CONDITION, DOUBT, IMAGE, Gallery
 from wormsight.app.control.gallery_edits import GalleryEdits
-from wormsight.app.control.preferences import LAYOUT_FILE
 from wormsight.app.control.project import Project
 from wormsight.app.control.wording import WHY_EXCLUDED, status_of
 from wormsight.app.control.worm_index import read_measures
@@ -18,6 +17,7 @@ from wormsight.app.view.panel import Step
 from wormsight.app.view.widgets import grid, label
 from wormsight.app.view.worm_pictures import Closeup
 from wormsight.editing.verdicts import REASONS
+from wormsight.results.reports import LAYOUT_FILE
 
 _HOW = "Arrows move, and Space turns the page. Shift or Ctrl selects several. C shows the next channel."
 

@@ -20,7 +20,7 @@ from wormsight.errors import WormsightError
 from wormsight.geometry.taper import ADULT_TAPER
 from wormsight.measure.assays import OIL_RED_O, Assays
 from wormsight.measure.field import check_assays
-from wormsight.results.shelf import find_model
+from wormsight.results.models import find_model
 from wormsight.results.validation import check_request
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.settings import SIZE_LIMITS, Limits

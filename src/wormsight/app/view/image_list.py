@@ -14,7 +14,7 @@ from wormsight.app.view import theme
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import PlainTable, grid, label
 from wormsight.errors import WormsightError
-from wormsight.results.relocating import Relocation, relocate
+from wormsight.results.moved_images import Relocation, relocate
 from wormsight.wording import counted
 
 _COLOURS = {"reviewed": theme.GOOD, "doubtful": theme.DOUBT, "no count": theme.BAD, "problem": theme.BAD}

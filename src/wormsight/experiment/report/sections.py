@@ -15,8 +15,8 @@ from wormsight.experiment.report.page import Block, Card, Page, Section
 from wormsight.experiment.report.tables import counts_table
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_out import write_together
+from wormsight.results.hand_edits import hand_edit_notes, replacing
 from wormsight.results.reports import Report
-from wormsight.results.typed import replacing, typing_notes
 from wormsight.wording import counted
 
 _MOST_DOSE_PLOTS = 3  # for each measure
@@ -38,7 +38,7 @@ def write_report(
     out = page.path.parent
     with replacing(out, report.tables):
         folders = dict.fromkeys([*(folder.path for folder in study.tables.folders.values()), out])
-        typed = [note.partition(". ") for folder in folders for note in typing_notes(folder)]
+        typed = [note.partition(". ") for folder in folders for note in hand_edit_notes(folder)]
         checks = sorted(
             [*(Check(Gravity.DOUBT, what, rest) for what, _, rest in typed), *checks],
             key=lambda check: check.gravity,

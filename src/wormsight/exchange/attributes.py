@@ -11,7 +11,7 @@ from wormsight.geometry.mask import Mask
 from wormsight.worm import MODEL_DOUBTS, Flag, HeadSource, Point, Worm
 
 
-class State(msgspec.Struct, kw_only=True):
+class WormAttributes(msgspec.Struct, kw_only=True):
     """The defaults are for other programs' labels."""
 
     worm: int = 0
@@ -27,9 +27,9 @@ class State(msgspec.Struct, kw_only=True):
     outline_checksum: int | None = None
 
 
-def state_of(worm: Worm) -> State:
+def attributes_of(worm: Worm) -> WormAttributes:
     body = np.empty(0) if worm.midline is None or worm.widths is None else np.c_[worm.midline, worm.widths]
-    return State(
+    return WormAttributes(
         worm=worm.number,
         flags=sorted(worm.flags),
         included=worm.included,
@@ -43,28 +43,28 @@ def state_of(worm: Worm) -> State:
     )
 
 
-def worm_of(mask: Mask, state: State, head: Point | None) -> Worm:
-    if state.outline_checksum != _checksum(mask):
+def worm_of(mask: Mask, attributes: WormAttributes, head: Point | None) -> Worm:
+    if attributes.outline_checksum != _checksum(mask):
         worm = Worm.from_mask(mask, "imported")
-    elif len(body := np.array(state.midline_and_widths)) < 2:
+    elif len(body := np.array(attributes.midline_and_widths)) < 2:
         worm = Worm(mask, origin="imported")
     elif np.isfinite(body).all() and body[:, 2].max() > 0 and np.ptp(body[:, :2], axis=0).any():
         worm = Worm(mask, body[:, :2], body[:, 2], "imported")
     else:
-        raise WormsightError(f"the midline of worm {state.worm} is damaged")
+        raise WormsightError(f"the midline of worm {attributes.worm} is damaged")
     if head:
-        by = state.head_set_by or ("person" if state.head_confidence == 1 else "model")
-        worm = worm.with_head_near(head, state.head_confidence, by)
+        by = attributes.head_set_by or ("person" if attributes.head_confidence == 1 else "model")
+        worm = worm.with_head_near(head, attributes.head_confidence, by)
     # Flags that only a model or a run's limits set would be lost, and a tangle would then count as a worm.
-    flags = set(state.flags or ())
-    reasons = "" if state.included else ";".join(sorted(flags & (MODEL_DOUBTS | {Flag.LIMIT})))
+    flags = set(attributes.flags or ())
+    reasons = "" if attributes.included else ";".join(sorted(flags & (MODEL_DOUBTS | {Flag.LIMIT})))
     return replace(
         worm,
-        number=state.worm,
-        excluded=state.excluded or reasons,
-        note=state.note,
-        cut=state.cut or Flag.EDGE in flags,
-        restored=state.included and Flag.EDGE in flags,
+        number=attributes.worm,
+        excluded=attributes.excluded or reasons,
+        note=attributes.note,
+        cut=attributes.cut or Flag.EDGE in flags,
+        restored=attributes.included and Flag.EDGE in flags,
     )
 
 
