@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from wormsight.errors import Option, WormsightError
@@ -160,10 +161,26 @@ class Study:
         """
         is_of_images = self.measures[measure].level == Level.IMAGE
         rows = self.images if is_of_images else self.included
-        rows = rows.loc[rows[measure].notna(), list(dict.fromkeys([*keys, measure, "distinct", "included"]))]
-        rows = rows.assign(worms=rows["distinct"] * rows["included"].astype(int)).groupby(list(keys))
-        means = {"mean": rows[measure].mean(), "size": rows.size(), "worms": rows["worms"].sum()}
-        return pd.DataFrame(means).reset_index()
+        if (key := (is_of_images, *keys)) not in self._groupings:
+            grouped = rows.groupby(list(keys))
+            worms = rows["distinct"].to_numpy(int) * rows["included"].to_numpy(int)
+            self._groupings[key] = (
+                grouped.size().index.to_frame(index=False),
+                grouped.ngroup().to_numpy(),
+                worms,
+            )
+        (table, codes, worms), values = self._groupings[key], rows[measure].to_numpy(float)
+        known = ~np.isnan(values)
+        size, total, worms = (
+            np.bincount(codes[known], w, len(table)) for w in (None, values[known], worms[known])
+        )
+        table = table.assign(mean=total / np.maximum(size, 1), size=size, worms=worms.astype(int))
+        return table if size.all() else table[size > 0].reset_index(drop=True)
+
+    @cached_property
+    def _groupings(self) -> dict[tuple, tuple[pd.DataFrame, np.ndarray, np.ndarray]]:
+        """For each set of keys: their values, each row's number among those, and its distinct worms."""
+        return {}
 
     def unit_means(self, measure: str) -> pd.DataFrame:
         return self.means_by(["group", *self.unit_keys], measure)

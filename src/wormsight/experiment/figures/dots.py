@@ -37,24 +37,25 @@ def draw_dots(
 
     `brackets` replace their p-values. Returns the `image`, `worm`, `group`, `x` and `y` of each worm's dot.
     """
-    place = pd.Series(range(len(study.groups)), study.shown_order)
+    x_of = pd.Series(range(len(study.groups)), study.shown_order)
     is_share = study.scale_of(measure) == Scale.SHARE
     has_dots = study.measures[measure].level == Level.WORM and not is_share
-    worms = study.included[study.included[measure].notna() & study.included["distinct"] & has_dots]
+    worms = study.included
     kind = "replicate" if study.unit == Unit.REPLICATE else "experiment"
     points = worms[["image", "worm", "group"]].assign(block=worms[kind], y=worms[measure])
-    points["x"] = spread(points["group"].map(place), points["y"], _SPREAD)
+    points = points[points["y"].notna() & worms["distinct"] & has_dots]
+    points["x"] = spread(points["group"].map(x_of), points["y"], _SPREAD)
     blocks = list(study.images[kind].unique())
     blocks = blocks if 1 < len(blocks) <= len(COLOURS) else []  # those that get a colour each
     scale = float(np.clip(14 / len(study.groups), 0.3, 1))
     _draw_worms(axes, study, points, blocks, scale)
     if study.unit != Unit.WORM:
         units = study.means_by(list(dict.fromkeys(["group", *study.unit_keys, kind])), measure)
-        units = units.assign(block=units[kind], x=units["group"].map(place))
+        units = units.assign(block=units[kind], x=units["group"].map(x_of))
         _draw_units(axes, study, units, blocks, scale)
 
     rows = results.dropna(subset="mean")
-    x, mean, sd = rows.index.map(place).to_numpy(float), rows["mean"], rows["sd"].fillna(0)
+    x, mean, sd = rows.index.map(x_of).to_numpy(float), rows["mean"], rows["sd"].fillna(0)
     sd = sd * (not is_share or study.unit != Unit.WORM)
     if not has_dots and len(rows) <= MOST_NAMED_GROUPS:
         axes.bar(
@@ -73,9 +74,9 @@ def draw_dots(
         axes.axhline(0, color="0.8", linewidth=0.5, zorder=0)
     _name_groups(axes, study)
     if brackets is None:
-        _mark_significance(axes, results["p_adjusted"].rename(place))
+        _mark_significance(axes, results["p_adjusted"].rename(x_of))
     elif len(brackets) <= _MOST_BRACKETS:
-        _draw_brackets(axes, [(*sorted(place[[a, b]]), p) for a, b, p in brackets if np.isfinite(p)])
+        _draw_brackets(axes, [(*sorted(x_of[[a, b]]), p) for a, b, p in brackets if np.isfinite(p)])
     return points
 
 
@@ -167,17 +168,20 @@ def _mark_significance(axes: Axes, p_adjusted: pd.Series) -> None:
         return
     for group, p in p_adjusted.dropna().items():
         upright = len(p_adjusted) <= 11
-        place: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
-        axes.text(group, 1.01, p_value(p, named=True), fontsize=6.5, rotation=0 if upright else 90, **place)
+        style: dict[str, Any] = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "bottom"}
+        axes.text(group, 1.01, p_value(p, named=True), fontsize=6.5, rotation=0 if upright else 90, **style)
 
 
 def spread(groups: pd.Series, values: pd.Series, reach: float) -> pd.Series:
     """Sideways in proportion to how many neighbours a value has, and the same at every run."""
-    by_group = values.groupby(groups)
-    low, high = by_group.transform("min"), by_group.transform("max")
-    layers = np.clip(np.sqrt(by_group.transform("size")), 1, 40)
-    layer = ((values - low) / (high - low) * layers).fillna(0).round()
-    neighbours = values.groupby([groups, layer]).transform("size")
-    width = (neighbours - 0.9) / (neighbours.groupby(groups).transform("max") + 0.5)
-    golden = (by_group.rank(method="first") * 0.6180339887) % 1
-    return groups + (2 * golden - 1) * width * reach
+    offsets, numbers = np.zeros(len(values)), values.to_numpy(float)
+    order = np.lexsort((numbers, groups))
+    for members in (
+        np.split(order, np.flatnonzero(np.diff(groups.to_numpy()[order])) + 1) if len(order) else ()
+    ):
+        own = numbers[members] - numbers[members[0]]
+        layer = np.rint(own / (own[-1] or 1) * min(np.sqrt(len(own)), 40)).astype(int)
+        neighbours = np.bincount(layer)[layer]
+        golden = np.arange(1, len(own) + 1) * 0.6180339887 % 1
+        offsets[members] = (2 * golden - 1) * (neighbours - 0.9) / (neighbours.max() + 0.5)
+    return groups + offsets * reach

@@ -1,7 +1,7 @@
 """Worms as pictures: whole fields, straightened and head-aligned, or with their passing pixels drawn on."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -24,13 +24,18 @@ _OUTLINE = (233, 180, 86)
 
 
 class Strips(NamedTuple):
-    pictures: dict[int, np.ndarray]  # grey, by group
+    pictures: dict[int, np.ndarray]  # red, green and blue, by group
     zoom: float  # picture pixels for a micrometre or, without calibration, for a pixel
     limits: tuple[float, float]  # the raw values that are black and white
 
 
-def straightened(samples: Mapping[int, list[Sample]], channel: str, in_micrometres: bool) -> Strips | None:
-    """Each group's worms one below the other, head to the left, all at one scale and one display range."""
+def straightened(
+    samples: Mapping[int, list[Sample]], channel: str, in_micrometres: bool, in_colour: bool = False
+) -> Strips | None:
+    """Each group's worms one below the other, head to the left, all at one scale and one display range.
+
+    `in_colour` shows the fields' colour pictures, as a stain needs.
+    """
 
     def size(sample: Sample) -> float:
         return (sample.field.pixel_size or 1) if in_micrometres else 1
@@ -44,7 +49,14 @@ def straightened(samples: Mapping[int, list[Sample]], channel: str, in_micrometr
         return None
     zoom = _STRIP_LENGTH / max(sample.worm.length * size(sample) for sample in everyone)
     height = int(1.25 * zoom * np.median([sample.worm.width * size(sample) for sample in everyone])) + 2
-    strips = {sample: _strip(sample, channel, zoom * size(sample), height) for sample in everyone}
+    in_colour = in_colour and all(sample.field.colour is not None for sample in everyone)
+    strips = {}
+    for sample in everyone:
+        image = np.atleast_3d(
+            cast(np.ndarray, sample.field.colour) if in_colour else sample.field.channels[channel]
+        )
+        planes = (np.ascontiguousarray(plane) for plane in np.moveaxis(image, 2, 0))
+        strips[sample] = np.dstack([_strip(sample, plane, zoom * size(sample), height) for plane in planes])
     low, high = np.nanpercentile(np.concatenate(list(strips.values())), (0.2, 99.9))
     pictures = {
         group: np.vstack([_shown(s, strips[s], low, high) for s in found])
@@ -84,8 +96,8 @@ def _outlines(pixels: np.ndarray) -> Sequence[np.ndarray]:
     return cv2.findContours(pixels.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
 
 
-def _strip(sample: Sample, channel: str, zoom: float, height: int) -> np.ndarray:
-    worm, image = sample.worm, sample.field.channels[channel]
+def _strip(sample: Sample, image: np.ndarray, zoom: float, height: int) -> np.ndarray:
+    worm = sample.worm
     assert worm.midline is not None
     if zoom < 1:
         image = cv2.GaussianBlur(image, (0, 0), 0.4 / zoom)
@@ -99,7 +111,9 @@ def _shown(sample: Sample, strip: np.ndarray, low: float, high: float) -> np.nda
     margin = np.full((len(strip), 16), 255, np.uint8)
     if not sample.worm.head_is_sure:
         _write(margin, "?", 2, len(strip) // 2 + 4)
-    return np.hstack([margin, _grey(strip, low, high)])
+    return np.hstack(
+        [np.dstack([margin] * 3), np.broadcast_to(_grey(strip, low, high), (*strip.shape[:2], 3))]
+    )
 
 
 def _grey(values: np.ndarray, low: float, high: float) -> np.ndarray:

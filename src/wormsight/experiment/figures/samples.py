@@ -88,7 +88,11 @@ def _cut_out(image: str, record: Record, worm: Worm, field: Field) -> Sample:
     top, left = max(mask.top - margin, 0), max(mask.left - margin, 0)
     box = slice(top, mask.bottom + margin), slice(left, mask.right + margin)
     channels = {name: np.nan_to_num(plane[box].astype(np.float32)) for name, plane in field.channels.items()}
-    part = Field(channels, field.pixel_size)
+    part = Field(
+        channels,
+        field.pixel_size,
+        colour=None if field.colour is None else field.colour[box].astype(np.float32),
+    )
     window = top, left, top + part.shape[0], left + part.shape[1]
     alone = mask.window(*window) & (sum(other.mask.window(*window) for other in record.real_worms) == 1)
     return Sample(image, worm, part, (left, top), alone)

@@ -6,14 +6,16 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager
 
+from wormsight.atomic import write_atomically
 from wormsight.experiment.groups import Group
 
 # Okabe and Ito's palette for colour-blind readers, without the yellow that vanishes on white.
@@ -21,6 +23,7 @@ COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#0
 MARKERS = "osD^vPX"
 CONTROL_COLOUR = "#6E6E6E"
 PANEL_HEIGHT = 2.1  # inches
+_LATIN = "wormsight Latin"
 _OTHER_SCRIPTS = (
     "DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei",
     "Malgun Gothic", "Nirmala UI", "Leelawadee UI",
@@ -36,6 +39,7 @@ _SETTINGS: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.linewidth": 0.7,
     "axes.titlesize": 8,
+    "axes.titley": 1.0,
     "axes.formatter.useoffset": False,
     "axes.formatter.limits": (-5, 9),
     "xtick.major.width": 0.7,
@@ -52,6 +56,7 @@ def journal_style() -> Iterator[None]:
     with mpl.rc_context():
         mpl.rcdefaults()
         mpl.rcParams.update(_SETTINGS | {"font.family": ["sans-serif", *_installed_fonts()]})
+        mpl.rcParams["font.family"] = [_latin_font(findfont(FontProperties())), *mpl.rcParams["font.family"]]
         yield
 
 
@@ -59,6 +64,27 @@ def journal_style() -> Iterator[None]:
 def _installed_fonts() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
     return [name for name in _OTHER_SCRIPTS if name in installed]
+
+
+@cache
+def _latin_font(source: str) -> str:
+    """The usual letters of a font, as a font of their own that is kept in Matplotlib's cache.
+
+    Each PDF embeds the letters that it uses, and cutting them from a whole font takes longer than the plot.
+    """
+    path = Path(mpl.get_cachedir(), f"wormsight-{Path(source).stat().st_size}-{Path(source).stem}.ttf")
+    if not path.exists():
+        from fontTools import subset
+
+        options = subset.Options(legacy_kern=True, name_IDs=["*"], font_number=0)
+        options.drop_tables += ["GSUB", "GPOS", "GDEF", "MATH", "FFTM", "meta"]
+        font, cutter = subset.load_font(str(source), options), subset.Subsetter(options)
+        cutter.populate(text="°±²³µ\u2212\u2026\u2032", unicodes=range(0x20, 0x7F))
+        cutter.subset(font)
+        font.save(content := io.BytesIO())
+        write_atomically(path, content.getvalue())
+    fontManager.ttflist.append(FontEntry(str(path), name=_LATIN, size="scalable"))
+    return _LATIN
 
 
 def group_colour(groups: Sequence[Group], group: int) -> str:
@@ -90,9 +116,25 @@ def rendered(figure: Figure, png: bool = False) -> tuple[dict[str, bytes], bool]
     files = {}
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        box = figure.get_tightbbox(FigureCanvasAgg(figure).get_renderer()).padded(0.08)
+        box = figure.get_tightbbox(_measurer(figure.dpi)).padded(0.08)
+        for axes in figure.axes:
+            _pin_labels(axes)
         for suffix, date in (("svg", "Date"), ("pdf", "CreationDate"), *[("png", "Software")] * png):
             stream = io.BytesIO()
             figure.savefig(stream, format=suffix, bbox_inches=box, dpi=300, metadata={date: None})
             files[suffix] = stream.getvalue()
+    files["svg"] = files["svg"].replace(f"'{_LATIN}', ".encode(), b"")
     return files, not any("missing from font" in str(warning.message) for warning in caught)
+
+
+@cache
+def _measurer(dpi: float) -> RendererAgg:
+    """One for all figures, since it remembers the sizes of the texts that they share."""
+    return RendererAgg(1, 1, dpi)
+
+
+def _pin_labels(axes: Axes) -> None:
+    """Where they are now. Otherwise each format would measure all the tick labels again."""
+    for axis in (axes.xaxis, axes.yaxis):
+        position = axis.label.get_transform().transform(axis.label.get_position())
+        axis.set_label_coords(*axes.transAxes.inverted().transform(position))

@@ -138,11 +138,11 @@ def _montages(
     count = 6 if len(titles) <= _MOST_OVERVIEW_GROUPS else 3
     study, unlike = taken_alike(study, list(titles))
     samples, problems = sample_worms(study, titles, typical_worms(study, measures, count))
-    cards = []
+    cards, stained = [], "oro_mean" in study.measures and study.tables.channels[0]
     for channel in channels:
         if channel in unlike:
             problems = [_UNLIKE.format(channel), *problems]
-        elif strips := straightened(samples, channel, calibrated(study)):
+        elif strips := straightened(samples, channel, calibrated(study), channel == stained):
             caption = f"{channel}: black is {number(strips.limits[0])} and white {number(strips.limits[1])}."
             figure = montage(strips, titles, "µm" if calibrated(study) else "px")
             cards.append(page.plot(f"{name}-{channel}", figure, caption, png=True))
