@@ -152,7 +152,8 @@ def _recur(trios: list[list[np.ndarray]]) -> bool:
     excess, variance = np.zeros(2), 0.0
     for own, following, foreign in (trio for trio in trios if len(trio[0]) > 1):
         within = np.sort(_distances(own, own), axis=1)[:, 1]
-        for n, other in enumerate((following, foreign - foreign.mean(axis=0) + own.mean(axis=0))):
+        gain = own.std(axis=0) / np.maximum(foreign.std(axis=0), 1e-9)  # takes out the other group's effect
+        for n, other in enumerate((following, (foreign - foreign.mean(axis=0)) * gain + own.mean(axis=0))):
             chance = len(other) / (len(other) + len(own) - 1)
             excess[n] += (_distances(own, other).min(axis=1) < within).sum() - chance * len(own)
         variance += len(own) / 4
