@@ -38,18 +38,11 @@ def counted(truth: Path, images: list[Path], model: Path | None) -> tuple[Counte
     return counts, verdicts
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sets", type=Path, nargs="*", default=sorted(DATA.glob("labs/validation/*")))
-    parser.add_argument("--model", type=Path)
-    arguments = parser.parse_args()
-    totals, verdicts = [], []
-    for folder in arguments.sets:
-        counts, more = counted(folder / "truth.json", [folder / "images"], arguments.model)
-        print(f"{folder.name:20} found {counts['found']:3} of {counts['worms']:3}, wrong {counts['wrong']}")
-        totals.append(counts)
-        verdicts += more
-    print(json.dumps(labs.summary(totals)))
+def print_scores(results: dict[str, tuple[Counter, list[tuple[float, bool]]]]) -> None:
+    for name, (counts, _) in results.items():
+        print(f"{name:20} found {counts['found']:3} of {counts['worms']:3}, wrong {counts['wrong']}")
+    print(json.dumps(labs.summary([counts for counts, _ in results.values()])))
+    verdicts = [verdict for _, some in results.values() for verdict in some]
     probability, right = np.array(verdicts).T
     for number in np.unique(bins := np.digitize(probability, BINS)):
         chosen = bins == number
@@ -59,4 +52,8 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path, nargs="*", default=sorted(DATA.glob("labs/validation/*")))
+    parser.add_argument("--model", type=Path)
+    arguments = parser.parse_args()
+    print_scores({s.name: counted(s / "truth.json", [s / "images"], arguments.model) for s in arguments.sets})

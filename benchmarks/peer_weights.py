@@ -1,58 +1,131 @@
-"""Fits the weights in segment/tracing/peers.py to a model's outlines in labs/train."""
+"""Fits the weights in segment/tracing/peers.py, and scores each validation set with those of the other sets.
+
+The model must not have learnt from labs/validation: `make model` leaves such a one in left-out.model.
+"""
 
 import argparse
-import tempfile
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from common import DATA
-from other_labs import labs, read
-from sklearn.linear_model import LogisticRegression
+from dim_worms import field_with_dim_worms
+from other_labs import labs, print_scores, read
+from scipy.optimize import minimize
 
-from wormsight import ResultsFolder, export_labels, segment_images
-from wormsight.segment.tone import TonedPyramid
+from wormsight import Field, Mask, find_fields, find_worms, load_model, read_field
+from wormsight.exchange.rle import decode, encode
+from wormsight.segment.maps import Guidance
 from wormsight.segment.tracing import peers
-from wormsight.worm import Flag
+from wormsight.segment.tracing.untangle import Untangling
 
-MOST_IMAGES, MOST_WEIGHT = 8, 40  # of one set
-
-
-def outlines_in(folder: Path, model: Path) -> tuple[list[np.ndarray], list[bool], int]:
-    """The terms of each outline, whether it is one whole worm, and how many worms there are."""
-    files, truth = sorted((folder / "images").iterdir()), read(folder / "truth.json")
-    with tempfile.TemporaryDirectory() as scratch:
-        out = Path(scratch, "out")
-        segment_images(files[:: -(-len(files) // MOST_IMAGES)], out, model=model)
-        export_labels(out, "coco", Path(scratch, "out.json"))
-        records, found = list(ResultsFolder.open(out).records()), read(Path(scratch, "out.json"))
-    terms, right, count = [], [], 0
-    for record in records:
-        name, image = record.source.path.name, TonedPyramid(record.read_field().image)
-        count += labs.count_image(*truth[name], [])["worms"]
-        pairs = [
-            (w, x) for w, x in zip(record.real_worms, found[name][1], strict=True) if w.midline is not None
-        ]
-        looks = [peers.Look.of(image, worm.midline, worm.width) for worm, _ in pairs]
-        for (worm, outline), look in zip(pairs, looks, strict=True):
-            alone = labs.count_image(*truth[name], [{**outline, "included": True}])
-            if Flag.EDGE not in worm.flags and (alone["found"] or alone["wrong"]):
-                terms.append(
-                    look.terms(worm.confidence, peers.Look.plainest(looks, [w.confidence for w, _ in pairs]))
-                )
-                right.append(bool(alone["found"]))
-    return terms, right, count
+NEUTRAL = np.array([1.0, 0, 0, 0, 0, 1, 0])  # the judge's own word
+MOST_IMAGES, MOST_WORMS = 6, 30  # that one set counts for
+LEARNT_WEIGHT = 0.3  # of a set that the networks know, on which the judge is better than elsewhere
+UNSEEN = [*sorted(DATA.glob("labs/validation/*")), DATA / "labs" / "train" / "mating-agar"]
+LEARNT = [
+    DATA / "labs" / "train" / name
+    for name in [
+        "fiok-fitness",
+        "izo-larvae",
+        "quantworm-egg",
+        "quantworm-lifespan",
+        "thesis-red",
+        "worme-young",
+    ]
+]
 
 
-def fitted(sets: list[tuple[list[np.ndarray], list[bool], int]]) -> np.ndarray:
-    terms, right = (np.array([x for one in sets for x in one[k]]) for k in (0, 1))
-    weights = [min(1, MOST_WEIGHT / len(one[1])) for one in sets for _ in one[1]]
-    fit = LogisticRegression().fit(terms[:, :-1], right, weights)
-    return np.append(fit.coef_[0], fit.intercept_)
+class Image(NamedTuple):
+    field: Field
+    entry: dict  # as in a COCO file, as are the labels
+    labels: list[dict]
+
+    def right(self, masks: list[Mask]) -> list[bool | None]:
+        """Whether each outline is one whole worm; None where it counts as neither found nor wrong."""
+        known = [decode(label["segmentation"]["counts"], self.field.shape) for label in self.labels]
+        verdicts = []
+        for mask in masks:
+            near = [label for label, other in zip(self.labels, known, strict=True) if mask.shared_area(other)]
+            counts = labs.count_image(self.entry, near, [annotation(mask, self.field)])
+            verdicts.append(bool(counts["found"]) if counts["found"] or counts["wrong"] else None)
+        return verdicts
+
+
+def annotation(mask: Mask, field: Field) -> dict:
+    return {"segmentation": {"size": field.shape, "counts": encode(mask, field.shape)}}
+
+
+def images_in(folder: Path) -> Iterator[Image]:
+    truth = read(folder / "truth.json")
+    for name in sorted(truth)[:: -(-len(truth) // MOST_IMAGES)]:
+        field = read_field(find_fields([folder / "images" / name]).sources[0])
+        yield Image(field, *truth[name])
+
+
+def dim_images() -> Iterator[Image]:
+    for seed, width in enumerate((9, 12, 16, 24), start=100):
+        pixels, worms = field_with_dim_worms(seed, width, 500, touching=True)
+        field, (rows, columns) = Field({"gfp": pixels}), pixels.shape
+        yield Image(field, {"height": rows, "width": columns}, [annotation(w.mask, field) for w in worms])
+
+
+def outlines_in(images: list[Image], model) -> np.ndarray:
+    """A row for each chosen outline: its terms, and whether it is right."""
+    rows = []
+    for image in images:
+        untangling = Untangling(model.reader(image.field), model.predict(image.field), Guidance(), ())
+        untangling.search()
+        terms = untangling.peer_terms()
+        chosen = [c for c in untangling.choice.best() if c.verdict.whole >= c.verdict.cut]
+        verdicts = zip(chosen, image.right([c.mask for c in chosen]), strict=True)
+        rows += [[*terms[candidate], right] for candidate, right in verdicts if right is not None]
+    return np.array(rows, float).reshape(-1, len(NEUTRAL) + 1)
+
+
+def fitted(sets: dict[Path, np.ndarray]) -> np.ndarray:
+    rows = np.concatenate(list(sets.values()))
+    shares = [
+        min(1, MOST_WORMS / max(part[:, -1].sum(), 1)) * (1 if folder in UNSEEN else LEARNT_WEIGHT)
+        for folder, part in sets.items()
+        for _ in part
+    ]
+
+    def loss(weights: np.ndarray) -> float:
+        right = np.prod(peers.probabilities(rows[:, :-1], weights), axis=0)
+        likelihood = np.where(rows[:, -1], right, 1 - right) + 1e-5
+        return -np.log(likelihood) @ shares + ((weights - NEUTRAL) ** 2).sum() / 4
+
+    return minimize(loss, NEUTRAL).x
+
+
+def scored(images: list[Image], model) -> tuple[Counter, list[tuple[float, bool]]]:
+    counts, verdicts = Counter(), []
+    for image in images:
+        listed = [w for w in find_worms(image.field, model) if not w.rejected and w.midline is not None]
+        included = [annotation(worm.mask, image.field) for worm in listed if worm.included]
+        counts += labs.count_image(image.entry, image.labels, included)
+        rights = zip(listed, image.right([worm.mask for worm in listed]), strict=True)
+        verdicts += [(worm.confidence, right) for worm, right in rights if right is not None]
+    return counts, verdicts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    model = load_model(parser.parse_args().model)
+    images = {folder: list(images_in(folder)) for folder in UNSEEN + LEARNT}
+    images[Path("simulated")] = list(dim_images())
+    sets = {folder: outlines_in(some, model) for folder, some in images.items()}
+    print("Weights from all sets:", fitted(sets).round(2).tolist())
+    results = {}
+    for folder in UNSEEN[:-1]:
+        peers.WEIGHTS[:] = fitted({other: rows for other, rows in sets.items() if other != folder})
+        results[folder.name] = scored(images[folder], model)
+    print_scores(results)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", type=Path)
-    model = parser.parse_args().model
-    peers.WEIGHTS[:] = 1, 0, 0, 0  # the judge's own word
-    print(fitted([outlines_in(folder, model) for folder in sorted(DATA.glob("labs/train/*"))]).round(2))
+    main()

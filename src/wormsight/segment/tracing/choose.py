@@ -43,6 +43,10 @@ class Choice:
         self._best = [self.candidates[i] for i in sorted(_best_set(gains, self._costs))]
         return self._best
 
+    def rivals(self) -> list[list[Candidate]]:
+        """For each candidate that `best` has weighed, those that claim its pixels."""
+        return [[self.candidates[j] for j in costs] for costs in self._costs]
+
     def runners_up(self, listed: Sequence[Candidate]) -> list[Candidate]:
         """Objects too unlike a worm to count, which a person can restore. None repeats another."""
         others = [c for c in self.candidates if c not in listed and c.verdict.right > _LEAST_RUNNER_UP]

@@ -32,21 +32,21 @@ class TracingModel:
         self._readers: WeakKeyDictionary[Field, FieldReader] = WeakKeyDictionary()
 
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
-        return self._reader(field).maps(worm_width)
+        return self.reader(field).maps(worm_width)
 
     def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
-        return Untangling(self._reader(field), maps, guidance, keep).worms()
+        return Untangling(self.reader(field), maps, guidance, keep).worms()
 
     def propose(self, field: Field, points: Sequence[Point], worm_width: float | None = None) -> Worm | None:
         """The whole worm under a click or a line of clicks. It needs no maps, and is quicker with a width."""
-        reader = self._reader(field)
+        reader = self.reader(field)
         found = reader.proposed(np.array(points, float), [worm_width] if worm_width else ANY_WIDTH)
         if found is None:
             return None
         found = reader.outlined(found)
         return traced_worm(found, mask_of(found, field.shape))
 
-    def _reader(self, field: Field) -> FieldReader:
+    def reader(self, field: Field) -> FieldReader:
         """Kept for as long as the field lives: the app decodes the same one after every stroke."""
         if field not in self._readers:
             self._readers[field] = FieldReader(self.networks, field.image)

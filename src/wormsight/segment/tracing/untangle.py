@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 
@@ -19,7 +18,7 @@ from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.guides import guides_in, second_guides
 from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.leftovers import leftovers
-from wormsight.segment.tracing.peers import Look, among_peers
+from wormsight.segment.tracing.peers import Look, Peers, weighed
 from wormsight.segment.tracing.propose import ANY_WIDTH
 from wormsight.segment.tracing.reader import FieldReader
 from wormsight.segment.tracing.scale import FOREGROUND, SEED, misfit
@@ -52,7 +51,8 @@ class Untangling:
         self._footprints: dict[tuple[Mask, Shape], Mask] = {}
         self._patience: float = _PATIENCE
 
-    def worms(self) -> list[Worm]:
+    def search(self) -> None:
+        """Trace and judge, until the choice holds all the candidates that are worth their time."""
         kept, doubted = self.choice.kept, set[Candidate]()
         self._follow_strokes()
         for seed in _SEEDS:
@@ -65,9 +65,14 @@ class Untangling:
                 for guide in second_guides(candidate.trace):
                     self._follow(guide, _SECOND_LOOK)
 
-        self._compare_with_peers()
+    def worms(self) -> list[Worm]:
+        self.search()
+        terms = self.peer_terms()
+        self.choice.candidates[:] = [
+            replace(c, verdict=weighed(c.verdict, terms[c])) if terms else c for c in self.choice.candidates
+        ]
         listed = [candidate for candidate in self.choice.best() if candidate.listed]
-        explained, tangles = [*kept, *(candidate.mask for candidate in listed)], list[Mask]()
+        explained, tangles = [*self.choice.kept, *(candidate.mask for candidate in listed)], list[Mask]()
         # Beside adults, an egg with its embryo is too little to withhold a count for.
         least_width = max((c.trace.width for c in listed if c.verdict.whole > _SURE), default=0) / 2
         for scale, foreground in self.foregrounds.items():
@@ -79,18 +84,24 @@ class Untangling:
             *(candidate.as_worm(rejected=True) for candidate in self.choice.runners_up(listed)),
         ]
 
-    def _compare_with_peers(self) -> None:
-        image, candidates = self.reader.image, self.choice.candidates
-        looks = {c: Look.of(image, c.trace.midline, c.trace.width) for c in candidates}
-        peers = [(looks[c], c.verdict.whole) for c in self.choice.best()]
-        for worm in islice((worm for worm in self.keep if worm.included), _KEPT_PEERS):
-            if worm.midline is not None:
-                peers.append((Look.of(image, worm.midline, worm.width), worm.confidence))
-        if peers:
-            plainest = Look.plainest(*zip(*peers, strict=True))
-            candidates[:] = [
-                replace(c, verdict=among_peers(c.verdict, looks[c], plainest)) for c in candidates
-            ]
+    def peer_terms(self) -> dict[Candidate, np.ndarray]:
+        image, best = self.reader.image, self.choice.best()
+        if not best:
+            return {}
+        looks = {c: Look.of(image, c.trace.midline, c.trace.width) for c in self.choice.candidates}
+        kept = [worm for worm in self.keep if worm.included][:_KEPT_PEERS]
+        peers = Peers(
+            *zip(
+                *((looks[c], c.verdict.right) for c in best),
+                *((Look.of(image, w.midline, w.width), w.confidence) for w in kept if w.midline is not None),
+                strict=True,
+            )
+        )
+        numbers = {candidate: number for number, candidate in enumerate(best)}
+        return {
+            c: peers.terms_of(c.verdict, looks[c], [numbers[x] for x in (c, *rivals) if x in numbers])
+            for c, rivals in zip(self.choice.candidates, self.choice.rivals(), strict=True)
+        }
 
     def _ruled_out(self, guidance: Guidance, shape: Shape) -> np.ndarray:
         return Cuts.on(guidance, shape, self.shape) | (painted(guidance, "seed", shape, self.shape) < 0)
