@@ -9,7 +9,7 @@ from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 from statsmodels.stats.multitest import multipletests
 
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.comparisons import compare_groups
 
 
@@ -17,7 +17,7 @@ def replicates(*rows):
     return [pd.Series(row, dtype=float).dropna() for row in rows]
 
 
-def compare(samples, unit, method=Method.T_TEST):
+def compare(samples, unit, method=StatisticalTest.T_TEST):
     """Each value is a unit's one worm. The index names its replicate."""
     rows = [
         {
@@ -65,7 +65,7 @@ def test_incomplete_blocks_on_the_log_scale(seed):
     long = pd.DataFrame(values).stack().dropna().rename_axis(["group", "day"]).rename("y").reset_index()
     fit = ols("np.log(y) ~ C(day) + C(group)", long).fit()
     terms = ["C(group)[T.1]", "C(group)[T.2]"]
-    table = compare(replicates(*values), Unit.REPLICATE, Method.ANOVA)[1:]
+    table = compare(replicates(*values), Unit.REPLICATE, StatisticalTest.ANOVA)[1:]
     assert table["percent_of_control"].tolist() == pytest.approx(100 * np.exp(fit.params[terms]))
     assert table["percent_high"].tolist() == pytest.approx(100 * np.exp(fit.conf_int()[1][terms]))
     assert table["p_adjusted"].tolist() == pytest.approx(np.minimum(2 * fit.pvalues[terms], 1))
@@ -84,7 +84,7 @@ def test_two_groups_are_a_ratio_paired_t_test_whatever_their_sign():
 
 def test_one_way_anova():
     samples = replicates([1, 2, 3, 4], [3, 5, 4], [7, 6, 9, 8, 8])
-    table = compare(samples, Unit.WELL, Method.ANOVA)
+    table = compare(samples, Unit.WELL, StatisticalTest.ANOVA)
     assert (table["anova_f"][1], table["anova_p"][1]) == pytest.approx(tuple(stats.f_oneway(*samples)))
 
 
@@ -104,7 +104,7 @@ def test_replicates_that_are_not_shared_are_not_paired():
 
 
 @pytest.mark.parametrize("unit", [Unit.REPLICATE, Unit.WELL])
-@pytest.mark.parametrize("method", list(Method))
+@pytest.mark.parametrize("method", list(StatisticalTest))
 def test_no_p_value_without_enough_units_or_scatter(unit, method):
     table = compare(replicates([4, 4, 4], [2, 2], [2, 2, 2], []), unit, method)
     assert table["p_adjusted"].isna().all()

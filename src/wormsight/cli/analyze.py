@@ -9,12 +9,12 @@ import typer
 
 from wormsight.cli.printing import print_table, progress_bar
 from wormsight.errors import WormsightError
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 
 if TYPE_CHECKING:
     from wormsight.experiment.analysis import Analysis
     from wormsight.experiment.lipids import Lipids
-    from wormsight.experiment.report.page import Table
+    from wormsight.experiment.report.page import ReportTable
 
 commands = typer.Typer()
 _SENTENCE = re.compile(r"\S[^.]*\.")
@@ -36,7 +36,9 @@ UnitOption = Annotated[
         help="One observation. By default the replicate if the layout has any, else the well or image."
     ),
 ]
-Test = Annotated[Method, typer.Option(help="t-tests with Holm's correction, or ANOVA with Bonferroni's.")]
+Test = Annotated[
+    StatisticalTest, typer.Option(help="t-tests with Holm's correction, or ANOVA with Bonferroni's.")
+]
 
 
 def _texts(metavar: str, text: str, panel: str | None = None, *names: str) -> Any:
@@ -64,7 +66,7 @@ def analyze(
     by: By = None,
     ignore: Ignore = None,
     unit: UnitOption = None,
-    test: Test = Method.T_TEST,
+    test: Test = StatisticalTest.T_TEST,
     pairs: Annotated[
         Texts, _texts("PAIR", "'mut vs rescue' or 'all', instead of each against the control.")
     ] = None,
@@ -144,7 +146,7 @@ def print_analysis(done: Analysis, folder: Path) -> None:
     print_ending(done, notes, folder / "comparisons.csv")
 
 
-def print_tables(tables: Sequence[Table]) -> None:
+def print_tables(tables: Sequence[ReportTable]) -> None:
     for table in tables:
         if table.rows:
             print_table(table.headings, table.rows)

@@ -21,7 +21,7 @@ from wormsight.cli.analyze import (
     print_tables,
 )
 from wormsight.cli.printing import progress_bar
-from wormsight.experiment.choices import PAPER_SHARE, Method, ShareOf
+from wormsight.experiment.choices import PAPER_SHARE, ShareOf, StatisticalTest
 
 commands = typer.Typer()
 
@@ -45,7 +45,7 @@ def lipids(
     ] = None,
     control_dose: ControlDose = None,
     unit: UnitOption = None,
-    test: Test = Method.T_TEST,
+    test: Test = StatisticalTest.T_TEST,
     by: By = None,
     ignore: Ignore = None,
     order: Order = None,

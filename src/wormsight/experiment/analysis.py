@@ -9,7 +9,7 @@ import pandas as pd
 
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.appearance import with_appearance
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.defined import with_definitions
 from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.findings import Findings
@@ -54,7 +54,7 @@ def analyze(
     *,
     control_dose: str | None = None,
     unit: Unit | str | None = None,
-    method: Method | str = Method.T_TEST,
+    method: StatisticalTest | str = StatisticalTest.T_TEST,
     measures: Sequence[str] = (),
     lead: Sequence[str] = (),
     by: Collection[str] = (),

@@ -14,7 +14,7 @@ class Unit(StrEnum):
     WORM = "worm"
 
 
-class Method(StrEnum):
+class StatisticalTest(StrEnum):
     T_TEST = "t"  # with Holm's correction
     ANOVA = "anova"  # with Bonferroni's
 

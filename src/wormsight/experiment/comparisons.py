@@ -8,7 +8,7 @@ import pandas as pd
 
 from wormsight.errors import WormsightError
 from wormsight.experiment.checks.collect import guards_of, withheld
-from wormsight.experiment.choices import Method, Scale, Unit
+from wormsight.experiment.choices import Scale, StatisticalTest, Unit
 from wormsight.experiment.contrasts import bonferroni, holm
 from wormsight.experiment.groups import Pair
 from wormsight.experiment.measures import at_background
@@ -24,7 +24,10 @@ _DIFFERENCES = ["difference", "difference_low", "difference_high"]
 
 
 def compare_groups(
-    study: Study, measures: Sequence[str], method: Method = Method.T_TEST, pairs: Sequence[Pair] = ()
+    study: Study,
+    measures: Sequence[str],
+    method: StatisticalTest = StatisticalTest.T_TEST,
+    pairs: Sequence[Pair] = (),
 ) -> pd.DataFrame:
     """The rows of comparisons.csv, indexed by group. Without `pairs`, the control has one, with no test."""
     if not (study.included["group"] == 0).any():
@@ -70,7 +73,7 @@ def _compared(
     study: Study,
     measure: str,
     pairs: Sequence[Pair],
-    method: Method,
+    method: StatisticalTest,
     causes: Mapping[int, str],
     worms: pd.Series,
 ) -> pd.DataFrame:
@@ -94,7 +97,7 @@ def _compared(
             if len(set(pair) - causes.keys()) == 2 and any(set(pair) <= own for own in study.followed):
                 found[pair] = _paired(study, measure, by_unit, pair) or found[pair]
 
-    if (retest := getattr(study.measures[measure], "retest", None)) and method == Method.T_TEST:
+    if (retest := getattr(study.measures[measure], "retest", None)) and method == StatisticalTest.T_TEST:
         for pair in (pair for pair in set(pairs) if not pair[1] and found[pair].p < _SIGNIFICANT):
             found[pair] = _retested(found[pair], retest(study.included[study.included["group"].isin(pair)]))
 
@@ -116,9 +119,9 @@ def _compared(
         [[*100 * effect.ratio, *effect.difference] for effect in effects], columns=_PERCENTS + _DIFFERENCES
     )
     table["p"] = p = np.array([effect.p for effect in effects])
-    table["p_adjusted"] = bonferroni(p) if method == Method.ANOVA else holm(p)
+    table["p_adjusted"] = bonferroni(p) if method == StatisticalTest.ANOVA else holm(p)
     table["test"] = [effect.test if np.isfinite(effect.p) else "" for effect in effects]
-    if method == Method.ANOVA:
+    if method == StatisticalTest.ANOVA:
         table[["anova_f", "anova_df_groups", "anova_df_error", "anova_p"]] = [
             (effect.model.f, *effect.model.df, effect.model.p) if effect.model else (np.nan,) * 4
             for effect in effects

@@ -50,15 +50,15 @@ class _Points(NamedTuple):
 
     def best(self, centres: np.ndarray, slopes: np.ndarray = _SLOPES, zooms: int = 1) -> tuple[float, Curve]:
         squares, start, end = self.fits(centres, slopes)
-        place = y, x = divmod(int(squares.argmin()), len(slopes))
+        index = y, x = divmod(int(squares.argmin()), len(slopes))
         if zooms:
             near = [
                 np.linspace(v[max(n - 3, 0)], v[min(n + 3, len(v) - 1)], 25)
                 for v, n in ((centres, y), (slopes, x))
             ]
             return self.best(near[0], near[1], zooms - 1)
-        slope = np.copysign(slopes[x], end[place] - start[place])
-        return squares[place], Curve(np.exp(centres[y]), slope=slope, start=start[place], end=end[place])
+        slope = np.copysign(slopes[x], end[index] - start[index])
+        return squares[index], Curve(np.exp(centres[y]), slope=slope, start=start[index], end=end[index])
 
 
 def fit_curve(
@@ -68,7 +68,7 @@ def fit_curve(
 
     With `worms`, the values are percentages of that many. `spent` are degrees of freedom used on blocks.
     """
-    levels, place = np.unique(doses, return_inverse=True)
+    levels, index = np.unique(doses, return_inverse=True)
     logs = np.log(levels, out=np.full(len(levels), -np.inf), where=levels > 0)
     first, last = logs[levels > 0][[0, -1]]
     centres, df = np.linspace(first - _BEYOND, last + _BEYOND, _STEPS), len(values) - 4 - spent
@@ -78,9 +78,9 @@ def fit_curve(
         return Curve(note="No EC50: the response does not change with the dose.")
 
     def points_for(weights: np.ndarray) -> _Points:
-        totals = np.bincount(place, weights)
-        means = np.bincount(place, weights * values) / totals
-        return _Points(logs, means, totals, weights @ (values - means[place]) ** 2)
+        totals = np.bincount(index, weights)
+        means = np.bincount(index, weights * values) / totals
+        return _Points(logs, means, totals, weights @ (values - means[index]) ** 2)
 
     rough = points_for(np.ones(len(values))).best(centres)[1].at(doses)
     points = points_for(1 / _variances(values, rough, worms))

@@ -25,14 +25,14 @@ COLUMNS = [
 
 
 @dataclass(frozen=True)
-class Series:
+class DoseSeries:
     condition: str
     unit: str
     doses: dict[int, float]  # by group, rising, in that unit. A vehicle stands at 0
     own: int  # how many of them are this condition's
 
 
-def dose_series(study: Study) -> list[Series]:
+def dose_series(study: Study) -> list[DoseSeries]:
     """Those with a dose above zero."""
     dosed: dict[tuple[str, str], list[int]] = defaultdict(list)
     zeros = {}
@@ -55,15 +55,19 @@ def dose_series(study: Study) -> list[Series]:
             doses[zeros.get(condition, 0)] = 0.0
         rising = dict(sorted(doses.items(), key=lambda item: item[1]))
         found.append(
-            Series(condition, first.dose.unit or first.dose_unit, rising, len(groups) + (condition in zeros))
+            DoseSeries(
+                condition, first.dose.unit or first.dose_unit, rising, len(groups) + (condition in zeros)
+            )
         )
     return found
 
 
 def dose_responses(study: Study, measures: Sequence[str]) -> pd.DataFrame:
     """Indexed by the series' place in `dose_series`. It has no rows if none has enough doses."""
-    fitted = {place: series for place, series in enumerate(dose_series(study)) if series.own >= FEWEST_DOSES}
-    rows, places, guards = [], [], guards_of(study, measures) if fitted else []
+    fitted = {
+        number: series for number, series in enumerate(dose_series(study)) if series.own >= FEWEST_DOSES
+    }
+    rows, numbers, guards = [], [], guards_of(study, measures) if fitted else []
     for measure in measures if fitted else ():
         samples, causes, is_share = (
             samples_of(study, measure),
@@ -71,7 +75,7 @@ def dose_responses(study: Study, measures: Sequence[str]) -> pd.DataFrame:
             study.scale_of(measure) == Scale.SHARE,
         )
         ratios = not is_share and has_ratios(samples[0]) and not at_background(study, measure)
-        for place, series in fitted.items():
+        for number, series in fitted.items():
             own = {group: samples[group] for group in series.doses if samples[group].n}
             if cause := causes.get(0) or next(filter(None, map(causes.get, series.doses)), None):
                 curve = Curve(note=f"No EC50: {cause}.")
@@ -82,11 +86,13 @@ def dose_responses(study: Study, measures: Sequence[str]) -> pd.DataFrame:
             rows.append(
                 [series.condition, measure, *curve[:3], series.unit, *curve[3:6], scale, *counts, curve.note]
             )
-            places.append(place)
-    return pd.DataFrame(rows, places, COLUMNS)
+            numbers.append(number)
+    return pd.DataFrame(rows, numbers, COLUMNS)
 
 
-def _curve(series: Series, own: dict[int, Sample], control: Sample, ratios: bool, is_share: bool) -> Curve:
+def _curve(
+    series: DoseSeries, own: dict[int, Sample], control: Sample, ratios: bool, is_share: bool
+) -> Curve:
     samples = list(own.values()) if is_share else on_one_level([control, *own.values()], ratios)[1:]
     doses = np.repeat([series.doses[group] for group in own], [sample.n for sample in samples])
     if len(np.unique(doses)) < FEWEST_DOSES:

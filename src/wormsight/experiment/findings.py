@@ -7,7 +7,7 @@ import pandas as pd
 
 from wormsight.experiment.checks.check import Check
 from wormsight.experiment.checks.collect import checks_of
-from wormsight.experiment.choices import Method
+from wormsight.experiment.choices import StatisticalTest
 from wormsight.experiment.comparisons import compare_groups
 from wormsight.experiment.doses import dose_responses
 from wormsight.experiment.groups import Pair, pairs_of
@@ -22,7 +22,7 @@ class Findings:
     study: Study
     measures: list[str]
     leading: list[str]
-    method: Method
+    method: StatisticalTest
     pairs: list[Pair]
     by_group: pd.DataFrame  # each group against the control
     comparisons: (
@@ -38,13 +38,13 @@ class Findings:
         cls,
         study: Study,
         measures: Sequence[str] = (),
-        method: Method | str = Method.T_TEST,
+        method: StatisticalTest | str = StatisticalTest.T_TEST,
         pairs: Sequence[str] = (),
         positive_control: str | None = None,
         lead: Sequence[str] = (),
     ) -> Findings:
         """The measures in `lead` are added to the others, and come first."""
-        chosen, method = choose_measures(study, measures), Method(method)
+        chosen, method = choose_measures(study, measures), StatisticalTest(method)
         leading = choose_measures(study, lead) if lead else leading_measures(study, chosen, measures)
         chosen = list(dict.fromkeys([*chosen, *leading]))
         paired = pairs_of(study.groups, [pairs] if isinstance(pairs, str) else pairs)

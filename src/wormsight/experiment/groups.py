@@ -57,7 +57,7 @@ def groups_of(entries: Iterable[Entry], dose_unit: str) -> list[Group]:
                 "Write them alike if they are one, or give them clearly different names."
             )
         groups.setdefault(group_key(first, entry.dose), Group(first, entry.dose, dose_unit, entry.levels))
-    order = {condition: place for place, condition in enumerate(spellings.values())}
+    order = {condition: rank for rank, condition in enumerate(spellings.values())}
     return [groups[key] for key in sorted(groups, key=lambda key: (order[key[0]], key[2]))]
 
 

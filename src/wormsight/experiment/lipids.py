@@ -1,20 +1,21 @@
 """`lipids`: the lipid measure compared with the vehicle, in the tables of Lehner et al."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from wormsight.evaluation.pixels import PixelCounts
 from wormsight.experiment.appearance import with_appearance
 from wormsight.experiment.checks.check import Check, Gravity
 from wormsight.experiment.checks.collect import checks_of
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.comparisons import compare_groups, describe
 from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.layout.layout import Layout
 from wormsight.experiment.lipid_counts import PERCENT, PIXELS, LipidSettings, with_lipids
-from wormsight.experiment.lipid_review import review_scores
 from wormsight.experiment.report.lipids import sections_of
 from wormsight.experiment.report.page import Page
 from wormsight.experiment.report.sections import write_report
@@ -22,13 +23,16 @@ from wormsight.experiment.report.workbook import workbook, worm_rows
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_in import Tables
 from wormsight.experiment.tables_out import as_csv
+from wormsight.geometry.mask import Shape, coverage
 from wormsight.progress import Progress, unwatched
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.reports import LIPIDS
+from wormsight.worm import Worm
 
 _PAPERS_TEST = Check(
     Gravity.DOUBT, "this ANOVA of percentages takes the vehicle as 100 ± 0", "It finds too many effects."
 )
+SCORES = ("sensitivity", "specificity", "accuracy", "mcc", "precision")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,7 @@ def lipids(
     settings: LipidSettings = LipidSettings(),
     control_dose: str | None = None,
     unit: Unit | str | None = None,
-    method: Method | str = Method.T_TEST,
+    method: StatisticalTest | str = StatisticalTest.T_TEST,
     by: Collection[str] = (),
     ignore: Collection[str] = (),
     order: Sequence[str] = (),
@@ -64,13 +68,13 @@ def lipids(
 
     `control` is the vehicle. An experiment is one plate of one replicate.
     """
-    folder, method = ResultsFolder.open(folder), Method(method)
+    folder, method = ResultsFolder.open(folder), StatisticalTest(method)
     folder.begin_report(LIPIDS)
     study = Study.of(Tables.of(folder), layout, control, control_dose, unit, by, ignore, plates_repeat=True)
     study, thresholds = with_lipids(with_appearance(study, order, labels, colours), settings, progress)
     results = lipid_results(study, method)
     review = review_scores(study, str(study.measures[PIXELS].channel), thresholds["threshold"])
-    is_papers = method == Method.ANOVA and study.unit == Unit.REPLICATE
+    is_papers = method == StatisticalTest.ANOVA and study.unit == Unit.REPLICATE
     checks = checks_of(study, [PIXELS], [_PAPERS_TEST] * is_papers)
 
     page = Page(folder.path / LIPIDS.page, LIPIDS.figures)
@@ -93,11 +97,11 @@ def lipids(
     return Lipids(study, results, thresholds, checks, page.path)
 
 
-def lipid_results(study: Study, method: Method = Method.T_TEST) -> pd.DataFrame:
+def lipid_results(study: Study, method: StatisticalTest = StatisticalTest.T_TEST) -> pd.DataFrame:
     """The rows of lipids.csv. Replicates are tested on counts: percentages hide the vehicle's scatter."""
     if study.unit != Unit.REPLICATE:
         tested = compare_groups(study, [PERCENT], method)
-    elif method == Method.T_TEST:
+    elif method == StatisticalTest.T_TEST:
         tested = compare_groups(study, [PIXELS], method)
     else:  # the paper takes each replicate's percentage as an observation, in no block
         images, worms = (
@@ -121,3 +125,29 @@ def lipid_results(study: Study, method: Method = Method.T_TEST) -> pd.DataFrame:
         percent_mean=percents["mean"],
         **tested[["percent_low", "percent_high"]],
     )
+
+
+def review_scores(study: Study, channel: str, thresholds: pd.Series) -> pd.DataFrame:
+    """For each experiment, the model's passing pixels against the reviewed ones, pooled over its images."""
+    images = study.images[study.images["complete"]]
+    rows = []
+    for name, reviewed in images[images["reviewed"] & (images["model"] != "")].groupby(
+        "experiment", sort=False
+    ):
+        counts = []
+        for record in map(study.tables.record, reviewed["image"]):
+            if (plane := record.read_field().channels.get(channel)) is not None:
+                passing = plane >= thresholds[name]
+                found = record.worms if record.model_worms is None else record.model_worms
+                after, before = (_counted(worms, record.shape) & passing for worms in (record.worms, found))
+                counts.append(PixelCounts.of(after, before))
+        if counts:
+            scores = PixelCounts(*map(sum, zip(*counts, strict=True))).scores()
+            rows.append([name, len(counts), *(scores[f"pixel_{score}"] for score in SCORES)])
+    return pd.DataFrame(rows, columns=["experiment", "images", *SCORES])
+
+
+def _counted(worms: Iterable[Worm], shape: Shape) -> np.ndarray:
+    real = [worm for worm in worms if not worm.rejected]
+    alone = coverage((worm.mask for worm in real), shape) == 1
+    return alone & (coverage((worm.mask for worm in real if worm.included), shape) > 0)

@@ -58,12 +58,10 @@ def screen_of(study: Study, measures: Sequence[str], positive_control: str) -> S
         choices = listed(study.groups[group].label for group in (positive, *others))
         why = f"could be {choices}. Write it in full" if others else "is the control itself"
         raise WormsightError(Option("positive-control", positive_control), f" {why}.")
-    guards, place = guards_of(study, measures), "well" if study.images["well"].all() else "field"
+    guards, unit = guards_of(study, measures), "well" if study.images["well"].all() else "field"
     parts, plates = [], study.images[_PLATE].drop_duplicates()
     for measure in measures:
-        wells = plates.merge(study.means_by([*_PLATE, place, "group"], measure)).rename(
-            columns={place: "well"}
-        )
+        wells = plates.merge(study.means_by([*_PLATE, unit, "group"], measure)).rename(columns={unit: "well"})
         wells = wells.assign(
             measure=measure, usable=wells["mean"].mask(wells["group"].isin(withheld(guards, measure)))
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wormsight.experiment.choices import Method, Scale, Unit
+from wormsight.experiment.choices import Scale, StatisticalTest, Unit
 from wormsight.experiment.contrasts import (
     Anova,
     Contrast,
@@ -43,7 +43,7 @@ def has_ratios(control: Sample) -> bool:
 def effects_of(
     samples: Samples,
     unit: Unit,
-    method: Method = Method.T_TEST,
+    method: StatisticalTest = StatisticalTest.T_TEST,
     ratios: bool = True,
     scale: Scale = Scale.AMOUNT,
 ) -> list[Effect]:
@@ -99,13 +99,13 @@ def _share(sample: Sample, control: Sample, unit: Unit) -> Effect:
     return Effect(contrast.with_interval.clip(-100, 100), ratio, contrast.p, test)
 
 
-def _of_wells(samples: Samples, ratios: bool, method: Method) -> list[Effect]:
+def _of_wells(samples: Samples, ratios: bool, method: StatisticalTest) -> list[Effect]:
     """Wells, images or worms. In one block this is Welch's test; with one unit in each, a paired one."""
     pairs = [(sample.within(samples[0]), samples[0].within(sample)) for sample in samples]
     enough = {
         n for n, (sample, control) in enumerate(pairs) if n and min(sample.n, control.n) >= FEWEST_UNITS
     }
-    level_samples = on_one_level(samples, ratios) if method == Method.ANOVA else []
+    level_samples = on_one_level(samples, ratios) if method == StatisticalTest.ANOVA else []
     pooled = _fit(level_samples, sorted(enough)) if level_samples else {}
     means, counts = samples[0].block_means(), np.bincount(samples[0].blocks)
     is_blocked = np.count_nonzero(counts) > 1
@@ -147,11 +147,15 @@ def _of_wells(samples: Samples, ratios: bool, method: Method) -> list[Effect]:
     return [effect(index) for index in range(1, len(samples))]
 
 
-def _blocked_name(method: Method) -> str:
-    return "two-way ANOVA (group + replicate)" if method == Method.ANOVA else "t-test blocked by replicate"
+def _blocked_name(method: StatisticalTest) -> str:
+    return (
+        "two-way ANOVA (group + replicate)"
+        if method == StatisticalTest.ANOVA
+        else "t-test blocked by replicate"
+    )
 
 
-def _of_counts(samples: Samples, method: Method) -> list[Effect]:
+def _of_counts(samples: Samples, method: StatisticalTest) -> list[Effect]:
     """Adding 1 keeps zeros. The ratio is that of the typical counts, so that no effect reads 100 %."""
     logged = [sample._replace(values=np.log1p(sample.values)) for sample in samples]
     effects = []
@@ -166,7 +170,7 @@ def _of_counts(samples: Samples, method: Method) -> list[Effect]:
     return effects
 
 
-def _of_replicates(samples: Samples, sign: float, method: Method) -> list[Effect]:
+def _of_replicates(samples: Samples, sign: float, method: StatisticalTest) -> list[Effect]:
     """`sign` is that of all the control's values, or 0 if ratios to them mean nothing."""
     control, name = samples[0], _blocked_name(method)
     shared = [sample.within(control) for sample in samples]

@@ -13,7 +13,7 @@ from wormsight.images.calibration import PixelSize
 from wormsight.images.faults import blaming
 from wormsight.images.field import ChannelSource, Field, FieldSource
 from wormsight.images.formats import open_image
-from wormsight.images.formats.base import Channel, ImageFile, Scene
+from wormsight.images.formats.base import Channel, ImageFile, SceneHeader
 from wormsight.images.marks import scale_bars
 from wormsight.images.options import STACK_AXES
 from wormsight.images.stacks import PAGES_ARE_CHANNELS
@@ -107,7 +107,7 @@ def _one_plane(pixels: np.ndarray, channel: ChannelSource) -> tuple[np.ndarray, 
     return np.ascontiguousarray(pixels), bars
 
 
-def _unscanned(scene: Scene) -> list[Mask]:
+def _unscanned(scene: SceneHeader) -> list[Mask]:
     if len(scene.tiles) < 2:
         return []
     gaps = np.ones(scene.shape, bool)

@@ -6,7 +6,7 @@ from itertools import product
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.images.field import FieldSource
-from wormsight.images.formats.base import Scene
+from wormsight.images.formats.base import SceneHeader
 from wormsight.images.options import PROJECTIONS, STACK_AXES, ReadOptions
 
 PAGES_ARE_CHANNELS = "channels"
@@ -17,7 +17,7 @@ _KINDS = {
 }
 
 
-def position_suffixes(scenes: Sequence[Scene]) -> list[str]:
+def position_suffixes(scenes: Sequence[SceneHeader]) -> list[str]:
     """What follows the file's name in the name of each of its positions."""
     if len(scenes) == 1:
         return [""]
@@ -26,7 +26,7 @@ def position_suffixes(scenes: Sequence[Scene]) -> list[str]:
     return [f"#{name if is_distinct else number}" for number, name in enumerate(names, start=1)]
 
 
-def chosen_planes(source: FieldSource, scene: Scene, options: ReadOptions) -> list[FieldSource]:
+def chosen_planes(source: FieldSource, scene: SceneHeader, options: ReadOptions) -> list[FieldSource]:
     axes = {axis: size for axis in STACK_AXES if (size := scene.sizes.get(axis, 1)) > 1}
     if source.page == PAGES_ARE_CHANNELS:
         del axes["page"]

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from wormsight.experiment.figures.pictures import portraits
-from wormsight.experiment.figures.samples import Sample, cut_out
+from wormsight.experiment.figures.samples import WormCrop, cut_out
 from wormsight.experiment.measures import channels_of
 from wormsight.experiment.study import Study
 
 NEIGHBOURS = 6  # on each side
 _TAILS = 0.5, 99.5  # percent; worms beyond them go into the outermost bins
-Portrait = tuple[Sample, float, np.ndarray]  # a worm, its value and its picture
+Portrait = tuple[WormCrop, float, np.ndarray]  # a worm, its value and its picture
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,12 +11,11 @@ from wormsight.app.control.analysis_options import PlotData
 from wormsight.experiment.choices import Scale
 from wormsight.experiment.figures.dose import dose_panels, dose_plot
 from wormsight.experiment.figures.dots import draw_dots
-from wormsight.experiment.figures.plates import plate_plot, wells_of
+from wormsight.experiment.figures.plates import plate_plot, screen_plot, wells_of
 from wormsight.experiment.figures.profiles import profile_plot
-from wormsight.experiment.figures.screen import screen_plot
 from wormsight.experiment.findings import Findings, rows_on
 from wormsight.experiment.report import tables
-from wormsight.experiment.report.page import Table
+from wormsight.experiment.report.page import ReportTable
 from wormsight.experiment.report.sections import summary_of
 from wormsight.measure.declaration import Level
 from wormsight.worm import SURE_HEAD
@@ -30,7 +29,7 @@ _MOST_HITS = 50
 class PlotView:
     draw: Callable[[Axes], Any] | None  # None for the gate, which draws itself
     note: str
-    tables: list[Table] = field(default_factory=list)
+    tables: list[ReportTable] = field(default_factory=list)
 
 
 def views_of(data: PlotData, found: Findings, measure: str) -> dict[str, PlotView]:

@@ -15,12 +15,12 @@ from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Panel, RememberedFields, Step
 from wormsight.app.view.widgets import choice, grid, label, notice, set_choices
 from wormsight.errors import WormsightError
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.study import Study
 
 _UNITS = [("As the layout suggests", ""), *((f"Each {unit}", str(unit)) for unit in Unit)]
 _POOLS = [("nothing", ()), *((name, (name,)) for name in ("plate", "replicate", "names"))]
-_METHODS = [("t-test, Holm", str(Method.T_TEST)), ("ANOVA, Bonferroni", str(Method.ANOVA))]
+_METHODS = [("t-test, Holm", str(StatisticalTest.T_TEST)), ("ANOVA, Bonferroni", str(StatisticalTest.ANOVA))]
 
 
 class ComparisonControls:
@@ -41,8 +41,8 @@ class ComparisonControls:
         }
 
     @property
-    def method(self) -> Method:
-        return Method(self.test.currentData())
+    def method(self) -> StatisticalTest:
+        return StatisticalTest(self.test.currentData())
 
     def read_layout(self) -> None:
         project = self.app.project

@@ -13,8 +13,7 @@ from qtpy.QtWidgets import QHeaderView, QTableView
 from wormsight.app.view import theme
 from wormsight.experiment.groups import Group, group_key
 from wormsight.experiment.layout.layout import Entry
-from wormsight.experiment.layout.wells import plate_shape, typed_well, well_position
-from wormsight.images.place import ROWS
+from wormsight.images.place import ROWS, plate_shape, typed_well, well_position
 
 _COLOURS = (*theme.DISTINCT, "#e08a6a", "#b5e48c", "#c8a2ff", "#e6e9ee")
 _COLUMNS = ("image", "condition", "dose", "replicate")

@@ -14,7 +14,7 @@ from qtpy.QtWidgets import QSizePolicy, QTextBrowser
 
 from wormsight.app.view.dialogs import table_text
 from wormsight.experiment.figures.style import journal_style
-from wormsight.experiment.report.page import Table
+from wormsight.experiment.report.page import ReportTable
 
 _REACH = 12  # screen pixels
 _DPI = 125  # the report's type is small for a screen
@@ -68,7 +68,7 @@ class Plot(FigurePane):
             self._pick(point["image"], int(point["worm"]))
 
 
-def show_tables(page: QTextBrowser, tables: Sequence[Table]) -> None:
+def show_tables(page: QTextBrowser, tables: Sequence[ReportTable]) -> None:
     """The page takes only the height that they need."""
     tables = [table for table in tables if table.rows]
     page.setStyleSheet("font-size: 12px")

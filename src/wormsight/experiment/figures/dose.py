@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from wormsight.experiment.choices import Scale
 from wormsight.experiment.curves import Curve
-from wormsight.experiment.doses import Series, dose_series
+from wormsight.experiment.doses import DoseSeries, dose_series
 from wormsight.experiment.figures.style import COLOURS, MARKERS, axis_label, legend, panel
 from wormsight.experiment.study import Study
 from wormsight.wording import number
@@ -18,11 +18,11 @@ _LOG_SPAN = 20  # doses that span this factor get a logarithmic axis
 _MOST_TICKS = 8
 
 
-def dose_panels(study: Study) -> list[dict[int, Series]]:
+def dose_panels(study: Study) -> list[dict[int, DoseSeries]]:
     """For each plot, its series by their place in `dose_series`. A plot's doses share a unit."""
-    by_unit: dict[str, list[tuple[int, Series]]] = defaultdict(list)
-    for place, series in enumerate(dose_series(study)):
-        by_unit[series.unit].append((place, series))
+    by_unit: dict[str, list[tuple[int, DoseSeries]]] = defaultdict(list)
+    for index, series in enumerate(dose_series(study)):
+        by_unit[series.unit].append((index, series))
     return [
         dict(alike[start : start + len(COLOURS)])
         for alike in by_unit.values()
@@ -35,7 +35,7 @@ def dose_plot(
     study: Study,
     measure: str,
     results: pd.DataFrame,
-    shown: dict[int, Series],
+    shown: dict[int, DoseSeries],
     fits: pd.DataFrame | None = None,
     axes: Axes | None = None,
 ) -> Figure:
@@ -58,10 +58,10 @@ def dose_plot(
     amounts = np.setdiff1d([dose for series in shown.values() for dose in series.doses.values()], [0])
     axes.axhline(effects.loc[0].iloc[0], color="0.6", linewidth=0.6, linestyle=(0, (3, 2)))
     handles, labels = [], []
-    for (place, series), colour, marker in zip(shown.items(), COLOURS, MARKERS, strict=False):
+    for (index, series), colour, marker in zip(shown.items(), COLOURS, MARKERS, strict=False):
         groups, x = list(series.doses), np.array(list(series.doses.values()))
         (y, low, high), colour = effects.loc[groups].to_numpy().T, study.groups[groups[-1]].colour or colour
-        fit = fits.loc[place] if fits is not None and place in fits.index[fits["ec50"].notna()] else None
+        fit = fits.loc[index] if fits is not None and index in fits.index[fits["ec50"].notna()] else None
         axes.vlines(x, low, high, colour, linewidth=0.8)
         handles += axes.plot(x, y, color=colour, marker=marker, markersize=4, linewidth=1.1 * (fit is None))
         labels.append(study.groups[groups[-1]].shown.removesuffix(f", {study.groups[groups[-1]].dose_label}"))

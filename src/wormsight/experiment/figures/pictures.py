@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.font_manager import findfont
 from PIL import Image, ImageDraw, ImageFont
 
-from wormsight.experiment.figures.samples import Sample
+from wormsight.experiment.figures.samples import WormCrop
 from wormsight.geometry.curves import resample
 from wormsight.geometry.scaling import resized, scaled_shape
 from wormsight.geometry.straighten import straighten
@@ -30,14 +30,14 @@ class Strips(NamedTuple):
 
 
 def straightened(
-    samples: Mapping[int, list[Sample]], channel: str, in_micrometres: bool, in_colour: bool = False
+    samples: Mapping[int, list[WormCrop]], channel: str, in_micrometres: bool, in_colour: bool = False
 ) -> Strips | None:
     """Each group's worms one below the other, head to the left, all at one scale and one display range.
 
     `in_colour` shows the fields' colour pictures, as a stain needs.
     """
 
-    def size(sample: Sample) -> float:
+    def size(sample: WormCrop) -> float:
         return (sample.field.pixel_size or 1) if in_micrometres else 1
 
     usable = {
@@ -96,7 +96,7 @@ def _outlines(pixels: np.ndarray) -> Sequence[np.ndarray]:
     return cv2.findContours(pixels.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
 
 
-def _strip(sample: Sample, image: np.ndarray, zoom: float, height: int) -> np.ndarray:
+def _strip(sample: WormCrop, image: np.ndarray, zoom: float, height: int) -> np.ndarray:
     worm = sample.worm
     assert worm.midline is not None
     if zoom < 1:
@@ -107,7 +107,7 @@ def _strip(sample: Sample, image: np.ndarray, zoom: float, height: int) -> np.nd
     return np.pad(strip, ((0, _GAP), (0, _STRIP_LENGTH - len(line))), constant_values=np.nan)
 
 
-def _shown(sample: Sample, strip: np.ndarray, low: float, high: float) -> np.ndarray:
+def _shown(sample: WormCrop, strip: np.ndarray, low: float, high: float) -> np.ndarray:
     margin = np.full((len(strip), 16), 255, np.uint8)
     if not sample.worm.head_is_sure:
         _write(margin, "?", 2, len(strip) // 2 + 4)
@@ -138,7 +138,7 @@ def _write(picture: np.ndarray, text: str, x: int, y: int) -> None:
     picture[:] = canvas
 
 
-def passing_pixels(sample: Sample, channel: str, threshold: float) -> np.ndarray:
+def passing_pixels(sample: WormCrop, channel: str, threshold: float) -> np.ndarray:
     """A square tile in blue, green and red planes. Grey runs up to the threshold, with a gamma of 0.5."""
     image = sample.field.channels[channel]
     low = float(np.percentile(image, 10))
@@ -146,7 +146,7 @@ def passing_pixels(sample: Sample, channel: str, threshold: float) -> np.ndarray
     return _tile(sample, shade, _TILE / max(image.shape), sample.alone & (image >= threshold))
 
 
-def portraits(samples: Sequence[Sample], channel: str) -> list[np.ndarray]:
+def portraits(samples: Sequence[WormCrop], channel: str) -> list[np.ndarray]:
     """Each worm as it lies, outlined, on a square tile. All have one scale and one display range."""
     planes = [sample.field.channels.get(channel, 0 * sample.field.image) for sample in samples]
     low, high = np.percentile(np.concatenate([plane.ravel() for plane in planes]), (0.5, 99.8))
@@ -156,7 +156,7 @@ def portraits(samples: Sequence[Sample], channel: str) -> list[np.ndarray]:
     ]
 
 
-def _tile(sample: Sample, shade: np.ndarray, zoom: float, marked: np.ndarray | None = None) -> np.ndarray:
+def _tile(sample: WormCrop, shade: np.ndarray, zoom: float, marked: np.ndarray | None = None) -> np.ndarray:
     (left, top), (height, width) = sample.corner, shade.shape
     size = max(round(width * zoom), 1), max(round(height * zoom), 1)
 

@@ -18,7 +18,7 @@ _FLAW = 0.03  # in squared shares of the ranks, so that no flaw makes an extreme
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class WormCrop:
     """One worm with the pixels around it, so that its image need not stay in memory."""
 
     image: str
@@ -57,7 +57,7 @@ def typical_worms(
 
 def sample_worms(
     study: Study, groups: Iterable[int], choose: Callable[[pd.DataFrame], pd.DataFrame]
-) -> tuple[dict[int, list[Sample]], list[str]]:
+) -> tuple[dict[int, list[WormCrop]], list[str]]:
     """What `choose` takes of each group's included worms, and the images that could not be read."""
     worms = study.included[study.included["distinct"]]
     samples, problems = {}, []
@@ -68,7 +68,7 @@ def sample_worms(
     return {group: found for group, found in samples.items() if found}, problems
 
 
-def cut_out(study: Study, worms: pd.DataFrame) -> tuple[list[Sample], list[str]]:
+def cut_out(study: Study, worms: pd.DataFrame) -> tuple[list[WormCrop], list[str]]:
     """These rows' worms in their order, and the images that could not be read."""
     found, problems = {}, []
     for image, rows in worms.groupby("image"):
@@ -83,7 +83,7 @@ def cut_out(study: Study, worms: pd.DataFrame) -> tuple[list[Sample], list[str]]
     return [found[key] for key in zip(worms["image"], worms["worm"], strict=True) if key in found], problems
 
 
-def _cut_out(image: str, record: Record, worm: Worm, field: Field) -> Sample:
+def _cut_out(image: str, record: Record, worm: Worm, field: Field) -> WormCrop:
     mask, margin = worm.mask, int(worm.width) + 2
     top, left = max(mask.top - margin, 0), max(mask.left - margin, 0)
     box = slice(top, mask.bottom + margin), slice(left, mask.right + margin)
@@ -95,4 +95,4 @@ def _cut_out(image: str, record: Record, worm: Worm, field: Field) -> Sample:
     )
     window = top, left, top + part.shape[0], left + part.shape[1]
     alone = mask.window(*window) & (sum(other.mask.window(*window) for other in record.real_worms) == 1)
-    return Sample(image, worm, part, (left, top), alone)
+    return WormCrop(image, worm, part, (left, top), alone)

@@ -19,7 +19,7 @@ _NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
-class Table:
+class LayoutTable:
     """A list as it was typed, or grids unrolled into one."""
 
     header: Row
@@ -37,7 +37,7 @@ class Roles:
     ignored: list[int]  # those that vary, and play no part
 
 
-def roles_of(table: Table, by: Collection[str] = (), ignore: Collection[str] = ()) -> Roles:
+def roles_of(table: LayoutTable, by: Collection[str] = (), ignore: Collection[str] = ()) -> Roles:
     headings = [heading(text) for text in table.header]
     wanted = _named(table, headings, by)
     unwanted = _named(table, headings, [name for name in ignore if spelling(name) not in BLOCKS])
@@ -74,7 +74,7 @@ def roles_of(table: Table, by: Collection[str] = (), ignore: Collection[str] = (
     return Roles(single, sorted(joined), parts if is_whole else sorted(joined), ignored)
 
 
-def _named(table: Table, headings: list[Heading], names: Collection[str]) -> set[int]:
+def _named(table: LayoutTable, headings: list[Heading], names: Collection[str]) -> set[int]:
     found = set()
     for name in names:
         forms = [table.header, [column.name for column in headings]]
@@ -85,7 +85,7 @@ def _named(table: Table, headings: list[Heading], names: Collection[str]) -> set
     return found
 
 
-def _single_columns(table: Table, headings: list[Heading], ranked: list[int]) -> dict[str, int]:
+def _single_columns(table: LayoutTable, headings: list[Heading], ranked: list[int]) -> dict[str, int]:
     single = {}
     for kind in _SINGLE:
         columns = [index for index in ranked if headings[index].kind == kind]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.layout.columns import Row, Table
+from wormsight.experiment.layout.columns import LayoutTable, Row
 from wormsight.experiment.layout.headings import heading, spelling
-from wormsight.experiment.layout.sheets import Sheet
+from wormsight.experiment.layout.sheets import LayoutSheet
 from wormsight.images.place import COLUMNS, ROWS, well_name
 
 _PLATES = ((8, 12), (16, 24))
@@ -34,7 +34,7 @@ class _Grid:
         return range(self.corner[0], bottom + 1), range(self.corner[1], right + 1)
 
 
-def grid_table(sheets: list[Sheet], named: Collection[str] = ()) -> Table | None:
+def grid_table(sheets: list[LayoutSheet], named: Collection[str] = ()) -> LayoutTable | None:
     """A grid is a plate of conditions, unless its title is a heading, or is among `named`."""
     spellings = set(map(spelling, named))
 
@@ -58,7 +58,7 @@ def grid_table(sheets: list[Sheet], named: Collection[str] = ()) -> Table | None
         for well in sorted({well for cells in columns.values() for well, text in cells.items() if text}):
             rows.append([plate, well, *(texts[key].get(well, "") for key in header)])
             places.append(f"well {well}")
-    return Table(["plate", "well", *header.values()], rows, places) if plates else None
+    return LayoutTable(["plate", "well", *header.values()], rows, places) if plates else None
 
 
 def _plate_names(titles: list[list[str]]) -> list[str]:
@@ -70,7 +70,7 @@ def _plate_names(titles: list[list[str]]) -> list[str]:
     raise WormsightError("there are several grids; write each one's plate name in its top left corner")
 
 
-def _labelled_grids(sheet: Sheet) -> list[_Grid]:
+def _labelled_grids(sheet: LayoutSheet) -> list[_Grid]:
     """Grids with numbers along one side and letters along the other."""
     turned = [list(column) for column in zip_longest(*sheet.rows, fillvalue="")]
     found = list(_lettered(sheet.rows)) or [
@@ -101,11 +101,11 @@ def _margins(grid: _Grid, loose: dict[Cell, str]) -> dict[str, dict[str, str]]:
         own, across = grid.span[axis], grid.span[1 - axis]
         for line in range(own.start - _MARGIN, own.stop + _MARGIN):
 
-            def at(place: int, line: int = line, axis: int = axis) -> str:
-                return loose.get((place, line) if axis else (line, place), "")
+            def at(position: int, line: int = line, axis: int = axis) -> str:
+                return loose.get((position, line) if axis else (line, position), "")
 
             values = {well: at(grid.wells[well][1 - axis]) for well in grid.texts}
-            if sum(bool(at(place)) for place in across[1:]) > 1 and len(set(values.values())) > 1:
+            if sum(bool(at(position)) for position in across[1:]) > 1 and len(set(values.values())) > 1:
                 name = at(across.start) or at(across.stop) or f"{sides[line > own.start]} the grid"
                 margins[name + " (2)" * (name in margins)] = values
     return margins
@@ -150,7 +150,7 @@ def _is_letter(text: str) -> bool:
     return len(text) == 1 and text.upper() in ROWS
 
 
-def _bare_grids(sheet: Sheet) -> list[_Grid]:
+def _bare_grids(sheet: LayoutSheet) -> list[_Grid]:
     """With no labels to go by, only a grid of exactly a plate's size can be placed."""
     as_it_is = [row for row in sheet.rows if row]
     without_titles = [row for row in as_it_is if sum(map(bool, row)) > 1]

@@ -51,8 +51,8 @@ class Layout:
         unused = [column for column in ("image", "plate", "well") if len(table) and not table[column].any()]
         table = table.drop(columns=unused)
         if len(self.factors) > 1 and all(entry.levels for entry in self.entries if entry.condition):
-            for place, name in enumerate(self.factors):
-                table[FACTOR + name] = ["".join(entry.levels[place : place + 1]) for entry in self.entries]
+            for index, name in enumerate(self.factors):
+                table[FACTOR + name] = ["".join(entry.levels[index : index + 1]) for entry in self.entries]
         if any(entry.excluded for entry in self.entries):
             table["exclude"] = ["x" * entry.excluded for entry in self.entries]
         if self.dose_unit:

@@ -1,14 +1,14 @@
 """A layout written as a list: a header, then one row for each image or well."""
 
 from wormsight.errors import WormsightError
-from wormsight.experiment.layout.columns import Row, Table
+from wormsight.experiment.layout.columns import LayoutTable, Row
 from wormsight.experiment.layout.headings import heading, spelling
-from wormsight.experiment.layout.sheets import Sheet
+from wormsight.experiment.layout.sheets import LayoutSheet
 
 _LAST_HEADER_ROW = 100
 
 
-def list_table(sheets: list[Sheet], needs_condition: bool = True) -> Table | None:
+def list_table(sheets: list[LayoutSheet], needs_condition: bool = True) -> LayoutTable | None:
     """The lists of all sheets as one. Without a plate column, each sheet of wells is a plate."""
     tables = {sheet.name: table for sheet in sheets if (table := _table(sheet, needs_condition))}
     if len(tables) <= 1:
@@ -25,7 +25,7 @@ def list_table(sheets: list[Sheet], needs_condition: bool = True) -> Table | Non
         places += [f"sheet {name!r}, {place}" for place in table.places]
     if len(units) > 1:
         raise WormsightError("the sheets' dose columns name different units. Write the unit after each dose")
-    return Table(list(header.values()), [[row.get(key, "") for key in header] for row in rows], places)
+    return LayoutTable(list(header.values()), [[row.get(key, "") for key in header] for row in rows], places)
 
 
 def _keys(header: Row) -> list[str]:
@@ -37,7 +37,7 @@ def _keys(header: Row) -> list[str]:
     return keys
 
 
-def _table(sheet: Sheet, needs_condition: bool) -> Table | None:
+def _table(sheet: LayoutSheet, needs_condition: bool) -> LayoutTable | None:
     top = sheet.rows[:_LAST_HEADER_ROW]
     start = next((index for index, row in enumerate(top) if _is_header(row, needs_condition)), None)
     if start is None:
@@ -54,7 +54,7 @@ def _table(sheet: Sheet, needs_condition: bool) -> Table | None:
             )
         rows.append(row + [""] * (len(header) - len(row)))
         places.append(f"row {number}")
-    return Table([text or f"unnamed {n}" for n, text in enumerate(header, start=1)], rows, places)
+    return LayoutTable([text or f"unnamed {n}" for n, text in enumerate(header, start=1)], rows, places)
 
 
 def _is_header(row: Row, needs_condition: bool) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import Collection
 from pathlib import Path
 
 from wormsight.errors import Option, WormsightError
-from wormsight.experiment.layout.columns import YES, Roles, Row, Table, roles_of
+from wormsight.experiment.layout.columns import YES, LayoutTable, Roles, Row, roles_of
 from wormsight.experiment.layout.dose import Dose, decimal_mark_of
 from wormsight.experiment.layout.grids import grid_table
 from wormsight.experiment.layout.headings import INFERRED, heading
 from wormsight.experiment.layout.layout import Entry, Layout
 from wormsight.experiment.layout.lists import list_table
 from wormsight.experiment.layout.sheets import FAILED_FORMULAS, DateText, readings_of
-from wormsight.experiment.layout.wells import typed_well
+from wormsight.images.place import typed_well
 
 
 def read_layout(path: Path, by: Collection[str] = (), ignore: Collection[str] = ()) -> Layout:
@@ -31,7 +31,7 @@ def read_layout(path: Path, by: Collection[str] = (), ignore: Collection[str] = 
     )  # fmt: skip
 
 
-def _layout(table: Table, roles: Roles, usual_mark: str | None) -> Layout:
+def _layout(table: LayoutTable, roles: Roles, usual_mark: str | None) -> Layout:
     dose = heading(table.header[roles.single["dose"]] if "dose" in roles.single else "")
     drug = dose.name if dose.rank == INFERRED else "treated"  # the one condition, if there are only doses
     needed = roles.single.get("condition", roles.single.get("dose"))
@@ -57,7 +57,7 @@ def _layout(table: Table, roles: Roles, usual_mark: str | None) -> Layout:
     )
 
 
-def _only_time(table: Table, roles: Roles) -> tuple[str, ...]:
+def _only_time(table: LayoutTable, roles: Roles) -> tuple[str, ...]:
     for index, text in enumerate(table.header):
         values = {row[index] for row in table.rows} - {""}
         if (

@@ -24,13 +24,13 @@ class DateText(str):
 
 
 @dataclass(frozen=True)
-class Sheet:
+class LayoutSheet:
     name: str
     rows: list[list[str]]
     decimal_mark: str | None  # what the kind of file suggests
 
 
-def readings_of(path: Path) -> list[list[Sheet]]:
+def readings_of(path: Path) -> list[list[LayoutSheet]]:
     """The ways to read the file: a workbook's sheets, or a text split at each usual delimiter."""
     if not path.is_file():
         raise WormsightError(f"{path}: no such layout file.")
@@ -54,15 +54,15 @@ def _check_size(path: Path, size: int) -> None:
         raise WormsightError(f"{path}: a layout may hold at most {MAX_BYTES // 2**20} MB.")
 
 
-def _text_sheet(text: str, delimiter: str) -> Sheet:
+def _text_sheet(text: str, delimiter: str) -> LayoutSheet:
     rows = csv.reader(
         io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=delimiter != "\t"
     )
     cells = [[cell_text(tidy(cell)) for cell in row] for row in rows]
-    return Sheet("", cells, "." if delimiter == "," else None)
+    return LayoutSheet("", cells, "." if delimiter == "," else None)
 
 
-def _workbook_sheets(path: Path) -> list[Sheet]:
+def _workbook_sheets(path: Path) -> list[LayoutSheet]:
     from xml.etree.ElementTree import ParseError
 
     import openpyxl
@@ -74,13 +74,13 @@ def _workbook_sheets(path: Path) -> list[Sheet]:
     except (zipfile.BadZipFile, KeyError, ValueError, OSError, ParseError, SyntaxError) as error:
         raise WormsightError(f"{path}: not an Excel workbook, or a damaged or locked one.") from error
     visible = [sheet for sheet in shown.worksheets if sheet.sheet_state == "visible"]
-    return [Sheet(tidy(sheet.title), _cells(sheet, typed[sheet.title]), ".") for sheet in visible]
+    return [LayoutSheet(tidy(sheet.title), _cells(sheet, typed[sheet.title]), ".") for sheet in visible]
 
 
 def _cells(shown: Any, typed: Any) -> list[list[str]]:
     """A formula that was never calculated stays its text. Merged cells all take their one value."""
     # Only the stored cells are visited: one formatted cell can lie a million rows down.
-    filled = [place for place, cell in typed._cells.items() if cell.value is not None]
+    filled = [address for address, cell in typed._cells.items() if cell.value is not None]
     height = max((row for row, _ in filled), default=0)
     width = min(max((column for _, column in filled), default=0), _MAX_COLUMNS)
     if height > _MAX_ROWS:

@@ -8,14 +8,14 @@ from wormsight.experiment.choices import Scale
 from wormsight.experiment.figures.dots import dot_plot
 from wormsight.experiment.figures.montage import montage
 from wormsight.experiment.figures.pictures import field_pictures, straightened
+from wormsight.experiment.figures.plates import screen_plot
 from wormsight.experiment.figures.profiles import MOST_LINES, profile_plot
 from wormsight.experiment.figures.samples import MOST_GROUPS, sample_worms, typical_worms
-from wormsight.experiment.figures.screen import screen_plot
 from wormsight.experiment.findings import Findings, rows_on
 from wormsight.experiment.measures import calibrated, channels_of, fluorescent_channels, shown_measures
 from wormsight.experiment.profiles import MeanProfiles
 from wormsight.experiment.report import methods, sections, tables
-from wormsight.experiment.report.page import Block, Page, Section
+from wormsight.experiment.report.page import Page, Section, Subsection
 from wormsight.experiment.screens import HIT, Screen
 from wormsight.experiment.study import Study
 from wormsight.progress import Progress
@@ -43,7 +43,9 @@ def sections_of(page: Page, found: Findings, profiles: MeanProfiles, progress: P
         text = text.replace("the control", "the second group") if found.pairs else text
         others = tables.overview_measures(found)[len(found.leading) :]
         yield Section("Overview", text, [
-            Block(title, table=tables.overview_table(found, names, _MOST_OVERVIEW_GROUPS), folded=bool(title))
+            Subsection(
+                title, table=tables.overview_table(found, names, _MOST_OVERVIEW_GROUPS), folded=bool(title)
+            )
             for title, names in (("", found.leading), ("The other measures", others)) if names
         ])  # fmt: skip
     blocks = []
@@ -79,7 +81,7 @@ def sections_of(page: Page, found: Findings, profiles: MeanProfiles, progress: P
     progress(len(measures) + 3, len(measures) + 3)
 
 
-def _measure_block(page: Page, found: Findings, measure: str) -> Block:
+def _measure_block(page: Page, found: Findings, measure: str) -> Subsection:
     study, results, by_group = (
         found.study,
         rows_on(found.comparisons, measure),
@@ -93,7 +95,7 @@ def _measure_block(page: Page, found: Findings, measure: str) -> Block:
     further = [tables.curves_table(study, fits), tables.interactions_table(study, interactions)]
     table, notes = tables.results_table(study, results), tables.result_notes(study, results)
     title, is_folded = study.measures[measure].title, measure not in found.leading
-    return Block(title, cards, table, notes, is_folded, [table for table in further if table.rows])
+    return Subsection(title, cards, table, notes, is_folded, [table for table in further if table.rows])
 
 
 def _screen_section(page: Page, found: Findings, screen: Screen) -> Section:
@@ -103,7 +105,7 @@ def _screen_section(page: Page, found: Findings, screen: Screen) -> Section:
         card = page.plot(f"{measure}-screen", screen_plot(study, screen, measure))
         ranked = [tables.hits_table(study, screen, measure, _LISTED_HITS)] if len(hits) else []
         blocks.append(
-            Block(
+            Subsection(
                 title,
                 [card],
                 tables.plates_table(study, screen, measure),
@@ -134,7 +136,7 @@ def _montages(
     titles: Mapping[int, str],
     measures: Sequence[str],
     channels: Sequence[str],
-) -> list[Block]:
+) -> list[Subsection]:
     count = 6 if len(titles) <= _MOST_OVERVIEW_GROUPS else 3
     study, unlike = taken_alike(study, list(titles))
     samples, problems = sample_worms(study, titles, typical_worms(study, measures, count))
@@ -146,7 +148,7 @@ def _montages(
             caption = f"{channel}: black is {number(strips.limits[0])} and white {number(strips.limits[1])}."
             figure = montage(strips, titles, "µm" if calibrated(study) else "px")
             cards.append(page.plot(f"{name}-{channel}", figure, caption, png=True))
-    return [Block(cards=cards, notes=[f"Not shown: {problem}" for problem in problems[:3]])]
+    return [Subsection(cards=cards, notes=[f"Not shown: {problem}" for problem in problems[:3]])]
 
 
 def _profiles_section(page: Page, study: Study, profiles: MeanProfiles) -> Section:
@@ -156,13 +158,13 @@ def _profiles_section(page: Page, study: Study, profiles: MeanProfiles) -> Secti
     if profiles.table.empty:
         advice = "Set heads in the app, or segment with --head-marker."
         return Section("Profiles", f"There is no profile to show: {left_out} {advice}")
-    blocks: list[Block] = []
+    blocks: list[Subsection] = []
     for title, labels in profiles.labels(fluorescent_channels(study) or list(study.tables.channels)).items():
         cards = [
             page.plot(f"{measure}-profile", profile_plot(study, profiles.of(measure), label, profiles.unit))
             for measure, label in labels.items()
         ]
-        blocks += [Block(title, cards, folded=bool(blocks))] if cards else []
+        blocks += [Subsection(title, cards, folded=bool(blocks))] if cards else []
     shown = "Mean ± standard error" if len(study.groups) <= MOST_LINES else "Mean"
     return Section("Profiles", f"{shown} over {profiles.unit}s. {left_out}", blocks)
 
@@ -177,7 +179,7 @@ def _fields_section(page: Page, study: Study) -> Section:
     blocks = []
     for channel in study.tables.channels:
         if channel in unlike:
-            blocks.append(Block(channel, notes=[f"Not shown: {_UNLIKE.format(channel)}"]))
+            blocks.append(Subsection(channel, notes=[f"Not shown: {_UNLIKE.format(channel)}"]))
             continue
         cards = [
             page.picture(
@@ -189,7 +191,7 @@ def _fields_section(page: Page, study: Study) -> Section:
             for (n, name), own in zip(names.items(), pictures, strict=True)
             if channel in own
         ]
-        blocks += [Block(channel, cards)] if cards else []
+        blocks += [Subsection(channel, cards)] if cards else []
     text = (
         "Each group's image with the median count of worms, and its included worms. "
         "A channel has one linear display range for all groups."

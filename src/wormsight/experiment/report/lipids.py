@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from wormsight.experiment.choices import Method
+from wormsight.experiment.choices import StatisticalTest
 from wormsight.experiment.figures.dots import dot_plot
 from wormsight.experiment.figures.pictures import passing_pixels
 from wormsight.experiment.figures.samples import MOST_GROUPS, sample_worms
 from wormsight.experiment.lipid_counts import PERCENT, PIXELS
 from wormsight.experiment.report import methods, sections
-from wormsight.experiment.report.page import Block, Page, Section, Table
+from wormsight.experiment.report.page import Page, ReportTable, Section, Subsection
 from wormsight.experiment.report.tables import group_names, result_notes, significant_rows
 from wormsight.experiment.study import Study
 from wormsight.wording import number, p_value
@@ -24,14 +24,14 @@ def sections_of(
     thresholds: pd.DataFrame,
     review: pd.DataFrame,
     rule: str,
-    method: Method,
+    method: StatisticalTest,
 ) -> list[Section]:
     bars = as_bars(results)
     cards = [
         page.plot(PERCENT, dot_plot(study, PERCENT, bars)),
         *sections.dose_cards(page, study, PERCENT, bars, "SD"),
     ]
-    block = Block(
+    block = Subsection(
         study.measures[PERCENT].title, cards, results_table(study, results), result_notes(study, results)
     )
     is_geometric = not np.allclose(results["percent_of_control"], results["percent_mean"], equal_nan=True)
@@ -46,7 +46,7 @@ def sections_of(
     ]
     return [
         Section("Lipid counts", sections.dots_legend(study), [block]),
-        Section("Thresholds", rule, [Block(table=thresholds_table(thresholds))]),
+        Section("Thresholds", rule, [Subsection(table=thresholds_table(thresholds))]),
         _samples_section(page, study, thresholds["threshold"], str(study.measures[PIXELS].channel)),
         *([_review_section(review)] if len(review) else []),
         *sections.plate_sections(page, study, [PERCENT]),
@@ -62,23 +62,23 @@ def as_bars(results: pd.DataFrame) -> pd.DataFrame:
     return results.assign(mean=percent, sd=sd, percent_low=(percent - sd).clip(0), percent_high=percent + sd)
 
 
-def results_table(study: Study, results: pd.DataFrame) -> Table:
+def results_table(study: Study, results: pd.DataFrame) -> ReportTable:
     rows = [
         [name, f"{row.n:,}", f"{row.worms:,}", number(row.px_per_worm), number(row.percent_of_control),
          number(row.percent_sd), p_value(row.p_adjusted)]
         for name, row in zip(group_names(study, results), results.itertuples(), strict=True)
     ]  # fmt: skip
     headings = ["Group", f"n ({study.unit}s)", "Worms", "Pixels per worm", "% of vehicle", "SD", "Adjusted p"]
-    return Table(headings, rows, significant_rows(results, len(headings) - 1))
+    return ReportTable(headings, rows, significant_rows(results, len(headings) - 1))
 
 
-def thresholds_table(thresholds: pd.DataFrame) -> Table:
+def thresholds_table(thresholds: pd.DataFrame) -> ReportTable:
     rows = [
         [row.Index or "all images", f"{row.threshold:g}", f"{number(row.share_reached)} %",
          f"{row.vehicle_worms:,}", number(row.vehicle_px_per_worm)]
         for row in thresholds.itertuples()
     ]  # fmt: skip
-    return Table(
+    return ReportTable(
         ["Experiment", "Threshold", "Share reached", "Vehicle worms", "Pixels per vehicle worm"], rows
     )
 
@@ -93,7 +93,7 @@ def _review_section(review: pd.DataFrame) -> Section:
         "The passing pixels of the model's own worms against those after review. This shows how much the "
         "review changed; it is no independent validation."
     )
-    return Section("Effect of the review", text, [Block(table=Table(headings, rows))])
+    return Section("Effect of the review", text, [Subsection(table=ReportTable(headings, rows))])
 
 
 def _by_count(worms: pd.DataFrame) -> pd.DataFrame:
@@ -120,4 +120,4 @@ def _samples_section(page: Page, study: Study, thresholds: pd.Series, channel: s
         "The grey scale runs up to each experiment's threshold, with a gamma of 0.5."
         f"{sections.shown_groups(study)}"
     )
-    return Section("Passing pixels", text, [Block(cards=cards)])
+    return Section("Passing pixels", text, [Subsection(cards=cards)])

@@ -7,7 +7,7 @@ from platform import python_version
 
 import pandas as pd
 
-from wormsight.experiment.choices import Method, Unit
+from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.findings import Findings
 from wormsight.experiment.measures import pixel_sizes
 from wormsight.experiment.screens import HIT
@@ -74,7 +74,7 @@ def measuring(study: Study, measures: Sequence[str]) -> str:
     return " ".join(dict.fromkeys(filter(None, [_OUTLINES, *(part.method for part in parts)])))
 
 
-def testing(study: Study, results: pd.DataFrame, method: Method) -> str:
+def testing(study: Study, results: pd.DataFrame, method: StatisticalTest) -> str:
     sentences = [
         "Each worm was one observation, although worms of one image are not independent."
         if study.unit == Unit.WORM
@@ -91,7 +91,7 @@ def testing(study: Study, results: pd.DataFrame, method: Method) -> str:
         if "versus" in results
         else "Each group was compared with the control"
     )
-    correction = "Bonferroni" if method == Method.ANOVA else "Holm"
+    correction = "Bonferroni" if method == StatisticalTest.ANOVA else "Holm"
     sentences.append(f"{whom} (two-sided {tests[0]}), with {correction} correction within each measure.")
     if len(tests) > 1:
         sentences.append(f"Where the data called for it: {'; '.join(tests[1:])}.")

@@ -25,27 +25,27 @@ class Card:
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     headings: list[str]
     rows: list[list[str]]
     marked: frozenset[tuple[int, int]] = frozenset()  # cells to stress: row, column
 
 
 @dataclass(frozen=True)
-class Block:
+class Subsection:
     title: str = ""
     cards: list[Card] = field(default_factory=list)
-    table: Table | None = None
+    table: ReportTable | None = None
     notes: list[str] = field(default_factory=list)
     folded: bool = False
-    further: list[Table] = field(default_factory=list)
+    further: list[ReportTable] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Section:
     title: str
     text: str
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Subsection] = field(default_factory=list)
 
 
 class Page:

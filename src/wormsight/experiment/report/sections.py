@@ -11,7 +11,7 @@ from wormsight.experiment.choices import Unit
 from wormsight.experiment.figures.dose import dose_panels, dose_plot
 from wormsight.experiment.figures.plates import plate_plot, wells_of
 from wormsight.experiment.figures.samples import MOST_GROUPS
-from wormsight.experiment.report.page import Block, Card, Page, Section
+from wormsight.experiment.report.page import Card, Page, Section, Subsection
 from wormsight.experiment.report.tables import counts_table
 from wormsight.experiment.study import Study
 from wormsight.experiment.tables_out import write_together
@@ -96,7 +96,7 @@ def plate_sections(page: Page, study: Study, measures: list[str]) -> list[Sectio
         return []
     cards = [page.plot(f"{measure}-plate", plate_plot(study, measure, places)) for measure in measures]
     text = "The mean of each well's included worms. A dot marks a control well, a cross one without worms."
-    return [Section("Plate heat map", text, [Block(cards=cards)])]
+    return [Section("Plate heat map", text, [Subsection(cards=cards)])]
 
 
 def exclusions_section(study: Study) -> Section:
@@ -104,7 +104,7 @@ def exclusions_section(study: Study) -> Section:
         "Excluded worms are in worms.csv, with the reason, and in no statistic or plot. "
         "Included worms whose head is unsure are left out only of the profiles."
     )
-    return Section("Exclusions", text, [Block(table=counts_table(study))])
+    return Section("Exclusions", text, [Subsection(table=counts_table(study))])
 
 
 def usual_image(images: pd.DataFrame) -> str:
@@ -134,7 +134,7 @@ def overlays_section(page: Page, study: Study) -> Section:
         "A dot marks a head and a ring an unsure one; excluded worms are dashed. Brightness is stretched for "
         f"each image. The folder overlays/ has every image.{shown_groups(study)}"
     )
-    return Section("Overlays", text, [Block(cards=cards)])
+    return Section("Overlays", text, [Subsection(cards=cards)])
 
 
 def shown_groups(study: Study) -> str:

@@ -11,7 +11,7 @@ from wormsight.experiment.choices import Scale
 from wormsight.experiment.figures.dots import MOST_NAMED_GROUPS
 from wormsight.experiment.findings import Findings, rows_on
 from wormsight.experiment.measures import fluorescent_channels, shown_measures
-from wormsight.experiment.report.page import Table
+from wormsight.experiment.report.page import ReportTable
 from wormsight.experiment.screens import Screen, plate_name
 from wormsight.experiment.study import Study
 from wormsight.wording import listed, number, p_value
@@ -22,7 +22,7 @@ _STRONGEST = 20
 
 def group_names(study: Study, rows: pd.DataFrame) -> list[str]:
     """Of a table that is indexed by group. Among many, each has the number of its place in the plots."""
-    places = {group: place for place, group in enumerate(study.shown_order)}
+    places = {group: position for position, group in enumerate(study.shown_order)}
     names = [f"{places[n]}: " * (len(places) > MOST_NAMED_GROUPS) + study.groups[n].shown for n in rows.index]
     if "versus" not in rows:
         return names
@@ -39,7 +39,7 @@ def overview_measures(found: Findings) -> list[str]:
     return list(dict.fromkeys([*found.leading, *others]))
 
 
-def overview_table(found: Findings, measures: Sequence[str], most: int) -> Table:
+def overview_table(found: Findings, measures: Sequence[str], most: int) -> ReportTable:
     """A row for each measure and a column for each comparison; for `most` or more, the strongest."""
     study = found.study
     results = found.comparisons if found.pairs else found.comparisons.drop(0)
@@ -56,10 +56,10 @@ def overview_table(found: Findings, measures: Sequence[str], most: int) -> Table
             )
             if result.p_adjusted < SIGNIFICANT:
                 marked.add((y, len(rows[-1]) - 1))
-    return Table(["Measure", f"{study.groups[0].shown} (mean)", *names], rows, frozenset(marked))
+    return ReportTable(["Measure", f"{study.groups[0].shown} (mean)", *names], rows, frozenset(marked))
 
 
-def _strongest_table(study: Study, results: pd.DataFrame) -> Table:
+def _strongest_table(study: Study, results: pd.DataFrame) -> ReportTable:
     """The comparisons with the smallest p-values or, without any, the greatest effects."""
     results = results.assign(nearness=-(results["percent_of_control"] - 100).abs())
     results = results.sort_values(["p_adjusted", "nearness"]).head(_STRONGEST)
@@ -67,10 +67,10 @@ def _strongest_table(study: Study, results: pd.DataFrame) -> Table:
         [name, study.measures[row.measure].title, f"{row.n:,}", _effect(study, row), p_value(row.p_adjusted)]
         for name, row in zip(group_names(study, results), results.itertuples(), strict=True)
     ]
-    return Table(["Group", "Measure", f"n ({study.unit}s)", "Effect", "Adjusted p"], rows)
+    return ReportTable(["Group", "Measure", f"n ({study.unit}s)", "Effect", "Adjusted p"], rows)
 
 
-def results_table(study: Study, results: pd.DataFrame) -> Table:
+def results_table(study: Study, results: pd.DataFrame) -> ReportTable:
     """One measure's rows of the comparisons."""
     is_share = study.scale_of(results["measure"].iloc[0]) == Scale.SHARE
     percent = results["percent_of_control"].notna().any() and not is_share
@@ -90,7 +90,9 @@ def results_table(study: Study, results: pd.DataFrame) -> Table:
         "Mean ± SD",
         f"% of {'the second' if 'versus' in results else 'control'}" if percent else "Difference",
     ]
-    return Table([*headings, "95 % CI", "Adjusted p"], rows, significant_rows(results, len(headings) + 1))
+    return ReportTable(
+        [*headings, "95 % CI", "Adjusted p"], rows, significant_rows(results, len(headings) + 1)
+    )
 
 
 def significant_rows(results: pd.DataFrame, column: int) -> frozenset[tuple[int, int]]:
@@ -115,7 +117,7 @@ def result_notes(study: Study, results: pd.DataFrame) -> list[str]:
     return notes
 
 
-def counts_table(study: Study) -> Table:
+def counts_table(study: Study) -> ReportTable:
     counts = group_counts(study).loc[list(study.shown_order)]
     rows = [
         [name, f"{row.images:,}", f"{row.worms:,}", number(row.worms_per_image), f"{row.included:,}",
@@ -131,30 +133,30 @@ def counts_table(study: Study) -> Table:
         "Included",
         *([f"Not {study.where.name}"] if study.where else []),
     ]
-    return Table([*headings, "Excluded", "Head unsure", "Excluded as"], rows)
+    return ReportTable([*headings, "Excluded", "Head unsure", "Excluded as"], rows)
 
 
-def interactions_table(study: Study, interactions: pd.DataFrame) -> Table:
+def interactions_table(study: Study, interactions: pd.DataFrame) -> ReportTable:
     rows = [
         [study.measures[row.measure].title, row.term.replace(":", " \u00d7 "), row.scale,
          row.note or f"F({row.df_term:.0f}, {row.df_error:.0f}) = {number(row.f)}", p_value(row.p)]
         for row in interactions.itertuples()
     ]  # fmt: skip
     marked = frozenset((row, 4) for row in np.flatnonzero(interactions["p"] < SIGNIFICANT).tolist())
-    return Table(["Measure", "Interaction", "Scale", "Test", "p"], rows, marked)
+    return ReportTable(["Measure", "Interaction", "Scale", "Test", "p"], rows, marked)
 
 
-def curves_table(study: Study, fits: pd.DataFrame) -> Table:
+def curves_table(study: Study, fits: pd.DataFrame) -> ReportTable:
     rows = [
         [row.condition, study.measures[row.measure].title,
          row.note or f"{number(row.ec50)} {row.dose_unit}".strip(),
          "" if row.note else f"{number(row.ec50_low)} to {number(row.ec50_high)}", number(row.slope)]
         for row in fits.itertuples()
     ]  # fmt: skip
-    return Table(["Condition", "Measure", "EC50", "95 % CI", "Hill slope"], rows)
+    return ReportTable(["Condition", "Measure", "EC50", "95 % CI", "Hill slope"], rows)
 
 
-def plates_table(study: Study, screen: Screen, measure: str) -> Table:
+def plates_table(study: Study, screen: Screen, measure: str) -> ReportTable:
     def summary(wells: int, mean: float, sd: float) -> str:
         return f"{number(mean)} ± {number(sd)} ({wells})" if wells > 1 else number(mean)
 
@@ -165,16 +167,16 @@ def plates_table(study: Study, screen: Screen, measure: str) -> Table:
         for row in rows_on(screen.plates, measure).itertuples()
     ]  # fmt: skip
     controls = (f"{study.groups[group].shown} (wells)" for group in (0, screen.positive))
-    return Table(["Plate", "Z\u2032", *controls], rows)
+    return ReportTable(["Plate", "Z\u2032", *controls], rows)
 
 
-def hits_table(study: Study, screen: Screen, measure: str, most: int | None = None) -> Table:
+def hits_table(study: Study, screen: Screen, measure: str, most: int | None = None) -> ReportTable:
     rows = [
         [f"{hit.rank}. {study.groups[hit.group].shown}", number(hit.robust_z),
          number(hit.percent_of_positive), f"{hit.worms:,}", listed(hit.wells.split("; "), 3, quoted=False)]
         for hit in rows_on(screen.hits, measure)[:most].itertuples()
     ]  # fmt: skip
-    return Table(["Hit", "Robust z", "% of the positive control's effect", "Worms", "Wells"], rows)
+    return ReportTable(["Hit", "Robust z", "% of the positive control's effect", "Worms", "Wells"], rows)
 
 
 def _p(p: float) -> str:

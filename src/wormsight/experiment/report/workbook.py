@@ -45,8 +45,8 @@ def with_conditions(study: Study, table: pd.DataFrame) -> pd.DataFrame:
         group_columns(study).loc[table["group"]].reset_index(drop=True),
         table.reset_index(drop=True),
     )
-    place = table.columns.get_loc("group")
-    return pd.concat([table.iloc[:, :place], named, table.iloc[:, place + 1 :]], axis=1)
+    at = table.columns.get_loc("group")
+    return pd.concat([table.iloc[:, :at], named, table.iloc[:, at + 1 :]], axis=1)
 
 
 def _prism_rows(study: Study, means: pd.DataFrame) -> Iterator[list[Any]]:

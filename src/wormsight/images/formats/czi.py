@@ -9,7 +9,7 @@ import numpy as np
 
 from wormsight.errors import WormsightError
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, number_in, unravel
+from wormsight.images.formats.base import Channel, SceneHeader, number_in, unravel
 
 _DIMENSIONS = "Metadata/Information/Image/Dimensions"
 
@@ -58,7 +58,7 @@ def _other_axes(image: czifile.CziImage) -> dict[str, int]:
     return {axis: size for axis, size in image.sizes.items() if axis not in "YXSCZT" and size > 1}
 
 
-def _scene(image: czifile.CziImage, index: int, xml: ElementTree.Element) -> Scene:
+def _scene(image: czifile.CziImage, index: int, xml: ElementTree.Element) -> SceneHeader:
     left, top, width, height = image.bbox
     recorded = xml.findall(f"{_DIMENSIONS}/Channels/Channel")
     channels = [
@@ -73,7 +73,7 @@ def _scene(image: czifile.CziImage, index: int, xml: ElementTree.Element) -> Sce
     described = f"{_DIMENSIONS}/S/Scenes/Scene[@Index='{index}']"
     name, well = (xml.find(path) for path in (described, f"{described}/Shape"))
     tiles = {_rectangle(entry) for entry in image.directory_entries}
-    return Scene(
+    return SceneHeader(
         (height, width),
         tuple(channels),
         stack,

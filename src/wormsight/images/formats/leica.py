@@ -9,7 +9,7 @@ from liffile import LifImage as Series
 
 from wormsight.images import limits
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, number_in, unravel
+from wormsight.images.formats.base import Channel, SceneHeader, number_in, unravel
 
 
 class LifImage:
@@ -37,7 +37,7 @@ def _other_axes(image: Series) -> dict[str, int]:
     return {axis: size for axis, size in image.sizes.items() if axis not in "XYSMCZT"}
 
 
-def _scene(image: Series, tile: int) -> Scene:
+def _scene(image: Series, tile: int) -> SceneHeader:
     sizes, xml = image.sizes, image.xml_element
     count = sizes.get("C", 1)
     described = xml.findall("Data/Image/ImageDescription/Channels/ChannelDescription")
@@ -60,7 +60,7 @@ def _scene(image: Series, tile: int) -> Scene:
         / max(int(axis.get("NumberOfElements", 1)) - 1, 1)
         for axis in xml.findall("Data/Image/ImageDescription/Dimensions/DimensionDescription[@Unit='m']")
     }
-    return Scene(
+    return SceneHeader(
         (sizes["Y"], sizes["X"]),
         tuple(channels),
         {"z": sizes.get("Z", 1), "time": sizes.get("T", 1), "page": math.prod(_other_axes(image).values())},

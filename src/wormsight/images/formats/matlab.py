@@ -9,7 +9,7 @@ from scipy.io.matlab import matfile_version
 
 from wormsight.errors import WormsightError
 from wormsight.images import limits
-from wormsight.images.formats.base import Channel, Scene
+from wormsight.images.formats.base import Channel, SceneHeader
 
 
 def variable_shape(path: Path, name: str) -> tuple[int, ...]:
@@ -34,7 +34,7 @@ class MatlabImage:
         self._path = path
         height, width, count = (*variable_shape(path, "in"), 1)[:3]
         limits.check_limit("channels", count, limits.MAX_CHANNELS)
-        self.scenes = [Scene((height, width), (Channel(),) * count)]
+        self.scenes = [SceneHeader((height, width), (Channel(),) * count)]
 
     @cached_property
     def _pixels(self) -> np.ndarray:

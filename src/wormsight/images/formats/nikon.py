@@ -10,7 +10,7 @@ from nd2 import ND2File
 from nd2.structures import XYPosLoop
 
 from wormsight.images.calibration import calibration
-from wormsight.images.formats.base import Channel, Scene, number_in, unravel
+from wormsight.images.formats.base import Channel, SceneHeader, number_in, unravel
 
 
 class Nd2Image:
@@ -22,7 +22,7 @@ class Nd2Image:
             self.close()
             raise
 
-    def _read_header(self) -> list[Scene]:
+    def _read_header(self) -> list[SceneHeader]:
         file = self._file
         self._loops = {axis: size for axis, size in file.sizes.items() if axis not in "CYXS"}
         self._other_axes = {axis: size for axis, size in self._loops.items() if axis not in "PZT"}
@@ -60,7 +60,7 @@ class Nd2Image:
         }
         shape = file.sizes.get("Y", 1), file.sizes.get("X", 1)
         return [
-            Scene(shape, channels, stack, size, name or "", file.is_rgb)
+            SceneHeader(shape, channels, stack, size, name or "", file.is_rgb)
             for name in (points if len(points) == positions else [""] * positions)
         ]
 

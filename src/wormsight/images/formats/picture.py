@@ -8,8 +8,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from wormsight.errors import WormsightError
-from wormsight.images.formats.base import Channel, Scene, number_in
-from wormsight.images.formats.palette import without_palette
+from wormsight.images.formats.base import Channel, SceneHeader, number_in, without_palette
 
 Image.MAX_IMAGE_PIXELS = None  # `open_image` applies the project's own limit, from the header
 
@@ -24,7 +23,7 @@ class Picture:
         speed = number_in(exif.get(ExifTags.Base.ISOSpeedRatings))
         self._deep_colour = image.mode in ("RGB", "RGBA") and ";16B" in str(image.tile[0].args)
         self.scenes = [
-            Scene(
+            SceneHeader(
                 (image.height, image.width),
                 (Channel(exposure=1000 * float(seconds) if seconds else None, gain=speed),),
                 {"page": getattr(image, "n_frames", 1) if image.format == "PNG" else 1},

@@ -12,8 +12,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffFile, TiffFrame, TiffPage, Ti
 
 from wormsight.errors import WormsightError
 from wormsight.images import limits
-from wormsight.images.formats.base import Channel, Scene, unravel
-from wormsight.images.formats.palette import without_palette
+from wormsight.images.formats.base import Channel, SceneHeader, unravel, without_palette
 from wormsight.images.formats.tiff_metadata import TiffMetadata
 
 # tifffile logs every quirk that it works around; what matters to a user is raised here instead.
@@ -87,7 +86,7 @@ class TiffImage:
                 positions += [_Position(one, axes, number) for number in range(axes.get("R", 1))]
         return positions
 
-    def _scene(self, position: _Position, metadata: TiffMetadata) -> Scene:
+    def _scene(self, position: _Position, metadata: TiffMetadata) -> SceneHeader:
         pages, axes = position.pages, position.axes
         first = pages.keyframe if isinstance(pages, TiffPageSeries) else pages[0]
         count = axes.get("C", 1) * _channels_in_page(first)
@@ -96,7 +95,7 @@ class TiffImage:
             "time": axes.get("T", 1),
             "page": math.prod(position.other_axes.values()),
         }
-        scene = Scene((first.imagelength, first.imagewidth), (Channel(),) * count, sizes)
+        scene = SceneHeader((first.imagelength, first.imagewidth), (Channel(),) * count, sizes)
         if isinstance(pages, TiffPageSeries) and pages.kind == "mmstack":
             starts = [pages[position.index(channel)] for channel in range(axes.get("C", 1))]
             scene = metadata.micro_manager(scene, [page.aspage() for page in starts if page and page.offset])

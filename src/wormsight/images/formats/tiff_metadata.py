@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from tifffile import RESUNIT, TiffFile, TiffPage
 
 from wormsight.images.calibration import PixelSize, calibration
-from wormsight.images.formats.base import Channel, Scene, number_in
+from wormsight.images.formats.base import Channel, SceneHeader, number_in
 
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "µs": 1e-3, "us": 1e-3, "ns": 1e-6}
 _COARSEST_PLAIN_TAG = 20  # micrometres; a coarser resolution tag, with nothing to back it, is for printing
@@ -20,7 +20,7 @@ class TiffMetadata:
         if file.is_ome and not file.is_mmstack:
             self._ome_images = ElementTree.fromstring(file.ome_metadata or "").findall("{*}Image")
 
-    def described(self, scene: Scene, series: int) -> Scene:
+    def described(self, scene: SceneHeader, series: int) -> SceneHeader:
         file = self._file
         if series < len(self._ome_images):
             return _from_ome(scene, self._ome_images[series])
@@ -37,7 +37,7 @@ class TiffMetadata:
         size = self._resolution(unit.name if isinstance(unit, RESUNIT) else None)
         return replace(scene, pixel_size=size if size and size[0] < _COARSEST_PLAIN_TAG else None)
 
-    def micro_manager(self, scene: Scene, first_pages: list[TiffPage]) -> Scene:
+    def micro_manager(self, scene: SceneHeader, first_pages: list[TiffPage]) -> SceneHeader:
         """`first_pages` holds one page of each channel."""
         planes = [page.tags.valueof("MicroManagerMetadata") or {} for page in first_pages]
         if len(planes) != len(scene.channels):
@@ -48,7 +48,7 @@ class TiffMetadata:
         scene = replace(scene, channels=channels, pixel_size=calibration(size, size, "um"), name=name)
         return _named(scene, (self._file.micromanager_metadata or {}).get("Summary", {}).get("ChNames", []))
 
-    def _from_imagej(self, scene: Scene) -> Scene:
+    def _from_imagej(self, scene: SceneHeader) -> SceneHeader:
         metadata = self._file.imagej_metadata or {}
         labels = metadata.get("Labels")
         names = labels[: len(scene.channels)] if isinstance(labels, list) else []
@@ -57,7 +57,7 @@ class TiffMetadata:
             scene = _named(scene, names)
         return replace(scene, pixel_size=self._resolution(metadata.get("unit")))
 
-    def _from_metamorph(self, scene: Scene) -> Scene:
+    def _from_metamorph(self, scene: SceneHeader) -> SceneHeader:
         if stk := self._file.stk_metadata:
             keys = "SpatialCalibration", "XCalibration", "YCalibration", "CalibrationUnits"
             is_on, x, y, unit = map(stk.get, keys)
@@ -83,7 +83,7 @@ class TiffMetadata:
         return calibration(1 / x, 1 / y, unit) if x and y and "XResolution" in page.tags else None
 
 
-def _named(scene: Scene, names: list[str]) -> Scene:
+def _named(scene: SceneHeader, names: list[str]) -> SceneHeader:
     if len(names) != len(scene.channels):
         return scene
     channels = tuple(replace(channel, name=name) for channel, name in zip(scene.channels, names, strict=True))
@@ -105,7 +105,7 @@ def _ome_setting(owners: list[ElementTree.Element], tag: str, attribute: str) ->
     return number_in(next(found, None))
 
 
-def _from_ome(scene: Scene, image: ElementTree.Element) -> Scene:
+def _from_ome(scene: SceneHeader, image: ElementTree.Element) -> SceneHeader:
     pixels = image.find("{*}Pixels")
     if pixels is None:
         return scene

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wormsight.images.field import ChannelSource
-from wormsight.images.survey.evidence import Evidence, Verdict, segmented_first
+from wormsight.images.survey.evidence import ChannelVerdict, Evidence, segmented_first
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.groups import Group, find_groups
+from wormsight.images.survey.groups import ChannelSet, find_groups
 from wormsight.images.survey.parts import RUN, USER, WORD, Name, Part, blanked, channel_name
 from wormsight.images.survey.pattern import plainest
 from wormsight.images.survey.questions import Question
@@ -47,7 +47,7 @@ def fields_inside(files: Files, paths: Sequence[Path], scene: int = 0) -> list[C
     return [tuple(ChannelSource(name, path, names.index(name)) for name in order) for path in paths]
 
 
-def ask_about(files: Files, groups: Sequence[Group], remark: str = "") -> dict[Path, Question]:
+def ask_about(files: Files, groups: Sequence[ChannelSet], remark: str = "") -> dict[Path, Question]:
     marks = {files.names[path]: mark for group in groups for path, mark in group.marks.items()}
     name = plainest(name for name, mark in marks.items() if mark.value)
     roles = {"they are channels of one field": "channel", "each is an image of its own": "name"}
@@ -82,12 +82,12 @@ class _Search:
         self._settle(self._unknown_schemes())
         self._add_whole_files(paths)
 
-    def _still_free(self, groups: Iterable[Group]) -> list[Group]:
+    def _still_free(self, groups: Iterable[ChannelSet]) -> list[ChannelSet]:
         return [group for group in groups if self.free.keys() >= group.marks.keys()]
 
-    def _settle(self, schemes: list[list[Group]]) -> None:
+    def _settle(self, schemes: list[list[ChannelSet]]) -> None:
         """A strain or a day may be spelled like a channel, so the clearest evidence has the first pick."""
-        judged: list[tuple[list[Group], Evidence, Verdict]] = []
+        judged: list[tuple[list[ChannelSet], Evidence, ChannelVerdict]] = []
         while schemes:
             if not (scheme := self._still_free(schemes.pop(0))):
                 continue
@@ -95,18 +95,18 @@ class _Search:
             folders = _split(scheme, lambda group: next(iter(group.marks)).parent)
             if evidence.swapped and len(folders) > 1:
                 schemes[:0] = folders
-            elif (verdict := evidence.verdict) is Verdict.BRIGHT_AND_DARK:
+            elif (verdict := evidence.verdict) is ChannelVerdict.BRIGHT_AND_DARK:
                 self._take(scheme, evidence, schemes)
             else:
                 judged.append((scheme, evidence, verdict))
         for scheme, evidence, verdict in sorted(judged, key=lambda entry: entry[2]):
-            if verdict is Verdict.CHANNELS:
+            if verdict is ChannelVerdict.CHANNELS:
                 self._take(scheme, evidence, [other for other, _, _ in judged])
-            elif verdict is Verdict.DOUBTFUL and (left := self._still_free(scheme)):
+            elif verdict is ChannelVerdict.DOUBTFUL and (left := self._still_free(scheme)):
                 remark = "Bright-field is not the same channel in every field." * evidence.swapped
                 self.pairing.doubts = ask_about(self.files, left, remark) | self.pairing.doubts
 
-    def _take(self, scheme: list[Group], evidence: Evidence, others: list[list[Group]]) -> None:
+    def _take(self, scheme: list[ChannelSet], evidence: Evidence, others: list[list[ChannelSet]]) -> None:
         """With the fields that only lack some of these channels."""
         order = segmented_first(evidence.darkness)
         unmarked = "bright" if "" in evidence.lit and "bright" not in order else LONE_CHANNEL
@@ -124,7 +124,7 @@ class _Search:
                 for path in group.marks:
                     del self.free[path]
 
-    def _unknown_schemes(self) -> list[list[Group]]:
+    def _unknown_schemes(self) -> list[list[ChannelSet]]:
         """Any word that takes a few values all through the folder."""
         names = {
             path: name
@@ -188,16 +188,16 @@ def _any_marks(name: Name) -> list[Part]:
     return marks + _no_mark(name, "word -1")
 
 
-def _is_few(group: Group) -> bool:
+def _is_few(group: ChannelSet) -> bool:
     return len(group.marks) <= _MOST_UNSURE_CHANNELS
 
 
-def _schemes(groups: Iterable[Group]) -> list[list[Group]]:
+def _schemes(groups: Iterable[ChannelSet]) -> list[list[ChannelSet]]:
     """Groups that are spelled alike are judged together."""
     return _split(groups, lambda group: (group.kind, group.is_loose, group.values))
 
 
-def _split(groups: Iterable[Group], key: Callable[[Group], Hashable]) -> list[list[Group]]:
+def _split(groups: Iterable[ChannelSet], key: Callable[[ChannelSet], Hashable]) -> list[list[ChannelSet]]:
     alike = defaultdict(list)
     for group in groups:
         alike[key(group)].append(group)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.looks import Comparison
+from wormsight.images.survey.looks import Imitation
 from wormsight.images.survey.parts import RUN, Name, Part, blanked
 from wormsight.sampling import sample_of
 
@@ -63,5 +63,5 @@ def _are_copies(files: Files, found: dict[Path, list[Path]], is_marked: bool, is
         copy, originals = files.look(path), [look for look in looks if look]
         if copy and any(look.darkness for look in originals):
             is_exported = is_said or not all(map(copy.is_stored_like, originals))
-            agreements.append(Comparison(copy, originals, exported=True).agreement * is_exported)
+            agreements.append(Imitation(copy, originals, exported=True).agreement * is_exported)
     return bool(np.median(agreements) > (0.4 if is_marked else 0.75)) if agreements else is_marked

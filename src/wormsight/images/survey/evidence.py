@@ -8,8 +8,8 @@ import numpy as np
 
 from wormsight.images.names import GUID
 from wormsight.images.survey.files import Files
-from wormsight.images.survey.groups import Group
-from wormsight.images.survey.looks import Comparison, Look, likeness
+from wormsight.images.survey.groups import ChannelSet
+from wormsight.images.survey.looks import Imitation, Look, likeness
 from wormsight.images.survey.parts import USER
 from wormsight.images.survey.spellings import CHANNELS, INSTRUMENTS, WEAK_CHANNELS, says_bright_field
 from wormsight.sampling import sample_of
@@ -19,7 +19,7 @@ _BEYOND_OTHER_FIELDS, _LIKELY_ALONE, _SURE_ALONE = 0.15, 0.3, 0.6
 _OTHER_LIGHT = 1.5  # times the signal; bleaching and focus change it less
 
 
-class Verdict(IntEnum):
+class ChannelVerdict(IntEnum):
     """The clearest first."""
 
     BRIGHT_AND_DARK = 0
@@ -30,7 +30,7 @@ class Verdict(IntEnum):
 
 @dataclass(frozen=True)
 class Evidence:
-    sample: list[Group]
+    sample: list[ChannelSet]
     darkness: dict[str, float]  # of each channel's objects
     lit: set[str]  # the channels that are bright-field, counting those that look like empty agar
     shown: list[dict[str, Look]]  # by field and channel, the pictures that show anything
@@ -38,7 +38,7 @@ class Evidence:
     sizes_differ: bool
 
     @classmethod
-    def of(cls, files: Files, groups: list[Group]) -> Evidence:
+    def of(cls, files: Files, groups: list[ChannelSet]) -> Evidence:
         sample = sample_of(groups)
         darkness = {value: files.darkness([g.paths[value] for g in sample]) for value in sample[0].values}
         looks = [{v: look for v, path in g.paths.items() if (look := files.look(path))} for g in sample]
@@ -89,13 +89,13 @@ class Evidence:
 
     @property
     def _same_picture(self) -> bool:
-        return all(Comparison(a, [b]).is_one_scene for a, others in self._pairs for b in others)
+        return all(Imitation(a, [b]).is_one_scene for a, others in self._pairs for b in others)
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ChannelVerdict:
         kind, count = self.sample[0].kind, len(self.darkness)
         if kind == USER:
-            return Verdict.BRIGHT_AND_DARK
+            return ChannelVerdict.BRIGHT_AND_DARK
         if kind not in INSTRUMENTS and (kind not in CHANNELS or kind in WEAK_CHANNELS):
             return self._of_unknown_part(kind in WEAK_CHANNELS)
         group, bright = self.sample[0], sum(value > 0 for value in self.darkness.values())
@@ -108,45 +108,53 @@ class Evidence:
         # What else differs may be a time stamp, but also the number of another field.
         is_loose = group.is_loose and kind not in (*INSTRUMENTS, "wavelength")
         if self.swapped:
-            return Verdict.DOUBTFUL
+            return ChannelVerdict.DOUBTFUL
         if self.sizes_differ or (is_loose and not self.same_worms):
-            return Verdict.DOUBTFUL if mixed else Verdict.SEPARATE
+            return ChannelVerdict.DOUBTFUL if mixed else ChannelVerdict.SEPARATE
         if mixed:
-            return Verdict.BRIGHT_AND_DARK
+            return ChannelVerdict.BRIGHT_AND_DARK
         if not bright:
-            return Verdict.CHANNELS if is_a_microscopes or self.same_worms is not False else Verdict.DOUBTFUL
+            return (
+                ChannelVerdict.CHANNELS
+                if is_a_microscopes or self.same_worms is not False
+                else ChannelVerdict.DOUBTFUL
+            )
         if is_a_microscopes:
             is_one_field = self.same_worms and (len(self.sample) > 1 or self._same_picture)
-            return Verdict.CHANNELS if is_one_field else Verdict.DOUBTFUL
-        return Verdict.DOUBTFUL if self._pairs and self._same_picture else Verdict.SEPARATE
+            return ChannelVerdict.CHANNELS if is_one_field else ChannelVerdict.DOUBTFUL
+        return ChannelVerdict.DOUBTFUL if self._pairs and self._same_picture else ChannelVerdict.SEPARATE
 
-    def _of_unknown_part(self, is_spelled: bool) -> Verdict:
+    def _of_unknown_part(self, is_spelled: bool) -> ChannelVerdict:
         """Only other light makes channels. The same worms in the same light are copies or planes."""
         group = self.sample[0]
         if self.sizes_differ or self.lit >= self.readable:
-            return Verdict.SEPARATE
+            return ChannelVerdict.SEPARATE
         if self.swapped:
-            return Verdict.DOUBTFUL if is_spelled else Verdict.SEPARATE
+            return ChannelVerdict.DOUBTFUL if is_spelled else ChannelVerdict.SEPARATE
         if self.lit:
             is_regular = len(self.lit) == 1 and not group.is_loose
             if is_regular and group.kind == "d":
-                return Verdict.BRIGHT_AND_DARK
+                return ChannelVerdict.BRIGHT_AND_DARK
             if self.same_worms:
                 is_sure = is_spelled or len(self._pairs) > 1 or self._likeness > _SURE_ALONE
-                return Verdict.BRIGHT_AND_DARK if is_sure and len(self.lit) == 1 else Verdict.DOUBTFUL
+                return (
+                    ChannelVerdict.BRIGHT_AND_DARK
+                    if is_sure and len(self.lit) == 1
+                    else ChannelVerdict.DOUBTFUL
+                )
             is_doubtful = is_regular and (
                 is_spelled or len(self.sample) > 1 or group.kind.startswith("folder")
             )
-            return Verdict.DOUBTFUL if is_doubtful else Verdict.SEPARATE
+            return ChannelVerdict.DOUBTFUL if is_doubtful else ChannelVerdict.SEPARATE
         if not self.same_worms:
-            return Verdict.SEPARATE
+            return ChannelVerdict.SEPARATE
         if all(len({look.colour for look in field.values()} - {None}) == len(field) for field in self.shown):
-            return Verdict.CHANNELS
+            return ChannelVerdict.CHANNELS
         if self._same_picture and not is_spelled:
             ratios = [b.signal / a.signal for a, others in self._pairs for b in others if a.is_stored_like(b)]
             is_other_light = ratios and np.median(np.abs(np.log(ratios))) > np.log(_OTHER_LIGHT)
-            return Verdict.DOUBTFUL if is_other_light else Verdict.SEPARATE
-        return Verdict.DOUBTFUL if is_spelled or len(self._pairs) > 1 else Verdict.SEPARATE
+            return ChannelVerdict.DOUBTFUL if is_other_light else ChannelVerdict.SEPARATE
+        return ChannelVerdict.DOUBTFUL if is_spelled or len(self._pairs) > 1 else ChannelVerdict.SEPARATE
 
 
 def segmented_first(darkness: dict[str, float]) -> list[str]:

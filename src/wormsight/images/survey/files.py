@@ -11,7 +11,7 @@ import numpy as np
 from wormsight.errors import Option, WormsightError
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.formats import open_image
-from wormsight.images.formats.base import Scene
+from wormsight.images.formats.base import SceneHeader
 from wormsight.images.survey.looks import Look, pixels_of
 from wormsight.images.survey.parts import WORD, Name, Part
 from wormsight.images.survey.pattern import Pattern
@@ -24,7 +24,7 @@ class Files:
     def __init__(self, images: dict[Path, str], pattern: str | None = None) -> None:
         self.images = images  # each file's name relative to its input
         self.names: dict[Path, Name] = {}  # of those that fit the pattern; the survey settles their parts
-        self.scenes: dict[Path, list[Scene]] = {}
+        self.scenes: dict[Path, list[SceneHeader]] = {}
         self.unreadable: dict[Path, str] = {}
         self._looks: dict[tuple[Path, int, int], Look | None] = {}
         inputs = {path.parents[image.count("/")] for path, image in images.items()}

@@ -14,7 +14,7 @@ _SUFFIX: _Slot = (-1, 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class ChannelSet:
     marks: dict[Path, Part]  # in the order of their values
     is_loose: bool  # the files' names differ in more than their marks
 
@@ -36,13 +36,13 @@ class Group:
         return len(self.values) < len(self.marks)
 
 
-def find_groups(names: Mapping[Path, Name], marks: Mapping[Path, Iterable[Part]]) -> list[Group]:
+def find_groups(names: Mapping[Path, Name], marks: Mapping[Path, Iterable[Part]]) -> list[ChannelSet]:
     """Every group with two or more values, the largest and closest first. A file may be in several."""
     by_kind: dict[str, list[_Marked]] = defaultdict(list)
     for path, its_marks in marks.items():
         for mark in its_marks:
             by_kind[mark.kind].append(_Marked(path, names[path], mark))
-    groups: dict[Hashable, Group] = {}
+    groups: dict[Hashable, ChannelSet] = {}
     for kind, marked in by_kind.items():
         if len({one.mark.value for one in marked}) < 2:
             continue
@@ -54,7 +54,7 @@ def find_groups(names: Mapping[Path, Name], marks: Mapping[Path, Iterable[Part]]
                 if len({mark.value for mark in found.values()}) > 1:
                     ordered = dict(sorted(found.items(), key=lambda member: member[1].value))
                     identity = kind, *((path, mark.value) for path, mark in ordered.items())
-                    groups.setdefault(identity, Group(ordered, is_loose))
+                    groups.setdefault(identity, ChannelSet(ordered, is_loose))
     return sorted(groups.values(), key=lambda group: -len(group.marks))
 
 

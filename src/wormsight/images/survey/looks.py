@@ -115,7 +115,7 @@ def likeness(first: Look, second: Look) -> float:
     return max(abs(correlation(a, b)), correlation(near_a, near_b))
 
 
-class Comparison:
+class Imitation:
     """A picture, beside the best imitation of it that can be mixed from others.
 
     One that was `exported` may have gained captions, and lost what is faint.

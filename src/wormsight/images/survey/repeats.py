@@ -14,7 +14,7 @@ from wormsight.geometry.mask import Shape
 from wormsight.images.field import ChannelSource, FieldSource
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.looks import (
-    Comparison,
+    Imitation,
     Look,
     Signature,
     correlation,
@@ -161,7 +161,7 @@ class _Search:
         self._ranks |= {name: _rawness(own) for name, own in seen.items()}
         raw, other = sorted(seen, key=lambda name: (self._ranks[name], len(name), name))
         is_copy = all(_is_made_from(look, seen[raw]) for look in seen[other])
-        is_twin = not is_copy and Comparison(seen[other][0], seen[raw][:1]).is_one_scene
+        is_twin = not is_copy and Imitation(seen[other][0], seen[raw][:1]).is_one_scene
         if (is_copy or is_twin) and (names & self._matched or not self._is_empty(raw, seen[raw])):
             self._matched |= names
             self._unlike -= names
@@ -244,4 +244,4 @@ def _is_made_from(copy: Look, originals: list[Look]) -> bool:
     ways = [[one] for one in originals if one in rescaled or not copy.is_stored_like(one)]
     if len(originals) > 1 and not any(map(copy.is_stored_like, originals)):
         ways.append(originals)
-    return any(Comparison(copy, way, exported).is_one_scene for way in ways for exported in (False, True))
+    return any(Imitation(copy, way, exported).is_one_scene for way in ways for exported in (False, True))
