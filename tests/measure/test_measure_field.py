@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from wormsight.errors import WormsightError
 from wormsight.geometry.mask import Mask
 from wormsight.images.field import Field
+from wormsight.measure.acquisition import saturation_level
 from wormsight.measure.declaration import Setup
 from wormsight.measure.field import measure_field, profile_columns, worm_columns
-from wormsight.measure.saturation import saturation_level
 from wormsight.worm import Flag, Worm
 
 SHAPE = (300, 400)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from wormsight.geometry.curves import arc_lengths, normals
 from wormsight.geometry.mask import coverage
 from wormsight.geometry.scaling import Pyramid
-from wormsight.measure.known_background import surely_empty
+from wormsight.measure.background import surely_empty
 from wormsight.segment.model import load_model
 from wormsight.segment.tracing.strip import Strip
 from wormsight.segment.tracing.trace import Trace

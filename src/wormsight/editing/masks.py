@@ -10,8 +10,7 @@ from wormsight.editing.records import numbered, put, reshaped, swapped
 from wormsight.editing.verdicts import delete
 from wormsight.errors import WormsightError
 from wormsight.geometry.curves import normals, tangents
-from wormsight.geometry.mask import Mask, Shape, union
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Mask, Shape, pieces_of, union
 from wormsight.geometry.taper import narrowing
 from wormsight.geometry.tube import tube_mask
 from wormsight.results.record import Record

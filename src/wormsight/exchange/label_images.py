@@ -10,8 +10,7 @@ import numpy as np
 
 from wormsight.exchange.label_values import as_numbers, black_and_white, check_one_object_each
 from wormsight.exchange.labels import Outlines, check_same_size
-from wormsight.geometry.mask import Mask, Shape, masks_of_labels
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Mask, Shape, masks_of_labels, pieces_of
 from wormsight.images import limits
 from wormsight.images.formats import open_image
 from wormsight.images.options import STACK_AXES

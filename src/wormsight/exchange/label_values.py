@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from wormsight.errors import WormsightError
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import pieces_of
 from wormsight.images.appearance import is_painted
 
 _LEAST_GREYS = 8  # between black and white, for edges to count as soft

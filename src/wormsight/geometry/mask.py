@@ -137,3 +137,13 @@ def masks_of_labels(labels: np.ndarray) -> list[Mask]:
         for number, box in enumerate(find_objects(labels), start=1)
         if box is not None
     ]
+
+
+def pieces_of(plane: np.ndarray, connectivity: int = 8) -> tuple[np.ndarray, np.ndarray]:
+    """The label image, and each label's area. Label 0 is the rest, and its area is given as 0."""
+    _, labels, statistics, _ = cv2.connectedComponentsWithStats(
+        plane.view(np.uint8), connectivity=connectivity
+    )
+    areas = statistics[:, cv2.CC_STAT_AREA]
+    areas[0] = 0
+    return labels, areas

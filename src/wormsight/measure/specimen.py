@@ -9,8 +9,8 @@ import numpy as np
 from wormsight.geometry.mask import Mask, coverage
 from wormsight.images.field import Field
 from wormsight.images.outside import outside_of
+from wormsight.measure.acquisition import saturation_level
 from wormsight.measure.background import Surroundings, level_and_noise
-from wormsight.measure.saturation import saturation_level
 from wormsight.worm import Worm
 
 

@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from wormsight.errors import WormsightError
-from wormsight.geometry.mask import Shape
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Shape, pieces_of
 from wormsight.geometry.scaling import scaled_shape
 from wormsight.images.field import Field
 from wormsight.pixels.bank import Attributes, FilterBank

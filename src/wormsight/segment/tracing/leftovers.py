@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from wormsight.geometry.mask import Mask, Shape, masks_of_labels
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Mask, Shape, masks_of_labels, pieces_of
 from wormsight.geometry.scaling import rescaled_mask
 from wormsight.segment.maps import Maps
 from wormsight.segment.tracing.candidates import Candidate

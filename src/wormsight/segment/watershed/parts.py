@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wormsight.geometry.mask import Shape
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Shape, pieces_of
 from wormsight.geometry.scaling import rescaled_points
 from wormsight.segment.watershed.settings import Part
 from wormsight.worm import Worm

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import pieces_of
 
 
 def without_small(plane: np.ndarray, min_area: float) -> np.ndarray:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from wormsight.geometry.mask import Shape
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Shape, pieces_of
 from wormsight.geometry.scaling import scaled_shape
 
 ROUND_DIAMETER = 24.0  # pixels that a typical object has in the network's input

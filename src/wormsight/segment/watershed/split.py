@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from wormsight.geometry.mask import Mask, Shape
-from wormsight.geometry.pieces import pieces_of
+from wormsight.geometry.mask import Mask, Shape, pieces_of
 from wormsight.segment.maps import Guidance, Maps
 from wormsight.segment.watershed.outlines import full_size_masks
 from wormsight.segment.watershed.pieces import depth_of, markers_per_piece, widened, without_small

@@ -5,7 +5,7 @@ import numpy as np
 
 from wormsight.geometry.mask import Shape, coverage
 from wormsight.geometry.scaling import rescaled_points, resized
-from wormsight.measure.known_background import surely_empty
+from wormsight.measure.background import surely_empty
 from wormsight.results.record import Record
 from wormsight.segment.watershed.pieces import depth_of, without_small
 from wormsight.train.paper.parts import part_target

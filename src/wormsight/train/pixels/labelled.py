@@ -17,7 +17,7 @@ from wormsight.images.formats import open_image
 from wormsight.images.listing import list_files
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
-from wormsight.measure.known_background import surely_empty
+from wormsight.measure.background import surely_empty
 from wormsight.pixels.bank import Attributes
 from wormsight.pixels.classifier import Preparation
 from wormsight.results.record import Record

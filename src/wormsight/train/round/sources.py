@@ -6,7 +6,7 @@ import numpy as np
 
 from wormsight.geometry.mask import coverage
 from wormsight.geometry.scaling import Pyramid, resized
-from wormsight.measure.known_background import surely_empty
+from wormsight.measure.background import surely_empty
 from wormsight.segment.tone import toned
 from wormsight.segment.watershed.pieces import depth_of
 from wormsight.segment.watershed.scale import ROUND_DIAMETER

@@ -9,7 +9,7 @@ from wormsight.geometry.mask import Mask, Shape, coverage
 from wormsight.geometry.scaling import Pyramid, rescaled_points, resized
 from wormsight.geometry.taper import taper_at
 from wormsight.geometry.tube import tube_mask
-from wormsight.measure.known_background import surely_empty
+from wormsight.measure.background import surely_empty
 from wormsight.segment.network import Network
 from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing.strip import within
