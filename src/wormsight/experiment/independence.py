@@ -9,6 +9,7 @@ import pandas as pd
 from wormsight.errors import Option, WormsightError
 from wormsight.experiment.groups import Group
 from wormsight.experiment.tables_in import Tables
+from wormsight.images.survey.questions import DividingWord, dividing_words
 
 NAMES = "names"  # to ignore, as one would a column
 _AGAIN = "segment again with"
@@ -23,59 +24,40 @@ def require_explained_words(
     tables: Tables, images: pd.DataFrame, groups: Sequence[Group], has_plates: bool
 ) -> None:
     """A word of the names is like an unknown column of the layout, whose plates are `laid_out`."""
-    images = images[images["distinct"]]
-    places = [tables.places[name] for name in images["image"]]
-    images = images.assign(well=[place.well for place in places], word=[place.words for place in places])
-    for word, image, other in _open_words(images, groups, has_plates):
+    images = images[images["distinct"]].set_index("image")
+    images["well"] = [tables.places[name].well for name in images.index]
+    for word in _open_words(tables, images, groups, has_plates):
         raise WormsightError(
-            tables.naming(image).about_word(word, image, other).worded(_AGAIN),
+            tables.naming(word.lacking).about_word(word).worded(_AGAIN),
             "\nIf it is a condition, a time to compare or a replicate, give the layout a column for it. "
             "To pool over it, give ", Option("ignore", NAMES), ".",
         )  # fmt: skip
 
 
 def _open_words(
-    images: pd.DataFrame, groups: Sequence[Group], has_plates: bool
-) -> Iterator[tuple[str, str, str]]:
-    """Each with an image that has it, and one that has not."""
+    tables: Tables, images: pd.DataFrame, groups: Sequence[Group], has_plates: bool
+) -> Iterator[DividingWord]:
+    def dividing(images: pd.DataFrame, *keys: str) -> list[DividingWord]:
+        names, sets = images.index.to_numpy(), images.groupby(list(keys)).indices.values()
+        return dividing_words(tables.places, (names[rows].tolist() for rows in sets))
 
-    def dividing(images: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-        """A row for each word of an image that others with its keys lack."""
-        sets = images.groupby(keys)
-        rows = images[["image", "group", "well", "word"]].assign(
-            set=sets.ngroup(), size=sets["image"].transform("size")
-        )
-        rows = rows.explode("word").dropna()
-        return rows[rows.groupby(["set", "word"])["image"].transform("size") < rows["size"]]
-
-    def mates(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-        return images[(images[keys] == images.loc[rows.index[0], keys]).all(axis=1)]
-
-    def example(word: str, rows: pd.DataFrame, keys: list[str]) -> tuple[str, str, str]:
-        lacking = next(row.image for row in mates(rows, keys).itertuples() if word not in row.word)
-        return word, rows["image"].iloc[0], lacking
-
-    well = ["folder", "group", "replicate", "laid_out", "well"]
-    in_wells = images[images["well"] != ""]
-    for word, rows in dividing(in_wells, well).groupby("word"):
-        if rows["well"].nunique() > 1:
-            yield example(word, rows, well)
+    in_wells, group_of = images[images["well"] != ""], images["group"].to_dict()
+    for word in dividing(in_wells, "folder", "group", "replicate", "laid_out", "well"):
+        if len({tables.places[own[0]].well for own in word.sets}) > 1:
+            yield word
 
     # Like a plate, it sets some controls and treated wells apart from the rest. A strain's name may too.
-    block, words = (
-        ["folder", "replicate", "plate"],
-        [re.findall(r"[^\s,;:_/+]+", group.label) for group in groups],
-    )
-    factors = [{index for index, own in enumerate(words) if word in own} for word in words[0]]
-    rows = dividing(images, block)
-    rows = rows[~rows["word"].isin(dividing(in_wells, [*block, "well"])["word"])]
-    with_controls = rows[(rows["group"] == 0).groupby([rows["set"], rows["word"]]).transform("any")]
-    for (_, word), rows in with_controls.groupby(["set", "word"]) if has_plates else ():
-        held = set(rows["group"])
-        present = set(mates(rows, block)["group"])
-        is_a_factor = held != present and any(held == factor & present for factor in factors)
-        if len(held) > 1 and not is_a_factor and (rows["well"].all() or len(rows) > len(held)):
-            yield example(word, rows, block)
+    labels = [re.findall(r"[^\s,;:_/+]+", group.label) for group in groups]
+    factors = [{index for index, own in enumerate(labels) if part in own} for part in labels[0]]
+    for _, block in images.groupby(["folder", "replicate", "plate"]) if has_plates else ():
+        present = set(block["group"])
+        within_wells = {word.word for word in dividing(block[block["well"] != ""], "well")}
+        for word in dividing_words(tables.places, [block.index.tolist()]):
+            held = {group_of[name] for name in word.sets[0]}
+            is_a_factor = held != present and any(held == factor & present for factor in factors)
+            has_repeats = bool(tables.places[word.lacking].well) or len(word.sets[0]) > len(held)
+            if held > {0} and has_repeats and not is_a_factor and word.word not in within_wells:
+                yield word
 
 
 def require_other_worms(tables: Tables, images: pd.DataFrame, worms: pd.DataFrame, unit: list[str]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -61,6 +61,25 @@ def about_wells(wells: Mapping[Name, Sequence[Part]], paths: Collection[str]) ->
     return Question.of(text, name, readings, [name.path for name in wells], paths)
 
 
+class DividingWord(NamedTuple):
+    word: str
+    sets: list[list[str]]  # the images that have it, from each set in which others lack it
+    lacking: str  # one of those others, from the first set
+
+
+def dividing_words(places: Mapping[str, Place], sets: Iterable[Sequence[str]]) -> list[DividingWord]:
+    found: dict[str, DividingWord] = {}
+    for images in sets:
+        having = defaultdict(list)
+        for image in images:
+            for word in places[image].words:
+                having[word].append(image)
+        for word, own in having.items():
+            if lacking := next((image for image in images if word not in places[image].words), None):
+                found.setdefault(word, DividingWord(word, [], lacking)).sets.append(own)
+    return sorted(found.values())
+
+
 @dataclass(frozen=True)
 class Naming:
     """The questions that concern only the statistics. A run shows them, and `analyze` insists."""
@@ -72,27 +91,20 @@ class Naming:
     def questions(self) -> list[Question]:
         """Those that arise whatever the layout: on a word that divides several wells, and on a series."""
         wells, series = defaultdict(list), defaultdict[str, dict[str, str]](dict)
+        has_plates = "{plate}" in (self.pattern or "").lower()
         for image, place in self.places.items():
-            wells[place.plate * bool(re.search(r"(?i){plate}", self.pattern or "")), place.well].append(image)
-            if place.series and not place.well:
+            if place.well:
+                wells[place.plate * has_plates, place.well].append(image)
+            elif place.series:
                 series[place.series][place.field] = image
-        dividing = defaultdict(list)
-        for images in (images for (_, well), images in wells.items() if well):
-            words = {image: set(self.places[image].words) for image in images}
-            for word in sorted(set.union(*words.values()) - set.intersection(*words.values())):
-                dividing[word].append(
-                    [next(i for i in images if (word in words[i]) == has) for has in (1, 0)]
-                )
-        on_words = [self.about_word(word, *pairs[0]) for word, pairs in dividing.items() if len(pairs) > 1][
-            :1
-        ]
-        movies = [list(fields.values()) for fields in series.values() if len(fields) > 1][:1]
-        return on_words + [
-            self.about_frames(movie[0], movie[1], "have the same background") for movie in movies
+        words = [word for word in dividing_words(self.places, wells.values()) if len(word.sets) > 1]
+        movies = [list(fields.values()) for fields in series.values() if len(fields) > 1]
+        return [self.about_word(word) for word in words[:1]] + [
+            self.about_frames(movie[0], movie[1], "have the same background") for movie in movies[:1]
         ]
 
-    def about_word(self, word: str, image: str, other: str) -> Question:
-        """`image` has the word, and `other` has not."""
+    def about_word(self, dividing: DividingWord) -> Question:
+        word, image, other = dividing.word, dividing.sets[0][0], dividing.lacking
         text = f"It is not clear what {listed([word])} means, in which {listed([image, other])} differ."
         chunk = rf"[^\W_]*{re.escape(word)}[^\W_]*(-\d+(?![^\W_]))?"
         readings = {"it names a plate": "plate"}
