@@ -1,6 +1,8 @@
 """What a run has to do, given the images that it was handed and the records that are already there."""
 
 import filecmp
+import sys
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +16,8 @@ from wormsight.results.manifest import Notice
 from wormsight.results.provenance import fingerprint
 from wormsight.results.record import Record
 from wormsight.results.summary import Summary
+
+_SAMPLE_BYTES = 2**16
 
 
 @dataclass
@@ -77,11 +81,20 @@ def make_plan(folder: ResultsFolder, given: Sequence[FieldSource], batch: BatchS
 def stamp_of(source: FieldSource, batch: BatchSettings) -> str:
     """If it is the same as last time, so are the results. If not, the pixels decide."""
     try:
-        files = [channel.path.stat() for channel in source.channels]
+        states = [_state_of(channel.path) for channel in source.channels]
     except OSError:
         return "unreadable"
-    states = [(file.st_size, file.st_mtime_ns, file.st_ctime_ns) for file in files]
     return fingerprint(source, states, batch)
+
+
+def _state_of(path: Path) -> tuple[int, int, int]:
+    """Another image may be copied over a file with the same size and date."""
+    state = path.stat()
+    if sys.platform != "win32":
+        return state.st_size, state.st_mtime_ns, state.st_ctime_ns
+    with path.open("rb") as file:  # Windows gives no time of the last change, so some pixels stand in
+        file.seek(max(state.st_size - _SAMPLE_BYTES, 0) // 2)
+        return state.st_size, state.st_mtime_ns, zlib.crc32(file.read(_SAMPLE_BYTES))
 
 
 def _name_clash(source: FieldSource, earlier: FieldSource | None, files: set[Path]) -> str:
