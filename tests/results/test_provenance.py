@@ -32,3 +32,9 @@ def test_a_report_of_the_first_release_is_moved_aside_but_no_file_of_the_users(f
     folder.write_tables()
     assert [path.name for path in (out / "outdated").iterdir()] == ["report.html"]
     assert (out / "lipids.csv").exists()
+
+
+def test_stored_rows_that_were_cut_short_are_measured_again(folder, out):
+    before, path = (out / "worms.csv").read_bytes(), next(out.glob("measurements/*.json"))
+    path.write_bytes(path.read_bytes()[:100])
+    assert folder.write_tables() == [] and (out / "worms.csv").read_bytes() == before

@@ -141,7 +141,7 @@ class ResultsFolder(RecordStore):
     def is_derived(self, summary: Summary) -> bool:
         """Whether the stored measurements and overlay show this revision, by today's measures."""
         paths = self._rows_path(summary.name), self.overlay_path(summary.name)
-        return all(self._is_current(path, summary) for path in paths)
+        return all(self._is_current(path, summary) for path in paths) and bool(self._rows(summary, RowsInfo))
 
     def places(self) -> dict[str, Place]:
         """Where each image lies in the experiment, also those that are still waiting."""
