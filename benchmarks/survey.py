@@ -16,7 +16,7 @@ import tifffile
 
 from wormsight import load_model, segment_images
 from wormsight.images.discover import find_fields
-from wormsight.sampling import sample_of
+from wormsight.images.listing import sample_of
 from wormsight.segment.model import Model
 from wormsight.simulate.field import simulate_field
 

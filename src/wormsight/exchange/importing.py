@@ -13,6 +13,7 @@ from wormsight.exchange.labels import Outcome
 from wormsight.exchange.sources import find_labels
 from wormsight.images.discover import propose_fields
 from wormsight.images.faults import blaming
+from wormsight.images.listing import sample_of
 from wormsight.images.options import ReadOptions
 from wormsight.images.survey.description import describe_fields, describe_places
 from wormsight.measure.assays import Assays
@@ -24,7 +25,6 @@ from wormsight.results.remembered import RunOptions
 from wormsight.results.reports import existing_reports, outdated_notes
 from wormsight.results.validation import check_on_a_sample
 from wormsight.results.workers import cores
-from wormsight.sampling import sample_of
 from wormsight.segment.watershed.roundness import are_round
 from wormsight.worm import Worm
 

@@ -11,7 +11,7 @@ from wormsight.images.faults import blaming
 from wormsight.images.field import FieldSource
 from wormsight.images.formats import SUFFIXES
 from wormsight.images.label_files import ADDITION, label_pictures
-from wormsight.images.listing import list_files
+from wormsight.images.listing import list_files, sample_of
 from wormsight.images.options import ReadOptions
 from wormsight.images.stacks import PAGES_ARE_CHANNELS, chosen_planes, position_suffixes
 from wormsight.images.survey.channels import Channels, Pairing, fields_inside, find_channels
@@ -24,7 +24,6 @@ from wormsight.images.survey.places import places, within
 from wormsight.images.survey.questions import Naming, Question, about_wells
 from wormsight.images.survey.repeats import Repeats, find_repeats
 from wormsight.images.survey.wells import wells_in, with_one_well
-from wormsight.sampling import sample_of
 from wormsight.wording import listed
 
 _FOR_LATER = "Only the statistics depend on this. They will ask again, unless the layout settles it."

@@ -77,3 +77,9 @@ def _walk(folder: Path, visited: set[Path], suffixes: Collection[str], listing: 
             listing.passed_over.append(path)
         else:
             yield from _walk(path, visited, suffixes, listing)
+
+
+def sample_of[T](items: Sequence[T], most: int = 5) -> list[T]:
+    """For decisions that need not look at them all: evenly spread from the first to the last."""
+    count = min(len(items), most)
+    return [items[step * (len(items) - 1) // max(count - 1, 1)] for step in range(count)]

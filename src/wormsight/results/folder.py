@@ -31,6 +31,7 @@ from wormsight.wording import counted
 _NOT_SEGMENTED, _DAMAGED = Notice("not segmented"), Notice("record damaged")
 _NOT_MEASURED, _MEASURED_EARLIER = "not measured", "measured by an earlier version"
 _OWN_FILES = (*tables.FILES, "index.json", "overlays", "measurements")
+_FirstNote = tuple[int, tuple[int, int], tuple[int, int], tuple[int, int]]  # records, then sizes and dates
 
 
 class ResultsFolder(RecordStore):
@@ -258,8 +259,9 @@ class ResultsFolder(RecordStore):
     def _adopt_first_notes(self) -> None:
         """Release 0.1.0 noted its tables' sizes, and which reports were its own, in files of other forms."""
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            _, *states = msgspec.json.decode((old := self.path / ".tables-current").read_bytes())
-            for name, (size, _) in zip(tables.FILES, states, strict=False):
+            old = self.path / ".tables-current"
+            _, *states = msgspec.json.decode(old.read_bytes(), type=_FirstNote)
+            for name, (size, _) in zip(tables.FILES, states, strict=True):
                 self._provenance.note(self.path / name, "", size)
             old.unlink()
         for report in reports.REPORTS:

@@ -7,10 +7,10 @@ from itertools import product
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.images.field import FieldSource
+from wormsight.images.listing import sample_of
 from wormsight.images.read import read_field
 from wormsight.measure.assays import Assays
 from wormsight.measure.field import MAX_BINS, check_assays
-from wormsight.sampling import sample_of
 from wormsight.segment.settings import Limits, SegmentSettings
 
 _SAMPLED = 3

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wormsight.errors import WormsightError
-from wormsight.images.listing import RESULTS_MARKER
+from wormsight.images.listing import RESULTS_MARKER, sample_of
 from wormsight.results.folder import ResultsFolder
-from wormsight.sampling import sample_of
 from wormsight.wording import counted
 
 

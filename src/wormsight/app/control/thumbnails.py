@@ -11,9 +11,9 @@ import numpy as np
 from wormsight.app.control.display import Contrast, outlines_of
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
+from wormsight.images.listing import sample_of
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
-from wormsight.sampling import sample_of
 from wormsight.worm import Worm
 
 WIDTH, HEIGHT = 360, 180

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wormsight.images.field import ChannelSource
+from wormsight.images.listing import sample_of
 from wormsight.images.survey.evidence import ChannelVerdict, Evidence, segmented_first
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.groups import ChannelSet, find_groups
@@ -14,7 +15,6 @@ from wormsight.images.survey.parts import RUN, USER, WORD, Name, Part, blanked, 
 from wormsight.images.survey.pattern import plainest
 from wormsight.images.survey.questions import Question
 from wormsight.images.survey.spellings import CHANNELS, INSTRUMENTS, WEAK_CHANNELS
-from wormsight.sampling import sample_of
 
 Channels = tuple[ChannelSource, ...]  # of one field; the first is segmented
 LONE_CHANNEL = "intensity"  # the name of a channel that has none

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wormsight.images.listing import sample_of
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.looks import Imitation
 from wormsight.images.survey.parts import RUN, Name, Part, blanked
-from wormsight.sampling import sample_of
 
 
 def named_copies(files: Files, asked_for: Collection[str]) -> dict[Path, list[Path]]:

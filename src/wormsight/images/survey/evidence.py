@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from wormsight.images.listing import sample_of
 from wormsight.images.names import GUID
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.groups import ChannelSet
 from wormsight.images.survey.looks import Imitation, Look, likeness
 from wormsight.images.survey.parts import USER
 from wormsight.images.survey.spellings import CHANNELS, INSTRUMENTS, WEAK_CHANNELS, says_bright_field
-from wormsight.sampling import sample_of
 
 # The least likeness of one field's channels. BBBC010 and BBBC012 have 0.3, and their different wells 0.05.
 _BEYOND_OTHER_FIELDS, _LIKELY_ALONE, _SURE_ALONE = 0.15, 0.3, 0.6

@@ -12,6 +12,7 @@ import numpy as np
 
 from wormsight.geometry.mask import Shape
 from wormsight.images.field import ChannelSource, FieldSource
+from wormsight.images.listing import sample_of
 from wormsight.images.survey.files import Files
 from wormsight.images.survey.looks import (
     Imitation,
@@ -23,7 +24,6 @@ from wormsight.images.survey.looks import (
     signature,
 )
 from wormsight.images.survey.parts import WORD, Name
-from wormsight.sampling import sample_of
 
 _ROLES = ("plate", "well", "site", "z", "time", "name")
 _SORTINGS, _BITS = 12, 20

@@ -14,14 +14,13 @@ from wormsight.geometry.mask import coverage
 from wormsight.images.discover import find_fields
 from wormsight.images.field import Field
 from wormsight.images.formats import open_image
-from wormsight.images.listing import list_files
+from wormsight.images.listing import list_files, sample_of
 from wormsight.images.options import ReadOptions
 from wormsight.images.read import read_field
 from wormsight.measure.background import surely_empty
 from wormsight.pixels.bank import Attributes
 from wormsight.pixels.classifier import Preparation
 from wormsight.results.record import Record
-from wormsight.sampling import sample_of
 from wormsight.segment.tone import toned
 from wormsight.train.examples import reviewed_examples
 from wormsight.train.pixels.recipe import TreeRecipe
