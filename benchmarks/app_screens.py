@@ -37,7 +37,7 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
         for _ in range(2):  # what is painted may ask for more work
             user.wait()
             QTest.qWait(200)
-        user.window.screen().grabWindow(user.window.winId()).save(str(out / f"{name}.png"))
+        user.window.screen().grabWindow(0).copy(user.window.rect()).save(str(out / f"{name}.png"))
         print(name, user.message)
 
     truth = write_plate(scratch / "plate")

@@ -41,22 +41,26 @@ def next_number(record: Record) -> int:
 
 
 def with_worms(record: Record, worms: Sequence[Worm]) -> Record:
-    """Flags follow, and the model's own worms are put aside for `evaluate` at the first change."""
+    """The model's own worms are put aside for `evaluate` at the first change."""
     originals = record.worms if record.model and record.model_worms is None else record.model_worms
-    worms = sorted(worms, key=lambda worm: worm.number)
-    return replace(record, worms=tuple(worms), model_worms=originals).flagged()
+    return replace(record, worms=tuple(sorted(worms, key=lambda worm: worm.number)), model_worms=originals)
 
 
 def swapped(record: Record, old: Sequence[Worm], new: Sequence[Worm]) -> Record:
     """With `new` in place of `old`. Worms numbered 0 get the next free numbers."""
     fresh = iter(range(next_number(record), next_number(record) + len(new)))
     new = [worm if worm.number else replace(worm, number=next(fresh)) for worm in new]
-    return with_worms(record, [*(worm for worm in record.worms if worm not in old), *new])
+    return with_worms(record, [*(worm for worm in record.worms if worm not in old), *new]).flagged()
 
 
 def put(record: Record, worm: Worm) -> Record:
     """In place of the worm of the same number, or as a new one if its number is 0."""
     return swapped(record, [numbered(record, worm.number)] if worm.number else [], [worm])
+
+
+def annotated(record: Record, worm: Worm) -> Record:
+    """`put` for a worm whose outline and head are as they were, so that no flag can have changed."""
+    return with_worms(record, [worm if old.number == worm.number else old for old in record.worms])
 
 
 def as_found(worms: Sequence[Worm], record: Record, field: Field) -> list[Worm]:

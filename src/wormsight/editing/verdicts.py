@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from wormsight.editing.records import numbered, put, swapped
+from wormsight.editing.records import annotated, numbered, put, swapped
 from wormsight.errors import WormsightError
 from wormsight.results.record import Record
 from wormsight.worm import Point, Worm
@@ -32,7 +32,10 @@ def exclude(record: Record, number: int, reason: str) -> Record:
     """Leave a real worm out of the statistics. It is still measured, and never taught as background."""
     if not reason.strip():
         raise WormsightError("Give a reason for leaving this worm out.")
-    return put(record, replace(numbered(record, number), excluded=reason.strip(), rejected=False))
+    worm = numbered(record, number)
+    return (put if worm.rejected else annotated)(
+        record, replace(worm, excluded=reason.strip(), rejected=False)
+    )
 
 
 def restore(record: Record, number: int) -> Record:
@@ -49,12 +52,12 @@ def restore(record: Record, number: int) -> Record:
         return put(record, replace(worm, rejected=False, origin="corrected"))
     if worm.included:
         return record
-    return put(record, replace(worm, excluded="", restored=worm.restored or not worm.excluded))
+    return annotated(record, replace(worm, excluded="", restored=worm.restored or not worm.excluded))
 
 
 def set_note(record: Record, number: int, note: str) -> Record:
     worm = numbered(record, number)
-    return record if note == worm.note else put(record, replace(worm, note=note))
+    return record if note == worm.note else annotated(record, replace(worm, note=note))
 
 
 def flip(record: Record, number: int) -> Record:

@@ -63,12 +63,12 @@ class Gallery:
 
     def take(self, images: dict[str, ImageWorms]) -> None:
         before, self.images, is_moved = self.images, images, False
-        for name in before.keys() | images.keys():
+        changed = [name for name, new in images.items() if before.get(name) is not new]
+        for name in [*changed, *before.keys() - images.keys()]:
             old, new = before.get(name), images.get(name)
-            if old is not new:
-                self.counts.subtract(_counts(old))
-                self.counts.update(_counts(new))
-                is_moved |= self._rerank(name, old, new)
+            self.counts.subtract(_counts(old))
+            self.counts.update(_counts(new))
+            is_moved |= self._rerank(name, old, new)
         if is_moved:
             self.selection.follow(self._sorted())
 

@@ -77,7 +77,7 @@ class ImageList(Panel):
         self.keys |= {"PgUp": self.keys["Left"], "PgDown": self.keys["Right"]}
         self.column.setContentsMargins(8, 0, 0, 4)
         self._current = self._tried = ""
-        self._waiting = 0
+        self._waiting, self._shown = 0, list[tuple[str, str]]()
         app.listed.connect(self._relist)
         app.changed.connect(self._refresh)
 
@@ -102,7 +102,13 @@ class ImageList(Panel):
             if name != self._current:
                 self.table.scrollTo(self.rows.index(place, 0))
             self._current = name
-        self.table.viewport().update()
+        top = max(self.table.rowAt(0), 0)
+        in_view = self.rows.names[
+            top : top + self.table.height() // self.table.verticalHeader().defaultSectionSize() + 2
+        ]
+        if self._shown != (shown := [(app.queue.label(name), app.queue.state(name)) for name in in_view]):
+            self._shown = shown
+            self.table.viewport().update()
 
     def _turn(self, step: int) -> None:
         """An image that cannot be read is stepped over at the next press."""
