@@ -45,7 +45,9 @@ def tour(user: User, scratch: Path, out: Path, minutes: float) -> None:
     user.drop(scratch / "plate")
     user.type("4.5", user.step.confirm.pixel_size)
     user.press("Return")
+    user.step.confirm.out.setText("plate results")  # for the picture, without the scratch folder
     shoot("confirm")
+    user.step.confirm.out.setText(str(scratch / "plate results"))
     user.press("Return")
     user.wait()
     user.click(user.cell(user.main.images.table, 0, 0))

@@ -8,9 +8,8 @@ from qtpy.QtWidgets import QStackedWidget, QWidget
 from wormsight.app.control.conditions import Conditions
 from wormsight.app.control.wording import paragraphs
 from wormsight.app.state import AppState
-from wormsight.app.steps.plot import Plot
+from wormsight.app.steps.plot import Plot, TablePane
 from wormsight.app.steps.results_options import CheckList
-from wormsight.app.view.dialogs import page
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Panel, RememberedFields, Step
 from wormsight.app.view.widgets import choice, grid, label, notice, set_choices
@@ -70,7 +69,7 @@ class PlotStep(Step):
 
     def __init__(self, overlay: Overlay) -> None:
         super().__init__(overlay)
-        self.plot, self.table, self.note = Plot(self.pick), page(), label(style="quiet")
+        self.plot, self.table, self.note = Plot(self.pick), TablePane(), label(style="quiet")
         self.notice, self.page, self.checks = notice(), QStackedWidget(), CheckList(self.app)
         self.page.addWidget(self.notice)
         self._whose = label(style="heading")

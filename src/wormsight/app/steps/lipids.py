@@ -6,7 +6,6 @@ from qtpy.QtGui import QImage, QPainter
 
 from wormsight.app.control.analysis_options import AnalysisOptions
 from wormsight.app.steps.comparison import ComparisonControls, PlotStep
-from wormsight.app.steps.plot import show_tables
 from wormsight.app.view import painting, theme
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Fold, RememberedFields, show_outside
@@ -102,7 +101,7 @@ class LipidsStep(PlotStep):
         self.counted, self._counted_on, study = counted, state, counted.study
         self._stain = str(study.measures[PIXELS].channel)
         self.page.setCurrentIndex(1)
-        show_tables(self.table, [results_table(study, counted.results)])
+        self.table.show_tables([results_table(study, counted.results)])
         levels = listed(map("{:g}".format, counted.thresholds["threshold"]), 8, quoted=False)
         self.note.setText(f"Pixels pass from {levels} upwards. Click a dot to see its worm's, in pink.")
         self.checks.show_checks(study, counted.checks)

@@ -10,6 +10,7 @@ from matplotlib.backend_bases import Event, MouseEvent
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from qtpy.QtCore import Qt
+from qtpy.QtGui import QTextOption
 from qtpy.QtWidgets import QSizePolicy, QTextBrowser
 
 from wormsight.app.view.dialogs import table_text
@@ -68,11 +69,18 @@ class Plot(FigurePane):
             self._pick(point["image"], int(point["worm"]))
 
 
-def show_tables(page: QTextBrowser, tables: Sequence[ReportTable]) -> None:
-    """The page takes only the height that they need."""
-    tables = [table for table in tables if table.rows]
-    page.setStyleSheet("font-size: 12px")
-    page.setHtml("".join(table_text(table.headings, table.rows) for table in tables))
-    page.document().setTextWidth(max(page.parentWidget().width() - 20, 380))  # type: ignore[union-attr]
-    page.setFixedHeight(min(round(page.document().size().height()) + 16, _TALLEST_TABLE))
-    page.setVisible(bool(tables))
+class TablePane(QTextBrowser):
+    """It takes only the height that they need, at any width."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setStyleSheet("QTextBrowser { font-size: 12px; border: none }")
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)
+        self.document().documentLayout().documentSizeChanged.connect(
+            lambda size: self.setFixedHeight(min(round(size.height()) + 16, _TALLEST_TABLE))
+        )
+
+    def show_tables(self, tables: Sequence[ReportTable]) -> None:
+        self.setHtml("".join(table_text(table.headings, table.rows) for table in tables if table.rows))
+        self.setVisible(any(table.rows for table in tables))

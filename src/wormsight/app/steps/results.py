@@ -12,7 +12,6 @@ from wormsight.app.control.plot_views import GATE, GROUPS, VIEWS, PlotView, view
 from wormsight.app.control.wording import explained
 from wormsight.app.steps.comparison import ComparisonControls, PlotStep
 from wormsight.app.steps.gate import GatePanel
-from wormsight.app.steps.plot import show_tables
 from wormsight.app.steps.results_options import AddedOptions, GroupStyles
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Fold, RememberedFields, show_outside
@@ -150,7 +149,7 @@ class ResultsStep(PlotStep):
         for other, tab in self.tabs.items():
             tab.setVisible(other in self.views)
             tab.setChecked(other == name)
-        show_tables(self.table, view.tables)
+        self.table.show_tables(view.tables)
         self.note.setText(view.note)
         self.hide_worm()
         self._panes.setCurrentWidget(self.plot if view.draw else self.gate.plot)

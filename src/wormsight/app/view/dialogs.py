@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from qtpy.QtCore import Qt, QUrl
-from qtpy.QtGui import QColor, QPalette, QTextOption
+from qtpy.QtGui import QColor, QPalette
 from qtpy.QtWidgets import QDialog, QMenu, QTextBrowser, QVBoxLayout, QWidget
 
 import wormsight
@@ -27,7 +27,7 @@ _PAGES = {
 
 
 def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """For a `page`, or a label that shows rich text."""
+    """For a browser, or a label that shows rich text."""
 
     def line(cells: Sequence[str], tag: str) -> str:
         unbroken = " style='white-space: nowrap'" * (tag == "td")
@@ -37,24 +37,13 @@ def table_text(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return f"<table cellpadding=4>{''.join(lines)}</table>"
 
 
-def page() -> QTextBrowser:
-    """For tables, which may be longer than the window."""
-    browser = QTextBrowser()
-    browser.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    browser.setFrameShape(QTextBrowser.Shape.NoFrame)
-    browser.setWordWrapMode(QTextOption.WrapMode.WordWrap)
-    browser.document().setDocumentMargin(8)
-    return browser
-
-
 def show_text(parent: QWidget, title: str, text: str) -> None:
     show_page(parent, title, f"<p style='white-space: pre-wrap'>{escape(text)}</p>")
 
 
 def show_page(parent: QWidget, title: str, html: str) -> None:
-    browser = page()
+    browser = QTextBrowser()
     browser.setHtml(html)
-    browser.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # for copying
     _show_window(parent, title, browser)
 
 

@@ -102,6 +102,8 @@ class ImageList(Panel):
             if name != self._current:
                 self.table.scrollTo(self.rows.index(place, 0))
             self._current = name
+        else:
+            self.table.clearSelection()
         top = max(self.table.rowAt(0), 0)
         in_view = self.rows.names[
             top : top + self.table.height() // self.table.verticalHeader().defaultSectionSize() + 2
