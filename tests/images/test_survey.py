@@ -40,7 +40,8 @@ def merge(seed):
 
 
 def test_random_naming_schemes_give_the_true_structure_or_a_question(tmp_path):
-    outcomes = Counter(outcome(tmp_path / str(seed), seed) for seed in range(50))
+    seeds = *range(49), 40_328  # the last has thumbnails that a pattern could take for a channel
+    outcomes = Counter(outcome(tmp_path / str(seed), seed) for seed in seeds)
     assert outcomes.keys() <= {"right", "asked"} and outcomes["asked"] <= 2
 
 

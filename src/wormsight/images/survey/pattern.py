@@ -20,7 +20,7 @@ _TEXTS = {
     **dict.fromkeys(("plate", "channel", "name"), _ANY),
 }
 _PLACEHOLDER = re.compile(r"\*+|\{([^{}]*)\}")
-_DUPLICATED = re.compile(r"(?i)( - copy| copy( \d+)?| ?\(\d+\))+$")  # what file managers add has no role
+_DUPLICATED = re.compile(r"(?i)( - copy| copy( \d+)?| ?\(\d+\)|_thumb)+$")  # what marks a copy has no role
 _NOT_WITHIN_A_RUN = r"(?-i:(?<!\d)(?![a-z])|(?<![^\W\d_])(?!\d)|(?<![^\W_]))"
 
 
