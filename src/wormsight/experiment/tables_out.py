@@ -1,6 +1,8 @@
 """Writing tables as CSV and Excel files in which users' text stays text."""
 
 import io
+import math
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from wormsight.atomic import blaming_other_programs, write_atomically
 from wormsight.results.cells import encoded, image_cell, text_cell
 
 _WIDEST_COLUMN = 60
+_CONTROL_CODES = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def write_together(files: Mapping[Path, bytes | None]) -> None:
@@ -50,36 +53,30 @@ def as_csv(table: pd.DataFrame, digits: int | None = 7) -> bytes:
 
 def as_workbook(sheets: Mapping[str, pd.DataFrame | Iterable[list[Any]]]) -> bytes:
     """A sheet is a table, or rows of cells."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+    from xlsxwriter import Workbook
 
-    def cell(value: Any, bold: bool = False) -> Any:
-        if not isinstance(value, str):
-            return None if pd.isna(value) else value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("", value) or None)
-        text.data_type = "s"  # not a formula or an error code, whatever it starts with
-        text.number_format = "@"  # or Excel makes a date of oct-1, once it is typed there
-        if bold:
-            text.font = Font(bold=True)
-        return text
-
-    book = Workbook(write_only=True)
-    for name, content in sheets.items():
-        sheet = book.create_sheet(name)
-        rows = content
-        if isinstance(content, pd.DataFrame):
-            sheet.freeze_panes = "A2"
-            for number, column in enumerate(content, start=1):
-                texts = [column, *(value for value in content[column].head(200) if isinstance(value, str))]
-                width = min(max(10, *map(len, texts)) + 2, _WIDEST_COLUMN)
-                sheet.column_dimensions[get_column_letter(number)].width = width
-            sheet.append([cell(column, bold=True) for column in content])
-            rows = content.itertuples(index=False)
-        for row in rows:
-            sheet.append([cell(value) for value in row])
-    stream = io.BytesIO()
-    book.save(stream)
+    with Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
+        # Without the format for text, Excel makes a date of oct-1, once it is typed there.
+        text, heading = (book.add_format({"num_format": "@", "bold": bold}) for bold in (False, True))
+        for name, content in sheets.items():
+            sheet, rows = book.add_worksheet(name), enumerate(content)
+            if isinstance(content, pd.DataFrame):
+                sheet.freeze_panes(1, 0)
+                for x, column in enumerate(content):
+                    texts = [
+                        column,
+                        *(value for value in content[column].head(200) if isinstance(value, str)),
+                    ]
+                    sheet.set_column(x, x, min(max(10, *map(len, texts)) + 2, _WIDEST_COLUMN))
+                    sheet.write_string(0, x, _CONTROL_CODES.sub("", column), heading)
+                rows = enumerate(content.itertuples(index=False), start=1)
+            for y, row in rows:
+                for x, value in enumerate(row):
+                    if isinstance(value, str):  # never a formula or an error code, whatever it starts with
+                        write = sheet.write_string if value else sheet.write_blank
+                        write(y, x, _CONTROL_CODES.sub("", value), text)
+                    elif isinstance(value, bool):
+                        sheet.write_boolean(y, x, value)
+                    elif value is not None and math.isfinite(value):
+                        sheet.write_number(y, x, value)
     return stream.getvalue()
