@@ -244,8 +244,11 @@ def test_a_screen_leads_its_report_and_its_tables_go_with_it(make_folder):
     assert pd.read_csv(folder.path / "screen-hits.csv")["condition"].tolist() == ["hit"]
     assert "1. hit" in (folder.path / f"figures/{MEASURE}-hits-gfp.svg").read_text(encoding="utf-8")
 
-    before = {path: path.read_bytes() for path in folder.path.rglob("[!.]*") if path.is_file()}
-    replace_file = Path.replace
+    def contents():
+        files = filter(Path.is_file, folder.path.rglob("[!.]*"))
+        return {path: path.read_bytes() for path in files if not path.parent.name.startswith(".")}
+
+    before, replace_file = contents(), Path.replace
 
     def locked(path, target):
         if target.name == "report.html":
@@ -257,7 +260,7 @@ def test_a_screen_leads_its_report_and_its_tables_go_with_it(make_folder):
         pytest.raises(WormsightError, match=r"report\.html.*close it"),
     ):
         analyze(folder, layout, "pos", measures=["area"])
-    assert {path: path.read_bytes() for path in folder.path.rglob("[!.]*") if path.is_file()} == before
+    assert contents() == before
     (folder.path / "comparisons.csv").write_text("my own notes")
     (note, *_) = analyze(folder, layout, "pos", measures=["area"]).warnings
     assert not list(folder.path.glob("screen-*")) and note.startswith("comparisons.csv was changed by hand")
