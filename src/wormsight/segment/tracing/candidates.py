@@ -13,7 +13,7 @@ from wormsight.segment.tracing.strip import within
 from wormsight.segment.tracing.trace import Trace
 from wormsight.worm import Flag, Worm
 
-INCLUDED = 0.7  # the probability from which an outline counts
+INCLUDED = 0.65  # the probability from which an outline counts
 _LEAST_LISTED = 0.15  # and from which it is in the tables with a flag, if it surely lies on a worm
 _SURELY_WORM = 0.2  # the most that "no worm" may then have
 _LEAST_CUT = 0.33  # less is asked of a cut worm, which shows less and is never included

@@ -17,7 +17,7 @@ from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.strip import straightened
 
 # Of `terms_of`. The first five say whether it lies on a worm, the last two whether it is then right.
-WEIGHTS = np.array([0.35, -1.89, -1.67, 2.7, -0.17, 1.77, -0.2])
+WEIGHTS = np.array([0.36, -1.86, -1.68, 2.71, -0.18, 1.76, -0.2])
 _ACROSS = np.linspace(-1.2, 1.2, 17)  # in widths
 _GLOW_LEEWAY = 1.5  # worms absorb about alike, but a reporter's light varies among them
 _MOST_FAINTNESS, _MOST_THINNESS = 2.5, 0.7  # what is under half as wide is simply another stage

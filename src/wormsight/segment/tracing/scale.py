@@ -20,6 +20,7 @@ _GOOD_WIDTHS = (8.5, 20.0)
 _FIRST_PIXELS = 384 * 288
 _STEP = 2.5  # from one scale to the next, at most
 _MOST_ENLARGEMENT = 1.5
+_NEARLY_FULL = 0.55  # from here, a worm that full size would show is at least glimpsed
 _LEAST_LENGTH = 3  # of a guide that says something about the scale; in widths
 _MOST_PROBES = 10
 _ENOUGH_WORMS = 3
@@ -73,7 +74,10 @@ def _closer(scale: float, guides: list[Guide], probe: Callable[[Guide], Verdict]
     elif scale < 1:
         others = [guide for guide in guides if guide not in thin][:_MOST_PROBES]
         worms = list(islice((guide for guide in others if probe(guide).right > 0.8), _ENOUGH_WORMS))
-        if len(worms) == _ENOUGH_WORMS or (worms and min(g.width for g in worms) * scale > _GOOD_WIDTHS[1]):
+        near_enough = worms and (
+            scale > _NEARLY_FULL or min(g.width for g in worms) * scale > _GOOD_WIDTHS[1]
+        )
+        if len(worms) == _ENOUGH_WORMS or near_enough:
             return None
         closer = min(_STEP * scale, 1)
     else:
