@@ -1,4 +1,5 @@
 import io
+import os
 import struct
 import zlib
 
@@ -152,7 +153,7 @@ def test_bad_files_are_named_with_their_cause(eight_bit, save, tmp_path):
         (tmp_path / litter).write_text("x")
     discovery = find_fields([tmp_path, tmp_path / "absent.tif"])
     assert [source.name for source in discovery.sources] == ["good.tif"]
-    assert [problem.removeprefix(f"{tmp_path}/").split(" (")[0] for problem in discovery.problems] == [
+    assert [problem.removeprefix(f"{tmp_path}{os.sep}").split(" (")[0] for problem in discovery.problems] == [
         "absent.tif: no such file or folder",
         "cut.tif: the file is truncated",
         "empty.png: the file is empty",

@@ -161,7 +161,7 @@ def test_options_replace_the_file_and_are_checked(tmp_path):
 
 
 def test_the_manual_states_the_true_defaults(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs" / "training.md").read_text(encoding="utf-8")
     general, paper = re.findall(r"```toml\n(.*?)```", manual, re.DOTALL)[:2]
     (tmp_path / "settings.toml").write_text(general + paper)
     assert read_settings(tmp_path / "settings.toml") == read_settings()

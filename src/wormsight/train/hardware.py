@@ -1,5 +1,6 @@
 """Where training runs: the device, its number format, and the processes that feed it."""
 
+import sys
 from collections.abc import Generator, Iterator
 
 import cv2
@@ -48,7 +49,15 @@ def stream_of(
     on_gpu = device.type == "cuda"
     if workers is None:
         workers = min(cpu_count() - 1, _MOST_WORKERS) if on_gpu else 0
-    loader = DataLoader(_Stream(batches, seed), batch_size=None, num_workers=workers, pin_memory=on_gpu)
+    # Python's default would run the caller's script again in each worker, unless it has a `__main__` guard.
+    start = "fork" if workers and sys.platform == "linux" else None
+    loader = DataLoader(
+        _Stream(batches, seed),
+        batch_size=None,
+        num_workers=workers,
+        pin_memory=on_gpu,
+        multiprocessing_context=start,
+    )
     # A forked process would wait for ever on OpenCV's threads, which it does not inherit.
     threads = cv2.getNumThreads()
     cv2.setNumThreads(0)
