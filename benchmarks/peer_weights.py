@@ -17,7 +17,7 @@ from scipy.optimize import minimize
 
 from wormsight import Field, Mask, find_fields, find_worms, load_model, read_field
 from wormsight.exchange.rle import decode, encode
-from wormsight.segment.maps import Guidance
+from wormsight.segment.maps import MapEdits
 from wormsight.segment.tracing import peers
 from wormsight.segment.tracing.untangle import Untangling
 
@@ -76,7 +76,7 @@ def outlines_in(images: list[Image], model) -> np.ndarray:
     """A row for each chosen outline: its terms, and whether it is right."""
     rows = []
     for image in images:
-        untangling = Untangling(model.reader(image.field), model.predict(image.field), Guidance(), ())
+        untangling = Untangling(model.reader(image.field), model.predict(image.field), MapEdits(), ())
         untangling.search()
         terms = untangling.peer_terms()
         chosen = [c for c in untangling.choice.best() if c.verdict.whole >= c.verdict.cut]

@@ -23,7 +23,7 @@ from wormsight.measure.field import measure_field
 from wormsight.results.folder import ResultsFolder
 from wormsight.results.record import Record
 from wormsight.segment.flags import flagged
-from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.maps import MapEdits, Maps, Stroke
 from wormsight.train.pixels.labelled import _marks_of
 from wormsight.train.pixels.rows import UNMARKED
 from wormsight.worm import Flag, Worm
@@ -108,7 +108,7 @@ def test_the_editors_layers_are_the_models_with_the_strokes(bench):
         file=SimpleNamespace(digest="m"), predict=lambda *_: Maps(left_half, left_half, 0 * left_half)
     )
     strokes = Stroke("boundary", ((20, 20),), 6, erase=True), Stroke("seed", ((120, 90),), 6)
-    folder = results(bench, model="m", guidance=Guidance(strokes))
+    folder = results(bench, model="m", guidance=MapEdits(strokes))
     export_labels(folder, "editor", bench.root, model=model)
     boundary, seed = (cv2.imread(str(bench.root / f"a_{name}.png"), 0) for name in ("boundary", "seed"))
     assert boundary[(20, 60, 60), (20, 20, 120)].tolist() == [0, 255, 0] and seed[

@@ -10,7 +10,7 @@ from wormsight.images.field import Field
 from wormsight.pixels.bank import FilterBank
 from wormsight.pixels.filters import entropy
 from wormsight.pixels.regions import stands_out
-from wormsight.segment.maps import Guidance, Stroke
+from wormsight.segment.maps import MapEdits, Stroke
 from wormsight.segment.model import load_model, model_of
 from wormsight.segment.pipeline import find_worms
 from wormsight.segment.settings import SegmentSettings
@@ -34,7 +34,7 @@ def real_worms(field, model, **settings):
 
 def decoded(model, worms, *strokes, keep=()):
     maps = maps_of(np.any([worm.mask.full(SHAPE) for worm in worms], axis=0).astype(np.float32))
-    return model.decode(field_of(worms), maps, Guidance(strokes), keep)
+    return model.decode(field_of(worms), maps, MapEdits(strokes), keep)
 
 
 def test_a_saved_tree_finds_the_worms_of_a_new_dimmer_image(model, tmp_path):
@@ -49,7 +49,7 @@ def test_a_saved_tree_finds_the_worms_of_a_new_dimmer_image(model, tmp_path):
 @pytest.mark.parametrize("field", [field_of([], seed=3), Field({"red": np.zeros(SHAPE, np.uint8)})])
 def test_an_empty_frame_has_no_worms_whatever_the_tree_says(model, field):
     maps = maps_of(WORMS[0].mask.full(SHAPE).astype(np.float32))
-    assert [worm.rejected for worm in model.decode(field, maps, Guidance())] == [True]
+    assert [worm.rejected for worm in model.decode(field, maps, MapEdits())] == [True]
     assert real_worms(field, model) == []
 
 

@@ -26,7 +26,7 @@ class Threshold:
         dark = (field.image < self.file.settings["level"]).astype(np.float32)
         return Maps(dark, 0 * dark, dark)
 
-    def decode(self, field, maps, guidance, keep=()):
+    def decode(self, field, maps, map_edits, keep=()):
         count, labels = cv2.connectedComponents(maps.foreground.astype(np.uint8))
         return [Worm.from_mask(Mask.of(labels == number)) for number in range(1, count)]
 

@@ -17,7 +17,7 @@ from wormsight.results.folder import ResultsFolder
 from wormsight.results.naming import picture_path
 from wormsight.results.record import Record
 from wormsight.results.store import FolderInUse
-from wormsight.segment.maps import Guidance, Stroke
+from wormsight.segment.maps import MapEdits, Stroke
 from wormsight.worm import Flag, Worm
 
 SOURCE = FieldSource("a.tif", (ChannelSource("bright", Path("/absent/a.tif")),))
@@ -34,7 +34,7 @@ def test_a_record_of_format_1_still_opens(tmp_path):
     assert (worm.origin, worm.number, worm.confidence, worm.head_confidence) == ("corrected", 7, 0.25, 0.9)
     assert (worm.flags, worm.excluded, worm.note, worm.restored) == ({Flag.EDGE}, "burst", "é", True)
     assert (worm.clicks, worm.parts, record.model_worms[0].rejected) == (((2, 1),), {"head": (2, 1)}, True)
-    assert record.guidance == Guidance((Stroke("seed", ((1, 2),), 3, True),), 0.4)
+    assert record.guidance == MapEdits((Stroke("seed", ((1, 2),), 3, True),), 0.4)
     assert (record.source.pixel_size, record.source.z, record.source.channels[0].index) == (1.5, "max", 1)
     assert (record.shape, record.model, record.reviewed, record.complete) == ((4, 5), "abc", True, False)
     assert (record.settings.worm_width, record.settings.limits.border, record.checksums) == (9, 2, ("x",))

@@ -9,7 +9,7 @@ import tifffile
 from wormsight import Field, Worm, find_worms, load_model
 from wormsight.evaluation.scores import score_image
 from wormsight.geometry.curves import normals, resample
-from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.maps import MapEdits, Maps, Stroke
 from wormsight.segment.model import model_of
 from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing import trace
@@ -139,7 +139,7 @@ def test_hopeless_maps_take_a_bounded_number_of_passes(model, monkeypatch):
     ones = np.ones((180, 240), np.float32)
     seeds = ones * (np.arange(180)[:, None] % 3 == 0) * (np.arange(240) % 20 > 1)
     field = Field({"image": np.random.default_rng(0).normal(0, 1, SHAPE)})
-    worms = model.decode(field, Maps(ones, 0 * ones, seeds, {"width": 8 * ones}), Guidance())
+    worms = model.decode(field, Maps(ones, 0 * ones, seeds, {"width": 8 * ones}), MapEdits())
     assert len(passes) < 400
     assert worms and not any(worm.included for worm in worms)
 
@@ -154,8 +154,8 @@ class TestCorrections:
     def test_a_boundary_stroke_cuts_a_worm_in_two(self, model, scene):
         field, maps, (upper, lower) = scene
         across = upper.midline[50] + np.outer([-20, 20], normals(upper.midline)[50])
-        guidance = Guidance((Stroke("boundary", tuple(map(tuple, across)), 3),))
-        halves = [worm for worm in model.decode(field, maps, guidance, keep=[lower]) if not worm.rejected]
+        map_edits = MapEdits((Stroke("boundary", tuple(map(tuple, across)), 3),))
+        halves = [worm for worm in model.decode(field, maps, map_edits, keep=[lower]) if not worm.rejected]
         assert [worm.length / upper.length for worm in halves] == pytest.approx([0.5, 0.5], abs=0.06)
 
     @pytest.mark.parametrize("stations", [[40], [30, 45, 60]])
@@ -163,9 +163,9 @@ class TestCorrections:
         field, maps, (upper, lower) = scene
         seen = np.arange(len(maps.seed))[:, None] > len(maps.seed) / 2
         blind = replace(maps, foreground=maps.foreground * seen, seed=maps.seed * seen, other_scales=())
-        assert model.decode(field, blind, Guidance(), keep=[lower]) == []
-        guidance = Guidance((Stroke("seed", tuple(map(tuple, upper.midline[stations])), 3),))
-        (forced,) = model.decode(field, blind, guidance, keep=[lower])
+        assert model.decode(field, blind, MapEdits(), keep=[lower]) == []
+        map_edits = MapEdits((Stroke("seed", tuple(map(tuple, upper.midline[stations])), 3),))
+        (forced,) = model.decode(field, blind, map_edits, keep=[lower])
         assert forced.mask.iou(upper.mask) > 0.85
 
     def test_one_click_proposes_the_whole_worm(self, model, scene):

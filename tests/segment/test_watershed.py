@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wormsight.geometry.mask import coverage
 from wormsight.geometry.scaling import resized
-from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.maps import MapEdits, Maps, Stroke
 from wormsight.segment.watershed.parts import with_part
 from wormsight.segment.watershed.settings import Part, SplitSettings
 from wormsight.segment.watershed.split import split_regions
@@ -18,9 +18,9 @@ RAFT = [Worm.from_clicks([(40, y), (240, y + 10), (440, y)], 32, SHAPE) for y in
 SEEDLESS = SplitSettings(unseeded_pieces=True)
 
 
-def split_worms(maps, guidance, shape, settings=SplitSettings(), keep=()):
+def split_worms(maps, map_edits, shape, settings=SplitSettings(), keep=()):
     return [
-        mask for mask, basis in split_regions(maps, guidance, shape, settings, keep) if basis != "unseeded"
+        mask for mask, basis in split_regions(maps, map_edits, shape, settings, keep) if basis != "unseeded"
     ]
 
 
@@ -38,13 +38,13 @@ def best_ious(worms, masks):
 
 
 def strokes(layer, *lines, erase=False):
-    return Guidance(tuple(Stroke(layer, tuple(line), 4, erase) for line in lines))
+    return MapEdits(tuple(Stroke(layer, tuple(line), 4, erase) for line in lines))
 
 
 @pytest.mark.parametrize("surface", ["distance", "probability"])
 @pytest.mark.parametrize("thin", [True, False])
 def test_touching_worms_are_parted(surface, thin):
-    masks = split_worms(maps_of(RAFT), Guidance(), SHAPE, SplitSettings(surface=surface, thin_boundary=thin))
+    masks = split_worms(maps_of(RAFT), MapEdits(), SHAPE, SplitSettings(surface=surface, thin_boundary=thin))
     assert len(masks) == 3
     assert min(best_ious(RAFT, masks)) > 0.92
 
@@ -54,28 +54,28 @@ def test_no_worm_flows_round_its_neighbours_through_faint_foreground(surface):
     maps = maps_of(RAFT)
     np.maximum(maps.foreground, 0.3 * cv2.dilate(maps.foreground, np.ones((7, 7))), out=maps.foreground)
     maps.boundary[:42, 75:85] = 0
-    masks = split_worms(maps, Guidance(), SHAPE, SplitSettings(foreground_threshold=0.1, surface=surface))
+    masks = split_worms(maps, MapEdits(), SHAPE, SplitSettings(foreground_threshold=0.1, surface=surface))
     assert len(masks) == 3 and all(mask.bottom - mask.top < 56 for mask in masks)
 
 
 def test_outline_is_finer_than_the_maps():
-    (mask,) = split_worms(maps_of(RAFT[:1]), Guidance(), SHAPE)
+    (mask,) = split_worms(maps_of(RAFT[:1]), MapEdits(), SHAPE)
     assert mask.iou(RAFT[0].mask) > 0.97
 
 
 def test_unseeded_foreground_is_an_object_only_on_request():
     maps = maps_of(RAFT, boundary=False, seed=False)
-    assert split_worms(maps, Guidance(), SHAPE) == []
-    assert [r.basis for r in split_regions(maps, Guidance(), SHAPE, SplitSettings(), ())] == ["unseeded"]
-    assert len(split_worms(maps, Guidance(), SHAPE, SEEDLESS)) == 1
+    assert split_worms(maps, MapEdits(), SHAPE) == []
+    assert [r.basis for r in split_regions(maps, MapEdits(), SHAPE, SplitSettings(), ())] == ["unseeded"]
+    assert len(split_worms(maps, MapEdits(), SHAPE, SEEDLESS)) == 1
 
 
 def test_small_pieces_are_cleaned_away():
     maps = maps_of(RAFT[:1])
     maps.foreground[5:8, 5:8] = maps.seed[5:8, 5:8] = 1
-    assert len(split_worms(maps, Guidance(), SHAPE)) == 2
+    assert len(split_worms(maps, MapEdits(), SHAPE)) == 2
     for settings in (SplitSettings(min_foreground=10), SplitSettings(min_seed=10)):
-        assert len(split_worms(maps, Guidance(), SHAPE, settings)) == 1
+        assert len(split_worms(maps, MapEdits(), SHAPE, settings)) == 1
 
 
 @pytest.mark.parametrize("seed", [True, False])
@@ -97,26 +97,26 @@ def test_seed_strokes_join_and_split_seeds():
     two = strokes("seed", [(150, 87), (200, 89)], [(280, 89), (330, 87)])
     assert len(split_worms(maps, two, SHAPE)) == 2
     maps.seed[:, 78:82], maps.boundary[:, 78:82] = 0, 1
-    assert len(split_worms(maps, Guidance(), SHAPE)) == 2
+    assert len(split_worms(maps, MapEdits(), SHAPE)) == 2
     assert len(split_worms(maps, strokes("seed", [(200, 90), (280, 90)]), SHAPE)) == 1
 
 
 def test_an_erased_seed_starts_no_worm():
-    erased = Guidance((Stroke("seed", ((0, 85), (480, 85)), 30, erase=True),))
+    erased = MapEdits((Stroke("seed", ((0, 85), (480, 85)), 30, erase=True),))
     assert split_worms(maps_of(RAFT[:1]), erased, SHAPE) == []
 
 
 def test_the_threshold_can_be_overruled():
     maps = maps_of(RAFT[:1])
     maps.foreground[:] *= 0.4
-    assert split_worms(maps, Guidance(), SHAPE) == []
-    assert len(split_worms(maps, Guidance(foreground_threshold=0.2), SHAPE)) == 1
+    assert split_worms(maps, MapEdits(), SHAPE) == []
+    assert len(split_worms(maps, MapEdits(foreground_threshold=0.2), SHAPE)) == 1
 
 
 @pytest.mark.parametrize("seed", [True, False])
 def test_a_kept_worm_is_not_found_again(seed):
     thinner = Worm.from_clicks(RAFT[1].clicks, 28, SHAPE)
-    masks = split_worms(maps_of(RAFT, seed=seed), Guidance(), SHAPE, SEEDLESS, [thinner])
+    masks = split_worms(maps_of(RAFT, seed=seed), MapEdits(), SHAPE, SEEDLESS, [thinner])
     assert len(masks) == 2
     assert min(best_ious(RAFT[::2], masks)) > 0.85
 
@@ -125,8 +125,8 @@ def test_a_kept_worm_is_not_found_again(seed):
 def test_masks_of_any_maps_lie_in_the_image_and_apart(seed, shape, unseeded):
     noise = np.random.default_rng(seed).random((3, 30, 30), np.float32)
     maps = Maps(*(cv2.blur(plane, (3, 3)) for plane in noise))
-    guidance = strokes("boundary", [(0, 0), (seed % 90, 50)])
-    masks = split_worms(maps, guidance, shape, replace(SEEDLESS, unseeded_pieces=unseeded))
+    map_edits = strokes("boundary", [(0, 0), (seed % 90, 50)])
+    masks = split_worms(maps, map_edits, shape, replace(SEEDLESS, unseeded_pieces=unseeded))
     assert all(m.area and m.bottom <= shape[0] and m.right <= shape[1] for m in masks)
     assert coverage(masks, shape).max() <= 1
 

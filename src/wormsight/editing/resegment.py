@@ -11,7 +11,7 @@ from wormsight.geometry.mask import Mask, coverage
 from wormsight.geometry.scaling import rescaled_mask
 from wormsight.images.field import Field
 from wormsight.results.record import Record
-from wormsight.segment.maps import Guidance, Maps, Stroke
+from wormsight.segment.maps import MapEdits, Maps, Stroke
 from wormsight.segment.model import Model
 from wormsight.worm import Worm
 
@@ -55,7 +55,7 @@ class Resegmenter:
     def everything(self, record: Record, threshold: float | None = None) -> Record:
         """The whole image at a foreground threshold, by default the model's own."""
         if record.model is None:
-            originals = self._decoded(replace(record, guidance=Guidance()), record.worms)
+            originals = self._decoded(replace(record, guidance=MapEdits()), record.worms)
             record = replace(
                 record,
                 model=self.model.file.digest,

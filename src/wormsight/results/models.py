@@ -10,6 +10,7 @@ from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 # model, so the current one stands in for these.
 EARLIER_SHIPPED_MODELS = (
     "b991138968184402",  # release 0.1.0
+    "73490511c0f599a3",
 )
 
 

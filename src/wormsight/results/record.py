@@ -11,7 +11,7 @@ from wormsight.images.field import Field, FieldSource
 from wormsight.images.outside import Outside, outside_of
 from wormsight.measure.specimen import countable
 from wormsight.segment.flags import flagged
-from wormsight.segment.maps import Guidance
+from wormsight.segment.maps import MapEdits
 from wormsight.segment.settings import Limits, SegmentSettings
 from wormsight.worm import Worm
 
@@ -22,7 +22,7 @@ class Record:
     shape: Shape
     worms: tuple[Worm, ...]  # as they are now, rejected objects included
     model_worms: tuple[Worm, ...] | None = None  # as the model found them, once a person has changed `worms`
-    guidance: Guidance = Guidance()
+    guidance: MapEdits = MapEdits()  # format 1 stores them under this name
     model: str | None = None  # the digest of the model that found the worms
     reviewed: bool = False  # imported, or accepted by a person
     complete: bool = True  # every worm in the image is in `worms`
@@ -71,7 +71,7 @@ class Record:
         """Whether it holds a person's work, reviewed or not."""
         return (
             self.model_worms is not None
-            or self.guidance != Guidance()
+            or self.guidance != MapEdits()
             or any(w.origin != "model" or w.excluded or w.restored or w.note for w in self.worms)
         )
 

@@ -30,7 +30,7 @@ class Stroke:
 
 
 @dataclass(frozen=True)
-class Guidance:
+class MapEdits:
     """A person's corrections to the maps. They outlive the maps and the model."""
 
     strokes: tuple[Stroke, ...] = ()

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.worm import Worm
 
@@ -27,7 +27,7 @@ class Model(Protocol):
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
         """The slow, full-image step."""
 
-    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
+    def decode(self, field: Field, maps: Maps, map_edits: MapEdits, keep: Sequence[Worm] = ()) -> list[Worm]:
         """The worms in the maps, other than those in `keep`, which stay as they are and are not returned."""
 
 

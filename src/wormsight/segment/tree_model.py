@@ -14,7 +14,7 @@ from wormsight.pixels.classifier import Preparation, TreeSettings, regions_of, w
 from wormsight.pixels.j48.tree import Tree
 from wormsight.pixels.prepare import noise_share
 from wormsight.pixels.regions import flag_touching, stands_out
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.watershed.settings import SplitSettings
 from wormsight.segment.watershed.split import split_regions
@@ -59,12 +59,12 @@ class TreeModel:
             probability = probability_after(calmer)
         return maps_of(probability)
 
-    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
+    def decode(self, field: Field, maps: Maps, map_edits: MapEdits, keep: Sequence[Worm] = ()) -> list[Worm]:
         sizes, to_image = self.settings.sizes, field.image.size / maps.foreground.size
         typical_area = sizes.typical_area and sizes.typical_area * to_image
         split = SplitSettings(unseeded_pieces=True, min_foreground=max(_SPECK * sizes.min_area, 4))
         certainty, worms = resized(maps.foreground, field.shape), []
-        for mask, basis in split_regions(maps, guidance, field.shape, split, keep):
+        for mask, basis in split_regions(maps, map_edits, field.shape, split, keep):
             if sizes.is_flood(mask.area / to_image) and basis != "stroke":
                 is_empty = noise_share(field.image) > _ONLY_NOISE or not np.ptp(field.image)
                 worms.append(Worm(mask, confidence=0.0, flags=frozenset({Flag.TANGLE}), rejected=is_empty))

@@ -20,7 +20,7 @@ from wormsight.pixels.bank import RANKING_BANK
 from wormsight.pixels.classifier import Preparation
 from wormsight.progress import Progress
 from wormsight.results import encoding
-from wormsight.segment.maps import Guidance, Stroke
+from wormsight.segment.maps import MapEdits, Stroke
 from wormsight.segment.strokes import painted
 from wormsight.segment.tree_model import TreeModel
 from wormsight.train.pixels.commands import MarkedImages, compare_classifiers, rank_attributes
@@ -88,7 +88,7 @@ class Scribbles:
             [marks_of(strokes[name], shape) for name, shape in zip(names, shapes, strict=True)]
         )
         maps = trainer.preview(model, names.index(image)) if image in names else model.predict(field)
-        worms = [worm for worm in model.decode(field, maps, Guidance()) if not worm.rejected]
+        worms = [worm for worm in model.decode(field, maps, MapEdits()) if not worm.rejected]
         return model, maps.foreground >= 0.5, worms
 
     def _field(self, name: str) -> Field:
@@ -101,7 +101,7 @@ class Scribbles:
 
 
 def marks_of(strokes: tuple[Stroke, ...], shape: Shape) -> np.ndarray:
-    paint = painted(Guidance(strokes), "seed", shape, shape)
+    paint = painted(MapEdits(strokes), "seed", shape, shape)
     return np.select([paint > 0, paint < 0], [WORM, BACKGROUND]).astype(np.uint8)
 
 

@@ -8,21 +8,21 @@ import numpy as np
 from wormsight.geometry.curves import tangents
 from wormsight.geometry.mask import Mask, Shape
 from wormsight.geometry.scaling import rescaled_points
-from wormsight.segment.maps import Guidance
+from wormsight.segment.maps import MapEdits
 from wormsight.segment.strokes import painted
 from wormsight.segment.tracing.trace import Trace
 
 
 class Cuts:
-    def __init__(self, guidance: Guidance, map_shape: Shape, image_shape: Shape) -> None:
+    def __init__(self, map_edits: MapEdits, map_shape: Shape, image_shape: Shape) -> None:
         self.image_shape, self.map_shape = image_shape, map_shape
-        self._coarse = Mask.of(self.on(guidance, map_shape, image_shape))
-        self._fine = Mask.of(self.on(guidance, image_shape, image_shape)) if self else self._coarse
+        self._coarse = Mask.of(self.on(map_edits, map_shape, image_shape))
+        self._fine = Mask.of(self.on(map_edits, image_shape, image_shape)) if self else self._coarse
 
     @staticmethod
-    def on(guidance: Guidance, shape: Shape, image_shape: Shape) -> np.ndarray:
+    def on(map_edits: MapEdits, shape: Shape, image_shape: Shape) -> np.ndarray:
         # Only a stroke's middle line cuts, so that a thick brush takes no area from a worm.
-        lines = Guidance(tuple(s if s.erase else replace(s, radius=0) for s in guidance.strokes))
+        lines = MapEdits(tuple(s if s.erase else replace(s, radius=0) for s in map_edits.strokes))
         return painted(lines, "boundary", shape, image_shape) > 0
 
     def __bool__(self) -> bool:

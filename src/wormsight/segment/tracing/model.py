@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from wormsight.images.field import Field
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 from wormsight.segment.network import Network
 from wormsight.segment.tracing.candidates import mask_of, traced_worm
@@ -34,8 +34,8 @@ class TracingModel:
     def predict(self, field: Field, worm_width: float | None = None) -> Maps:
         return self.reader(field).maps(worm_width)
 
-    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
-        return Untangling(self.reader(field), maps, guidance, keep).worms()
+    def decode(self, field: Field, maps: Maps, map_edits: MapEdits, keep: Sequence[Worm] = ()) -> list[Worm]:
+        return Untangling(self.reader(field), maps, map_edits, keep).worms()
 
     def propose(self, field: Field, points: Sequence[Point], worm_width: float | None = None) -> Worm | None:
         """The whole worm under a click or a line of clicks. It needs no maps, and is quicker with a width."""

@@ -10,7 +10,7 @@ from wormsight.geometry.mask import Mask, Shape, coverage
 from wormsight.geometry.midline import STATIONS
 from wormsight.geometry.scaling import rescaled_mask, rescaled_points
 from wormsight.geometry.taper import ADULT_TAPER, taper_at
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.strokes import painted
 from wormsight.segment.tracing.candidates import Candidate, mask_of
 from wormsight.segment.tracing.choose import Choice
@@ -35,14 +35,14 @@ _PATIENCE = 40  # fruitless guides, beyond two for each fruitful one; this bound
 
 
 class Untangling:
-    def __init__(self, reader: FieldReader, maps: Maps, guidance: Guidance, keep: Sequence[Worm]) -> None:
+    def __init__(self, reader: FieldReader, maps: Maps, map_edits: MapEdits, keep: Sequence[Worm]) -> None:
         self.reader, self.maps, self.keep, self.shape = reader, maps, keep, reader.image.shape
-        self.cuts = Cuts(guidance, maps.seed.shape, self.shape)
+        self.cuts = Cuts(map_edits, maps.seed.shape, self.shape)
         self.blocked = self.cuts.blocks if self.cuts else None
-        self.strokes = painted(guidance, "seed", maps.seed.shape, self.shape) > 0
-        threshold = FOREGROUND if guidance.foreground_threshold is None else guidance.foreground_threshold
+        self.strokes = painted(map_edits, "seed", maps.seed.shape, self.shape) > 0
+        threshold = FOREGROUND if map_edits.foreground_threshold is None else map_edits.foreground_threshold
         self.foregrounds = {
-            scale: (scale.foreground > threshold) & ~self._ruled_out(guidance, scale.seed.shape)
+            scale: (scale.foreground > threshold) & ~self._ruled_out(map_edits, scale.seed.shape)
             for scale in (maps, *maps.other_scales)
         }
         self.choice = Choice([worm.mask for worm in keep])
@@ -103,8 +103,8 @@ class Untangling:
             for c, rivals in zip(self.choice.candidates, self.choice.rivals(), strict=True)
         }
 
-    def _ruled_out(self, guidance: Guidance, shape: Shape) -> np.ndarray:
-        return Cuts.on(guidance, shape, self.shape) | (painted(guidance, "seed", shape, self.shape) < 0)
+    def _ruled_out(self, map_edits: MapEdits, shape: Shape) -> np.ndarray:
+        return Cuts.on(map_edits, shape, self.shape) | (painted(map_edits, "seed", shape, self.shape) < 0)
 
     def _finished(self, candidate: Candidate) -> Candidate:
         if not candidate.trace.quality:  # a stroke on which the tracer saw no worm stays as it was drawn

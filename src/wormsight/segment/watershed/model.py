@@ -12,7 +12,7 @@ from wormsight.geometry.mask import Shape
 from wormsight.geometry.scaling import rescaled_points, resized
 from wormsight.images.field import Field
 from wormsight.segment.flags import fails_limits
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.model_file import ModelFile
 from wormsight.segment.network import Network, sigmoid
 from wormsight.segment.watershed.inputs import network_input
@@ -57,10 +57,10 @@ class WatershedModel:
             logits = self._logits(field, measured)
         return self._maps(logits)
 
-    def decode(self, field: Field, maps: Maps, guidance: Guidance, keep: Sequence[Worm] = ()) -> list[Worm]:
+    def decode(self, field: Field, maps: Maps, map_edits: MapEdits, keep: Sequence[Worm] = ()) -> list[Worm]:
         if np.ptp(field.image) == 0:
             maps = replace(maps, foreground=np.zeros_like(maps.foreground))
-        regions = split_regions(maps, guidance, field.shape, self.settings.split, keep)
+        regions = split_regions(maps, map_edits, field.shape, self.settings.split, keep)
         certainty = resized(maps.foreground, field.shape)
         return [self._worm(region, maps, certainty) for region in regions]
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from wormsight.geometry.mask import Shape, coverage
 from wormsight.geometry.scaling import resized
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.strokes import painted
 from wormsight.segment.watershed.pieces import depth_of, without_small
 from wormsight.segment.watershed.settings import SplitSettings
@@ -32,16 +32,16 @@ class Planes:
 
 
 def planes_of(
-    maps: Maps, guidance: Guidance, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
+    maps: Maps, map_edits: MapEdits, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
 ) -> Planes:
     shape = maps.foreground.shape
-    boundary_paint = painted(guidance, "boundary", shape, image_shape)
-    seed_paint = painted(guidance, "seed", shape, image_shape)
+    boundary_paint = painted(map_edits, "boundary", shape, image_shape)
+    seed_paint = painted(map_edits, "seed", shape, image_shape)
     kept, taken = _kept(keep, shape, image_shape)
     cut = boundary_paint > 0
     forced = (seed_paint > 0) & ~cut & ~kept
 
-    threshold = guidance.foreground_threshold
+    threshold = map_edits.foreground_threshold
     threshold = settings.foreground_threshold if threshold is None else threshold
     foreground = without_small((maps.foreground > threshold) | forced, settings.min_foreground) | forced
     band = without_small(maps.boundary > settings.boundary_threshold, settings.min_boundary)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from wormsight.geometry.mask import Mask, Shape, pieces_of
-from wormsight.segment.maps import Guidance, Maps
+from wormsight.segment.maps import MapEdits, Maps
 from wormsight.segment.watershed.outlines import full_size_masks
 from wormsight.segment.watershed.pieces import depth_of, markers_per_piece, widened, without_small
 from wormsight.segment.watershed.planes import Planes, planes_of
@@ -22,10 +22,10 @@ class Region(NamedTuple):
 
 
 def split_regions(
-    maps: Maps, guidance: Guidance, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
+    maps: Maps, map_edits: MapEdits, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
 ) -> list[Region]:
     """The objects in the maps, at the image's full resolution, other than the worms in `keep`."""
-    planes = planes_of(maps, guidance, image_shape, settings, keep)
+    planes = planes_of(maps, map_edits, image_shape, settings, keep)
     markers, bases = _markers(planes, settings)
     markers[planes.kept & planes.foreground & ~planes.cut] = len(bases) + 1
     labels = _flooded(markers, maps, planes, settings)
