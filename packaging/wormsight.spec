@@ -18,6 +18,12 @@ def is_needed(file):
     return not re.search(r"libreadline|^torch/(test/|include/|bin/(?!torch_shm_manager))", Path(file).as_posix())
 
 
+def with_pythons_library(name, source, kind):
+    """A Python may bring a newer libexpat, say, than the system's one, which Qt leads PyInstaller to."""
+    own = Path(sys.base_prefix, "lib", name)
+    return name, str(own) if kind == "BINARY" and own.is_file() else source, kind
+
+
 datas = collect_data_files("wormsight")
 datas += copy_metadata("wormsight", recursive=True)  # reports state the libraries' versions
 datas += [(str(Path(SPECPATH).parent / "docs"), "wormsight/manual")]
@@ -64,7 +70,7 @@ program = EXE(
 )
 folder = COLLECT(
     program,
-    [entry for entry in analysis.binaries + analysis.datas if is_needed(entry[0])],
+    [with_pythons_library(*entry) for entry in analysis.binaries + analysis.datas if is_needed(entry[0])],
     name="wormsight",
 )
 if sys.platform == "darwin":
