@@ -5,7 +5,7 @@ from torch import nn
 from torch.nn import functional
 
 from wormsight.errors import WormsightError
-from wormsight.train.layers import Residual, Rise, convolution
+from wormsight.train.layers import Residual, Rise
 
 IMAGENET_WEIGHTS = "timm/resnet18.a1_in1k"
 
@@ -23,7 +23,6 @@ class Finder(nn.Module):
         self.layer1 = nn.Sequential(Residual(64, 64), Residual(64, 64))
         self.layer2 = nn.Sequential(Residual(64, 128, 2), Residual(128, 128))
         self.layer3 = nn.Sequential(Residual(128, 256, 2))
-        self.context = _context(256, 64)
         self.rise2, self.rise1, self.rise0 = Rise(256, 128, 96), Rise(96, 64, 48), Rise(48, 64, 16)
         self.maps = nn.Conv2d(16, 4, 3, padding=1)
 
@@ -31,9 +30,7 @@ class Finder(nn.Module):
         half = self.bn1(self.conv1(torch.cat([4 * image - 2, _local_contrast(image)], dim=1))).relu()
         quarter = self.layer1(functional.max_pool2d(half, 3, 2, 1))
         eighth = self.layer2(quarter)
-        sixteenth = self.layer3(eighth)
-        coarse = sixteenth + self.context(sixteenth)
-        return self.maps(self.rise0(self.rise1(self.rise2(coarse, eighth), quarter), half))
+        return self.maps(self.rise0(self.rise1(self.rise2(self.layer3(eighth), eighth), quarter), half))
 
     def load_imagenet(self) -> None:
         from huggingface_hub import hf_hub_download
@@ -45,14 +42,6 @@ class Finder(nn.Module):
             raise WormsightError(f"Cannot download {IMAGENET_WEIGHTS}: {error}") from error
         weights["conv1.weight"] = weights["conv1.weight"].sum(dim=1, keepdim=True).repeat(1, 2, 1, 1) / 2
         self.load_state_dict(weights, strict=False)
-
-
-def _context(channels: int, narrow: int) -> nn.Sequential:
-    """Looks a worm's length around, where a piece of track has a sequel. It adds nothing until trained."""
-    widen = nn.Sequential(nn.Conv2d(narrow, channels, 1, bias=False), last := nn.BatchNorm2d(channels))
-    nn.init.zeros_(last.weight)
-    blocks = (Residual(narrow, narrow, dilation=reach) for reach in (2, 3))
-    return nn.Sequential(convolution(channels, narrow, 1, padding=0), *blocks, widen)
 
 
 def _local_contrast(image: torch.Tensor) -> torch.Tensor:

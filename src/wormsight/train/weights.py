@@ -50,6 +50,5 @@ def packed(network: nn.Module) -> bytes:
 
 def load_weights(network: nn.Module, state: dict[str, torch.Tensor]) -> None:
     missing = network.load_state_dict(state, strict=False).missing_keys
-    # The finders of release 0.1.0 have no context layers.
-    if any(not name.endswith("num_batches_tracked") and "context" not in name.split(".") for name in missing):
+    if any(not name.endswith("num_batches_tracked") for name in missing):
         raise WormsightError("The starting model's network does not fit this recipe.")
