@@ -22,7 +22,6 @@ from wormsight.train.tracing.scenes import Scene
 
 _LEAST_WIDTH = 3.2  # pixels
 _MOST_ON_WORMS, _MOST_ELSEWHERE = 6, 7  # of the finder's guides in one scene
-_MOST_SPOILED = 2  # true outlines in one scene
 _CUT_SHARE = 0.35  # of the cut worms are kept, since a small scene cuts far more than an image does
 _REACH = 1 / 3  # widths by which a pixel may miss the other outline
 _NEAR_SHARE = (0.86, 0.95)  # of each outline near the other: from plainly wrong to plainly right
@@ -43,9 +42,9 @@ def verdict_examples(
         *np.flatnonzero(on_worm == 0)[:_MOST_ELSEWHERE],
     ]
     guides = [guides[i] for i in picks]
-    bodies = [scene.bodies[i] for i in rng.permutation(len(scene.bodies))[:_MOST_SPOILED]]
-    decoys = [prompt.guide for _ in range(2) if (prompt := guide_on_nothing(rng, scene))]
-    guides += [prompt.guide for body in bodies[:1] if (prompt := guide_on(rng, scene, body))]
+    bodies = [scene.bodies[i] for i in rng.permutation(len(scene.bodies))[:1]]
+    decoys = [prompt.guide for _ in range(3) if (prompt := guide_on_nothing(rng, scene))]
+    guides += [prompt.guide for body in bodies if (prompt := guide_on(rng, scene, body))]
     traces = [found for guide in guides + decoys if (found := trace(tracer, image, guide))]
     traces += [_spoiled(rng, body, scene) for body in bodies if body.width > 1.5 * _LEAST_WIDTH]
     for guide in decoys[: len(scene.decoys) > 0]:
