@@ -1,5 +1,6 @@
 """The command line: parsing and printing only. Commands import their work when they run."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -48,6 +49,7 @@ def build_cli() -> typer.Typer:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # by default, a tenth of the time goes to searching young objects for cycles
     if sys.argv[1:] == [WORKER_FLAG]:
         serve()
     if isinstance(sys.stdout, TextIOWrapper):  # a name in another script must not end a run on Windows

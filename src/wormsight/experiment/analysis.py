@@ -11,7 +11,6 @@ from wormsight.errors import Option, WormsightError
 from wormsight.experiment.appearance import with_appearance
 from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.defined import with_definitions
-from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.findings import Findings
 from wormsight.experiment.layout.guessing import template_for
 from wormsight.experiment.layout.layout import Layout
@@ -79,29 +78,28 @@ def analyze(
     measures, define, where, pairs, by, ignore = (
         [t] if isinstance(t, str) else list(t) for t in (measures, define, where, pairs, by, ignore)
     )
-    study = Study.of(
-        Tables.of(*folders), layout, control, control_dose, unit, by, ignore, needs_control=not pairs
-    )
-    if set(LIPID_MEASURES) & set(re.findall(r"\w+", " ".join([*measures, *define, *where]))):
-        study = with_lipids(study, LipidSettings(), progress)[0]
-    study = with_appearance(with_definitions(study, define, where), order, labels, colours)
-    found = Findings.of(study, measures, method, pairs, positive_control, lead)
-    profiles = mean_profiles(study)
+    with Page(out / ANALYSIS.page, ANALYSIS.figures) as page:
+        study = Study.of(
+            Tables.of(*folders), layout, control, control_dose, unit, by, ignore, needs_control=not pairs
+        )
+        if set(LIPID_MEASURES) & set(re.findall(r"\w+", " ".join([*measures, *define, *where]))):
+            study = with_lipids(study, LipidSettings(), progress)[0]
+        study = with_appearance(with_definitions(study, define, where), order, labels, colours)
+        found = Findings.of(study, measures, method, pairs, positive_control, lead)
+        profiles = mean_profiles(study)
 
-    page = Page(out / ANALYSIS.page, ANALYSIS.figures)
-    with journal_style():
         page.sections += sections_of(page, found, profiles, progress)
-    sheets = _sheets(found) | {
-        "Profiles": with_conditions(study, profiles.table).assign(unit=str(profiles.unit))
-    }
-    files = {_TABLES[name][0]: (as_csv(table), _TABLES[name][1]) for name, table in sheets.items()}
-    files["tables.xlsx"] = (
-        workbook(study, found.measures, sheets),
-        "all tables, with a sheet to paste into Prism",
-    )
-    worms = as_csv(worm_rows(study, found.measures), digits=None)
-    files["worms-by-condition.csv"] = worms, "each worm's measures beside its condition"
-    checks = write_report(page, ANALYSIS, f"Analysis of {out.name}", study, found.checks, files)
+        sheets = _sheets(found) | {
+            "Profiles": with_conditions(study, profiles.table).assign(unit=str(profiles.unit))
+        }
+        files = {_TABLES[name][0]: (as_csv(table), _TABLES[name][1]) for name, table in sheets.items()}
+        files["tables.xlsx"] = (
+            workbook(study, found.measures, sheets),
+            "all tables, with a sheet to paste into Prism",
+        )
+        worms = as_csv(worm_rows(study, found.measures), digits=None)
+        files["worms-by-condition.csv"] = worms, "each worm's measures beside its condition"
+        checks = write_report(page, ANALYSIS, f"Analysis of {out.name}", study, found.checks, files)
     return Analysis(**vars(replace(found, checks=checks)), report=page.path)
 
 

@@ -13,7 +13,6 @@ from wormsight.experiment.checks.check import Check, Gravity
 from wormsight.experiment.checks.collect import checks_of
 from wormsight.experiment.choices import StatisticalTest, Unit
 from wormsight.experiment.comparisons import compare_groups, describe
-from wormsight.experiment.figures.style import journal_style
 from wormsight.experiment.layout.layout import Layout
 from wormsight.experiment.lipid_counts import PERCENT, PIXELS, LipidSettings, with_lipids
 from wormsight.experiment.report.lipids import sections_of
@@ -77,23 +76,25 @@ def lipids(
     is_papers = method == StatisticalTest.ANOVA and study.unit == Unit.REPLICATE
     checks = checks_of(study, [PIXELS], [_PAPERS_TEST] * is_papers)
 
-    page = Page(folder.path / LIPIDS.page, LIPIDS.figures)
-    with journal_style():
+    with Page(folder.path / LIPIDS.page, LIPIDS.figures) as page:
         page.sections += sections_of(page, study, results, thresholds, review, settings.rule, method)
-    sheets = {"Lipids": results, "Thresholds": thresholds.reset_index()} | (
-        {"Review": review} if len(review) else {}
-    )
-    measures = [PERCENT, PIXELS, "area_px"]
-    files = {
-        "lipids.csv": (as_csv(results), "each group as a percentage of the vehicle"),
-        "lipids.xlsx": (workbook(study, measures, sheets), "all tables, with a sheet to paste into Prism"),
-        "lipids-worms.csv": (as_csv(worm_rows(study, measures), digits=None), "each worm's count"),
-        "lipids-thresholds.csv": (
-            as_csv(sheets["Thresholds"]),
-            "each experiment's threshold and the share that it reached",
-        ),
-    }
-    checks = write_report(page, LIPIDS, f"Lipid counts in {folder.path.name}", study, checks, files)
+        sheets = {"Lipids": results, "Thresholds": thresholds.reset_index()} | (
+            {"Review": review} if len(review) else {}
+        )
+        measures = [PERCENT, PIXELS, "area_px"]
+        files = {
+            "lipids.csv": (as_csv(results), "each group as a percentage of the vehicle"),
+            "lipids.xlsx": (
+                workbook(study, measures, sheets),
+                "all tables, with a sheet to paste into Prism",
+            ),
+            "lipids-worms.csv": (as_csv(worm_rows(study, measures), digits=None), "each worm's count"),
+            "lipids-thresholds.csv": (
+                as_csv(sheets["Thresholds"]),
+                "each experiment's threshold and the share that it reached",
+            ),
+        }
+        checks = write_report(page, LIPIDS, f"Lipid counts in {folder.path.name}", study, checks, files)
     return Lipids(study, results, thresholds, checks, page.path)
 
 

@@ -9,7 +9,8 @@ from matplotlib.ticker import MaxNLocator
 
 from wormsight.atomic import write_atomically
 from wormsight.experiment.figures.dots import spread
-from wormsight.experiment.figures.style import COLOURS, journal_style, rendered
+from wormsight.experiment.figures.rendering import rendered
+from wormsight.experiment.figures.style import COLOURS, journal_style
 
 _COUNTS = {"fp": "False worms", "fn": "Missed worms"}
 _SHARES = {"precision": "Precision", "recall": "Recall", "sq": "IoU of the matches", "pq": "Panoptic quality"}
@@ -28,5 +29,5 @@ def write_scores_figure(scores: Mapping[str, Mapping[str, float]], folder: Path)
             top = max([1, *values])
             axes.set(xlim=(-0.6, 0.6), xticks=[], ylim=(-0.04 * top, 1.04 * top), ylabel=title)
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=key in _COUNTS))
-        for suffix, content in rendered(figure)[0].items():
+        for suffix, content in rendered(figure).files.items():
             write_atomically(folder / f"scores.{suffix}", content)

@@ -1,29 +1,29 @@
-"""How every plot looks, and how it becomes files."""
+"""How every plot looks."""
 
 import io
 import textwrap
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry, FontProperties, findfont, fontManager
 
 from wormsight.atomic import write_atomically
-from wormsight.experiment.groups import Group
+
+if TYPE_CHECKING:  # the process that renders has no need of pandas
+    from wormsight.experiment.groups import Group
 
 # Okabe and Ito's palette for colour-blind readers, without the yellow that vanishes on white.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#000000")
 MARKERS = "osD^vPX"
 CONTROL_COLOUR = "#6E6E6E"
 PANEL_HEIGHT = 2.1  # inches
-_LATIN = "wormsight Latin"
+LATIN = "wormsight Latin"
 _OTHER_SCRIPTS = (
     "DejaVu Sans", "Arial Unicode MS", "Noto Sans CJK JP", "Hiragino Sans", "Microsoft YaHei",
     "Malgun Gothic", "Nirmala UI", "Leelawadee UI",
@@ -83,8 +83,8 @@ def _latin_font(source: str) -> str:
         cutter.subset(font)
         font.save(content := io.BytesIO())
         write_atomically(path, content.getvalue())
-    fontManager.ttflist.append(FontEntry(str(path), name=_LATIN, size="scalable"))
-    return _LATIN
+    fontManager.ttflist.append(FontEntry(str(path), name=LATIN, size="scalable"))
+    return LATIN
 
 
 def group_colour(groups: Sequence[Group], group: int) -> str:
@@ -109,32 +109,3 @@ def axis_label(text: str) -> str:
 
 def legend(axes: Axes, handles: list[Any], labels: list[str], title: str | None = None) -> None:
     axes.legend(handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.01, 1), alignment="left")
-
-
-def rendered(figure: Figure, png: bool = False) -> tuple[dict[str, bytes], bool]:
-    """The SVG and the PDF by suffix, and whether the PDF has a font for every character."""
-    files = {}
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        box = figure.get_tightbbox(_measurer(figure.dpi)).padded(0.08)
-        for axes in figure.axes:
-            _pin_labels(axes)
-        for suffix, date in (("svg", "Date"), ("pdf", "CreationDate"), *[("png", "Software")] * png):
-            stream = io.BytesIO()
-            figure.savefig(stream, format=suffix, bbox_inches=box, dpi=300, metadata={date: None})
-            files[suffix] = stream.getvalue()
-    files["svg"] = files["svg"].replace(f"'{_LATIN}', ".encode(), b"")
-    return files, not any("missing from font" in str(warning.message) for warning in caught)
-
-
-@cache
-def _measurer(dpi: float) -> RendererAgg:
-    """One for all figures, since it remembers the sizes of the texts that they share."""
-    return RendererAgg(1, 1, dpi)
-
-
-def _pin_labels(axes: Axes) -> None:
-    """Where they are now. Otherwise each format would measure all the tick labels again."""
-    for axis in (axes.xaxis, axes.yaxis):
-        position = axis.label.get_transform().transform(axis.label.get_position())
-        axis.set_label_coords(*axes.transAxes.inverted().transform(position))
