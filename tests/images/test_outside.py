@@ -52,6 +52,27 @@ def test_a_mask_or_a_field_stop_cuts_a_worm_and_is_no_background(background, sig
     assert whole["a_background"] == pytest.approx(background + offset, rel=0.01)
 
 
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+@pytest.mark.parametrize(("background", "signal"), [(190, -120), (20, 150)])
+def test_a_white_mask_cuts_a_worm_and_is_no_background(background, signal, suffix, tmp_path):
+    pixels = np.where(RADIUS < 175, picture(background, signal), 255).clip(0, 255).astype(np.uint8)
+    Image.fromarray(pixels).save(path := tmp_path / f"masked{suffix}", quality=90)
+    whole, cut = measured(read(path), [WHOLE, cut_to(RADIUS < 174)])
+    assert (whole["exclusion"], cut["exclusion"]) == ("", "edge")
+    assert whole["a_background"] == pytest.approx(background, abs=1)
+
+
+def test_overexposure_is_no_mask():
+    raft = [Worm.from_clicks([(100, y), (300, y)], 16, SHAPE) for y in range(130, 270, 10)]
+    for image, worms in [
+        (picture(300, -250), [WHOLE, LONG]),
+        (picture(300, -250, raft), raft),
+        (picture(300, -250, [WHOLE]) - 150 * (RADIUS < 140), [WHOLE]),
+        (picture(100, -70) * (1 + np.arange(400) / 180), [WHOLE, LONG]),
+    ]:
+        assert not outside_of(Field({"a": image.clip(0, 255).astype(np.uint8)}), worms)
+
+
 def test_a_clipped_background_a_glowing_raft_or_lawn_and_a_vignette_are_no_mask():
     raft = [Worm.from_clicks([(100, y), (300, y)], 16, SHAPE) for y in range(130, 270, 10)]
     vignette = picture(200, -100) * np.cos(np.minimum(RADIUS / 150, np.pi / 2)) ** 0.8

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -24,6 +25,7 @@ _BLACK = 0.25
 _LEAST_STEP = 0.28  # a vignette or a glow rises more slowly
 _GLOW = 0.006  # some light gets into a well's wall, and none behind a mask
 _SURROUNDED = 0.8  # of the rest of a worm's box
+_PALE_GREYS, _MOST_PALE = (0.97, 0.88), 0.01  # as shares of white, and of the picture
 _MOST_WORM = 0.25  # of the field; more, and bright worms are the light themselves
 
 
@@ -34,7 +36,13 @@ class Outside:
     blur: float = 0  # pixels from the mask to where the light is at half
 
 
-_surrounds: WeakKeyDictionary[Field, tuple[Outside, float] | None] = WeakKeyDictionary()
+class _Surround(NamedTuple):
+    outside: Outside
+    level: float  # from which a pixel is as black as it, or as white
+    is_white: bool = False
+
+
+_surrounds: WeakKeyDictionary[Field, _Surround | None] = WeakKeyDictionary()
 
 
 def outside_of(field: Field, worms: Sequence[Worm], complete: bool = True) -> tuple[Outside, ...]:
@@ -42,28 +50,38 @@ def outside_of(field: Field, worms: Sequence[Worm], complete: bool = True) -> tu
     found = [Outside(mask) for mask in field.hidden]
     image = field.image
     if field not in _surrounds:
-        _surrounds[field] = _dark_surround(image)
-    surround, level = _surrounds[field] or (None, 0)
-    if surround is None:
+        _surrounds[field] = _dark_surround(image) or _white_surround(image)
+    if (surround := _surrounds[field]) is None:
         return tuple(found)
     # A lawn or a raft that glows on black looks like a lit field too.
-    holds_worms = any(_lies_in_the_dark(worm.mask, image, level) for worm in worms if not worm.rejected)
-    is_roomy = complete and sum(w.mask.area for w in worms) < _MOST_WORM * (image.size - surround.mask.area)
-    return (*found, surround) if not holds_worms and (is_roomy or is_bright_field(image)) else tuple(found)
+    holds_worms = any(_lies_in(surround, worm.mask, image) for worm in worms if not worm.rejected)
+    room = image.size - surround.outside.mask.area
+    is_roomy = complete and sum(worm.mask.area for worm in worms) < _MOST_WORM * room
+    is_field = is_roomy or (not surround.is_white and is_bright_field(image))
+    return (*found, surround.outside) if is_field and not holds_worms else tuple(found)
 
 
-def _lies_in_the_dark(mask: Mask, image: np.ndarray, level: float) -> bool:
+def _lies_in(surround: _Surround, mask: Mask, image: np.ndarray) -> bool:
     top, left = max(mask.top - _RIM, 0), max(mask.left - _RIM, 0)
-    dark = image[top : mask.bottom + _RIM, left : mask.right + _RIM] <= image.dtype.type(level)
-    around = ~mask.window(top, left, top + dark.shape[0], left + dark.shape[1])
-    return bool(np.count_nonzero(dark & around) > _SURROUNDED * np.count_nonzero(around))
+    box, level = image[top : mask.bottom + _RIM, left : mask.right + _RIM], image.dtype.type(surround.level)
+    alike = box >= level if surround.is_white else box <= level
+    around = ~mask.window(top, left, top + box.shape[0], left + box.shape[1])
+    return bool(np.count_nonzero(alike & around) > _SURROUNDED * np.count_nonzero(around))
 
 
-def _dark_surround(image: np.ndarray) -> tuple[Outside, float] | None:
-    """What is black and empty, runs along the frame and ends in a step, around a broad lit field.
+def _white_surround(image: np.ndarray) -> _Surround | None:
+    """A mask that was painted white is black in the negative. Overexposure fades through the palest greys."""
+    white, sample = image.max(), image[::4, ::4]
+    if np.count_nonzero(_frame(image) == white) < _LEAST_FRAME * min(image.shape):
+        return None
+    palest, pale = (np.count_nonzero(sample > share * white) for share in _PALE_GREYS)
+    if pale - palest > _MOST_PALE * sample.size or not (found := _dark_surround(white - image)):
+        return None
+    return _Surround(found.outside, white - found.level, is_white=True)
 
-    With it comes the level up to which a pixel is dark.
-    """
+
+def _dark_surround(image: np.ndarray) -> _Surround | None:
+    """What is black and empty, runs along the frame and ends in a step, around a broad lit field."""
     spacing = max(round(max(image.shape) / _SIDE), 1)
     grid = image[spacing // 2 :: spacing, spacing // 2 :: spacing].astype(np.float32)
     if min(grid.shape) < 2 * len(_THICK) or not np.isfinite(grid).all():
@@ -90,7 +108,7 @@ def _dark_surround(image: np.ndarray) -> tuple[Outside, float] | None:
             is_wall=bool(outer - np.median(grid[surround]) > _GLOW * usual),
             blur=spacing * int(dim.sum()) / int((inwards == 1).sum()),
         )
-        return outside, level
+        return _Surround(outside, level)
     return None
 
 
