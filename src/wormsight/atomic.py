@@ -3,8 +3,8 @@
 import os
 import time
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from wormsight.errors import WormsightError
@@ -23,13 +23,21 @@ class FileInUse(WormsightError):
         )
 
 
-@contextmanager
-def blaming_other_programs(path: Path) -> Iterator[None]:
-    """Around moving, replacing or deleting a file."""
+def when_free[T](path: Path, action: Callable[[Path], T]) -> T:
+    """On Windows a virus scanner, or one of our own readers, may hold a file for a moment."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return action(path)
+        time.sleep(pause)
     try:
-        yield
+        return action(path)
     except PermissionError as error:
         raise FileInUse.of(path) from error
+
+
+def remove(path: Path) -> None:
+    """If it is there."""
+    when_free(path, lambda path: path.unlink(missing_ok=True))
 
 
 def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
@@ -40,17 +48,6 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
             file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
-        _replace(path, partial)
+        when_free(path, partial.replace)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def _replace(path: Path, new: Path) -> None:
-    """On Windows a virus scanner, or one of our own readers, may hold either file for a moment."""
-    for pause in _PAUSES:
-        with suppress(PermissionError):
-            new.replace(path)
-            return
-        time.sleep(pause)
-    with blaming_other_programs(path):
-        new.replace(path)

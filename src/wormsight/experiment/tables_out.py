@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from wormsight.atomic import blaming_other_programs, write_atomically
+from wormsight.atomic import remove, when_free, write_atomically
 from wormsight.results.cells import encoded, image_cell, text_cell
 
 _WIDEST_COLUMN = 60
@@ -21,8 +21,7 @@ def write_together(files: Mapping[Path, bytes | None]) -> None:
     before: dict[Path, bytes | None] = {}
     try:
         for path, content in files.items():
-            with blaming_other_programs(path):
-                old = path.read_bytes() if path.is_file() else None
+            old = when_free(path, Path.read_bytes) if path.is_file() else None
             if content != old:
                 _put(path, content)
                 before[path] = old
@@ -34,8 +33,7 @@ def write_together(files: Mapping[Path, bytes | None]) -> None:
 
 def _put(path: Path, content: bytes | None) -> None:
     if content is None:
-        with blaming_other_programs(path):
-            path.unlink()
+        remove(path)
     else:
         write_atomically(path, content)
 

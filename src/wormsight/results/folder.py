@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import FileInUse, blaming_other_programs
+from wormsight.atomic import FileInUse, remove
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import RESULTS_MARKER
@@ -119,8 +119,7 @@ class ResultsFolder(RecordStore):
                 self.overlay_path(name),
                 self.record_path(name),
             ):
-                with blaming_other_programs(path):
-                    path.unlink(missing_ok=True)
+                remove(path)
                 self._provenance.forget(path)
             if summaries is not None:
                 summaries.pop(self.record_path(name).name, None)

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from wormsight.atomic import blaming_other_programs
+from wormsight.atomic import when_free
 from wormsight.errors import Message, Option
 from wormsight.results.provenance import Provenance
 from wormsight.wording import listed
@@ -18,8 +18,7 @@ def replacing(folder: Path, names: Sequence[str], inputs: str = "") -> Iterator[
     """Around writing these files of the folder. If one is open in another program, none is touched."""
     provenance, paths = Provenance(folder), [folder / name for name in names]
     for path in filter(Path.is_file, paths):
-        with blaming_other_programs(path):
-            path.replace(path)
+        when_free(path, path.replace)
     for path in paths:
         if provenance.is_edited(path):
             _rename(path, path.stem + _KEPT)

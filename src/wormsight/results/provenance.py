@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import write_atomically
+from wormsight.atomic import remove, when_free, write_atomically
 from wormsight.results.naming import flat_name
 
 
@@ -68,11 +68,11 @@ class Provenance:
         write_atomically(self._note_path(path), msgspec.json.encode(note))
 
     def forget(self, path: Path) -> None:
-        self._note_path(path).unlink(missing_ok=True)
+        remove(self._note_path(path))
 
     def _read(self, path: Path) -> _Note:
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            return msgspec.json.decode(self._note_path(path).read_bytes(), type=_Note)
+            return msgspec.json.decode(when_free(self._note_path(path), Path.read_bytes), type=_Note)
         return _Note()
 
     def _note_path(self, path: Path) -> Path:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from wormsight.atomic import FileInUse, write_atomically
+from wormsight.atomic import FileInUse, remove, write_atomically
 from wormsight.errors import WormsightError
 from wormsight.results import encoding
 from wormsight.results.manifest import Manifest
@@ -117,7 +117,7 @@ class RecordStore:
         content = encoding.encode(encoding.Stored(summary, record, names_who_set_heads=True), self.path)
         with self.writing(), self._mutex:
             # The index is a cache, which exists only while it is true.
-            self._index_path.unlink(missing_ok=True)
+            remove(self._index_path)
             summaries, self._summaries = self._summaries, None  # an interruption leaves them unknown
             write_atomically(path, content)
             if summaries is not None:

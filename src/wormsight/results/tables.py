@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from wormsight.atomic import write_atomically
+from wormsight.atomic import remove, write_atomically
 from wormsight.images.place import Place
 from wormsight.measure.acquisition import settings_of
 from wormsight.measure.declaration import Setup
@@ -47,7 +47,7 @@ def write_tables(
                 yield _widened(rows.text[table], rows.columns[table], columns)
 
     if has_spots(folder) and not setup.assays.spots:
-        (folder / SPOTS).unlink(missing_ok=True)
+        remove(folder / SPOTS)
     write_atomically(folder / SETUP, msgspec.json.encode(setup))
     for table, columns in table_columns(setup).items():
         write_csv_text(folder / f"{table}.csv", partial(lines, table, columns))
