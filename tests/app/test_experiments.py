@@ -1,6 +1,7 @@
 """Both papers' workflows, from a dropped folder to the report."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -65,7 +66,7 @@ def test_from_a_folder_to_plots_report_and_lipid_counts(user, plate, opened):
     before = {path.name for path in results.iterdir()} | {"index.json"}
     user.click("Make the report")
     user.wait()
-    assert opened.call_args.args[0].toLocalFile() == str(results / "report.html")
+    assert Path(opened.call_args.args[0].toLocalFile()) == results / "report.html"
     effects = {(row["condition"], row["measure"]): row for row in table(results / "comparisons.csv")}
     assert float(effects["<b>", "gfp_mean_corrected"]["percent_of_control"]) == pytest.approx(50, abs=6)
 

@@ -137,6 +137,7 @@ def test_outlines_of_another_program_are_imported(user, tmp_path):
     assert user.current.record.reviewed and len(user.worms) == 2
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="xdotool presses the keys")
 def test_a_killed_app_has_lost_nothing_and_kept_other_writers_out(user, tmp_path):
     folder = scene.results(tmp_path)
     process = subprocess.Popen([sys.executable, "-m", "wormsight", "app", folder.path])
