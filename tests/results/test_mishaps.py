@@ -12,6 +12,7 @@ from typer.testing import CliRunner
 from wormsight.cli import build_cli
 from wormsight.cli.run_summary import summary_of
 from wormsight.editing import verdicts
+from wormsight.editing.records import put
 from wormsight.errors import WormsightError
 from wormsight.exchange.exporting import export_labels
 from wormsight.experiment.analysis import analyze
@@ -108,12 +109,12 @@ def test_a_damaged_record_is_named_and_redone_unless_it_was_edited(share_left, r
     assert not run().problems and tables(out) == before
 
 
-def held_open(monkeypatch, name):
+def held_open(monkeypatch, name, tries=1000):
     """As Windows has it."""
-    replace_file = Path.replace
+    replace_file, refusals = Path.replace, iter([True] * tries)
 
     def refuse(path, target):
-        if name in (path.name, Path(target).name):
+        if name in (path.name, Path(target).name) and next(refusals, False):
             raise PermissionError(13, "Access is denied", str(path))
         return replace_file(path, target)
 
@@ -132,6 +133,12 @@ def test_an_open_table_leaves_all_tables_as_they_were_and_loses_no_typing(run, f
     (out / "images.csv").write_text("typed, and saved on closing")
     again = run(model=Threshold(66))
     assert again.kept == 3 and "images (changed by hand).csv" in again.notes[0] and tables(out) != before
+
+
+def test_a_table_that_a_scanner_holds_for_a_moment_is_written(run, folder, out, monkeypatch):
+    before = tables(out)
+    held_open(monkeypatch, "worms.csv", tries=2)
+    assert run(model=Threshold(66)).folder.tables_are_current() and tables(out) != before
 
 
 def test_an_open_overlay_ends_no_run_and_is_redrawn_later(run, folder, out, monkeypatch):
@@ -172,6 +179,8 @@ def test_unexplained_matter_gives_no_count_until_a_person_has_dealt_with_it(run,
         ("", "2", "1", "false", "unexplained matter"), ("2", "2", "0", "true", ""),
     ]  # fmt: skip
     assert replace(record, reviewed=True).unexplained == 0
+    outlined = put(record, Worm.from_mask(heap.mask, "drawn"))
+    assert outlined.countable and len(outlined.real_worms) == 3
 
 
 @pytest.mark.parametrize("edited", [[], ["A01 (1).tif"], ["A01 (1).tif", "A01.tif"]])

@@ -11,7 +11,7 @@ from wormsight.segment.settings import Limits
 from wormsight.segment.tracing.candidates import Candidate
 from wormsight.segment.tracing.choose import Choice
 from wormsight.segment.tracing.judge import Verdict, evidence, mirrored
-from wormsight.segment.tracing.leftovers import leftovers
+from wormsight.segment.tracing.leftovers import leftovers, probably_missed
 from wormsight.segment.tracing.trace import Trace
 
 SHAPE = (200, 400)
@@ -66,6 +66,18 @@ def test_a_worms_worth_of_foreground_is_unexplained_unless_it_was_judged_to_be_n
     (tangle,) = leftovers(large, MAPS, SHAPE, [candidate(20, 70, merge=0.9, nothing=0.1)])
     assert tangle.area == 2500
     assert leftovers(large, MAPS, SHAPE, [candidate(20, 70, merge=0.1, nothing=0.9)]) == []
+
+
+@pytest.mark.parametrize(
+    ("nothing", "counted", "marked"), [(0.5, 0, 2), (0.5, 3, 2), (0.5, 20, 0), (0.8, 0, 0)]
+)
+def test_doubtful_outlines_withhold_the_count_if_they_could_change_it_much(nothing, counted, marked):
+    doubtful = [candidate(x, x + 90, whole=0.1, merge=0.9 - nothing, nothing=nothing) for x in (10, 110)]
+    assert len(probably_missed(doubtful, [candidate(250, 390).mask] * counted)) == marked
+
+
+def test_a_doubtful_piece_of_a_counted_worm_leaves_the_count():
+    assert probably_missed([candidate(60, 120, fragment=1)], [candidate(20, 170).mask]) == []
 
 
 def test_evidence_turned_by_half_a_circle_is_that_of_the_reversed_trace():

@@ -11,6 +11,8 @@ from wormsight.results.record import Record
 from wormsight.segment.head_marker import headed_by_marker
 from wormsight.worm import Point, Worm
 
+_EXPLAINED = 0.8  # of a patch's area
+
 
 def numbered(record: Record, number: int) -> Worm:
     for worm in record.worms:
@@ -54,8 +56,14 @@ def swapped(record: Record, old: Sequence[Worm], new: Sequence[Worm]) -> Record:
 
 
 def put(record: Record, worm: Worm) -> Record:
-    """In place of the worm of the same number, or as a new one if its number is 0."""
-    return swapped(record, [numbered(record, worm.number)] if worm.number else [], [worm])
+    """In place of the worm of the same number, or as a new one if its number is 0.
+
+    A patch of unexplained matter that it covers is explained, and goes.
+    """
+    old = [numbered(record, worm.number)] if worm.number else []
+    patches = [] if worm.rejected else [other for other in record.worms if other.is_unexplained]
+    old += [patch for patch in patches if patch.mask.shared_area(worm.mask) > _EXPLAINED * patch.mask.area]
+    return swapped(record, old, [worm])
 
 
 def annotated(record: Record, worm: Worm) -> Record:

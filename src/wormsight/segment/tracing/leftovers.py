@@ -14,6 +14,8 @@ from wormsight.segment.tracing.scale import misfit
 _CLEAR_FOREGROUND = 0.6
 _LEAST_AREA = 8  # square widths: a stout worm
 _MOST_MISFIT = 0.9  # the finder cannot be trusted with what is far too thin or too broad for its scale
+_LIKELY_WORM = 0.3  # less probable things are too many on rough ground to mean anything
+_MOST_MISSED, _MOST_MISSED_SHARE = 0.4, 0.1  # worms, and of the count
 
 
 def leftovers(
@@ -28,6 +30,18 @@ def leftovers(
     large &= misfit(maps, shape, widths) < _MOST_MISFIT
     masks = masks_of_labels(pieces * large[pieces]) if large.any() else []
     return [mask for mask in (rescaled_mask(m, on.shape, shape) for m in masks) if _is_worm_like(mask, tried)]
+
+
+def probably_missed(unlisted: Sequence[Candidate], counted: Sequence[Mask]) -> list[Mask]:
+    """Outlines that are each too doubtful to count, if together they make the count doubtful."""
+    likely = [
+        candidate
+        for candidate in unlisted
+        if 1 - candidate.verdict.nothing > _LIKELY_WORM
+        and sum(map(candidate.mask.shared_area, counted)) < candidate.mask.area / 2
+    ]
+    expected = sum(1 - candidate.verdict.nothing for candidate in likely)
+    return [c.mask for c in likely] if expected > _MOST_MISSED + _MOST_MISSED_SHARE * len(counted) else []
 
 
 def _is_worm_like(mask: Mask, tried: Sequence[Candidate]) -> bool:

@@ -17,7 +17,7 @@ from wormsight.segment.tracing.choose import Choice
 from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.guides import guides_in, second_guides
 from wormsight.segment.tracing.judge import Verdict
-from wormsight.segment.tracing.leftovers import leftovers
+from wormsight.segment.tracing.leftovers import leftovers, probably_missed
 from wormsight.segment.tracing.peers import Look, Peers, weighed
 from wormsight.segment.tracing.propose import ANY_WIDTH
 from wormsight.segment.tracing.reader import FieldReader
@@ -72,7 +72,8 @@ class Untangling:
             replace(c, verdict=weighed(c.verdict, terms[c])) if terms else c for c in self.choice.candidates
         ]
         listed = [candidate for candidate in self.choice.best() if candidate.listed]
-        explained, tangles = [*self.choice.kept, *(candidate.mask for candidate in listed)], list[Mask]()
+        explained = [*self.choice.kept, *(candidate.mask for candidate in listed)]
+        tangles = probably_missed([c for c in self.choice.best() if not c.listed], explained)
         # Beside adults, an egg with its embryo is too little to withhold a count for.
         least_width = max((c.trace.width for c in listed if c.verdict.whole > _SURE), default=0) / 2
         for scale, foreground in self.foregrounds.items():
