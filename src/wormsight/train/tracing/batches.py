@@ -65,7 +65,7 @@ class TracingBatches:
             raise WormsightError(
                 "No label has the shape of a worm. For round objects, use ", Option("recipe", "round"), "."
             )
-        self.chances = self._chances(sorted({e.collection for e in examples} - rough))
+        self.probabilities = self._probabilities(sorted({e.collection for e in examples} - rough))
 
     def __getstate__(self) -> dict:
         """A spawned worker opens the networks anew, since a running one cannot be copied."""
@@ -77,7 +77,7 @@ class TracingBatches:
             self._networks[name] = Network(self.start.members[f"{name}.onnx"], threads=1)
         return self._networks.get(name)
 
-    def _chances(self, exact: list[int]) -> np.ndarray:
+    def _probabilities(self, exact: list[int]) -> np.ndarray:
         """Of each collection. Rough ones count by their worms and images, but none drowns the others."""
         given = self.settings.folder_weights or [1.0] * len(exact)
         if len(given) != len(exact):
@@ -125,7 +125,7 @@ class TracingBatches:
         return self._batch(rng, scenes, partial(self._source, rng), networks)
 
     def _collection(self, rng: Generator) -> list[Source]:
-        return self.collections[int(rng.choice(list(self.collections), p=self.chances))]
+        return self.collections[int(rng.choice(list(self.collections), p=self.probabilities))]
 
     def _source(self, rng: Generator) -> Source:
         collection = self._collection(rng)
