@@ -19,8 +19,6 @@ stage 3-tracer finder tracer
 stage 4-outliner tracer outliner
 stage 5-mistakes outliner mistakes
 stage 6-labs mistakes labs "$out"/labs/*
-stage 7-judge labs judge "$out"/labs/*
-python "$recipes/self_labels.py" "$out/judge.model" "$data/unlabelled/dark-wells" "$out/labs/dark-wells"
-stage 8-together judge left-out "$out"/labs/*
-stage 9-all-labs left-out all-labs "$out"/labs/* "$out"/later/*
-stage 10-outliner all-labs worms
+stage 7-judge labs left-out "$out"/labs/*
+stage 8-all-labs left-out all-labs "$out"/labs/* "$out"/later/*
+stage 9-outliner all-labs worms

@@ -16,11 +16,10 @@ def mean_scores(truth, images, out, count):
 def test_crossing_worms_in_wells(shared, tmp_path):
     wells = shared / "data/bbbc010/test"
     scores = mean_scores(wells / "truth.json", wells / "brightfield", tmp_path / "labels", 8)
-    assert scores["pq"] > 0.86 and scores["rq"] > 0.96
+    assert scores["pq"] > 0.85 and scores["rq"] > 0.95
 
 
 def test_adults_on_a_slide_of_another_lab(shared, tmp_path):
     slide = shared / "data/segelegans"
     scores = mean_scores(slide / "truth.json", slide / "images", tmp_path / "labels", 2)
-    # Its larvae have no labels. Another processor may differ by a worm.
-    assert scores["fn"] <= 3.5 and scores["sq"] > 0.85 and scores["pq"] > 0.69
+    assert scores["fn"] <= 3 and scores["sq"] > 0.85 and scores["pq"] > 0.7  # its larvae have no labels

@@ -102,7 +102,7 @@ def test_a_model_without_a_judge_takes_the_shipped_one(model):
     members = {name: member for name, member in model.file.members.items() if name != "judge.onnx"}
     image, truth = drawn([(100, 150), (220, 190), (340, 160)])
     (found,) = found_in(image, model_of(replace(model.file, members=members), threads=1))
-    assert found.included and found.mask.iou(truth[0].mask) > 0.85
+    assert found.confidence > 0.9 and found.mask.iou(truth[0].mask) > 0.85
 
 
 def test_a_worm_cut_by_the_edge_is_not_included(model):

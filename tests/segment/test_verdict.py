@@ -76,6 +76,11 @@ def test_doubtful_outlines_withhold_the_count_if_they_could_change_it_much(nothi
     assert len(probably_missed(doubtful, [candidate(250, 390).mask] * counted)) == marked
 
 
+def test_what_is_surely_no_whole_worm_withholds_only_a_count_of_none():
+    stretch = candidate(10, 100, merge=0.9, nothing=0.1)
+    assert probably_missed([stretch], []) and not probably_missed([stretch], [candidate(250, 390).mask])
+
+
 def test_a_doubtful_piece_of_a_counted_worm_leaves_the_count():
     assert probably_missed([candidate(60, 120, fragment=1)], [candidate(20, 170).mask]) == []
 

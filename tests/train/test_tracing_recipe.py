@@ -8,8 +8,7 @@ import pytest
 import torch
 from train.labelled import labelled_folder, settings
 
-from wormsight import Worm, find_worms
-from wormsight.geometry.curves import curve_length
+from wormsight import find_worms
 from wormsight.geometry.mask import Mask
 from wormsight.segment.model import load_model
 from wormsight.segment.network import sigmoid
@@ -69,15 +68,6 @@ def test_an_ignored_region_is_not_taught_as_background(folder):
     record = replace(example.record, worms=(), ignored=(Mask(0, 0, np.ones((40, 40), bool)),))
     known = source_of(replace(example, record=record), 16, None, rough=False).known
     assert not known[:40, :40].any() and known[41:].all()
-
-
-@pytest.mark.parametrize(("width", "ratios"), [(10, [14]), (22, [9]), (40, [])])
-def test_a_rough_label_that_takes_in_ground_is_narrowed_and_a_blob_is_not_taught(folder, width, ratios):
-    example = reviewed_examples([folder])[0]
-    label = Worm.from_clicks([(20, 60), (160, 60)], width, example.record.shape)
-    record = replace(example.record, worms=(label,))
-    labels = source_of(replace(example, record=record), 16, None, rough=True).labels
-    assert [curve_length(x.midline) / x.widths.max() for x in labels] == pytest.approx(ratios, abs=0.3)
 
 
 def test_the_first_releases_model_runs_and_can_be_fine_tuned(folder, tmp_path):

@@ -23,10 +23,6 @@ def empty_field(rng: Generator, shape: Shape, width: float, slant: complex = 0) 
             mottle(rng, shape, 1.5 + width * log_uniform(rng, 0.1, 0.8)) - rng.uniform(0, 2), 0, 1
         )
         light -= log_uniform(rng, 0.08, 0.9) * grains * np.clip(0.8 + mottle(rng, shape, 150), 0, 1)
-    if slant and rng.random() < 0.3:  # oblique light makes a lawn glitter
-        grain = 1.5 + width * log_uniform(rng, 0.15, 0.9)
-        slope = in_relief(mottle(rng, shape, grain), slant, grain / 2)
-        light += abs(slant) * rng.uniform(0.05, 0.25) * (slope + rng.random() * np.maximum(slope - 1, 0))
     if rng.random() < 0.1:  # the seams of a stitched image
         for axis in (0, 1):
             phase = (np.arange(shape[axis], dtype=np.float32) / rng.uniform(100, 300) + rng.random()) % 1

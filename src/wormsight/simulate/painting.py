@@ -112,7 +112,6 @@ def paint_worm(
     thickness = np.sqrt((1.1 - side**2) * (2 * at.radius / body.width)) if optics.solid else 1.0
     if skin.glows:
         rim = np.exp(-((at.depth / max(0.7, 0.09 * body.width) - 0.8) ** 2)) * np.exp(side * facing)
-        level *= np.exp(np.abs(facing) - abs(optics.shade))  # less scatters where it lies along the light
         flat[at.index] += cover * level * thickness * (pattern + optics.rim * rim) / (1 + optics.rim / 2)
     else:
         line = max(0.6, body.width * rng.uniform(0.04, 0.09))

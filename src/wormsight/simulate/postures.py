@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from wormsight.geometry.curves import arc_lengths, curve_length, normals, resample, smooth, tangents
+from wormsight.geometry.curves import normals, resample, smooth, tangents
 from wormsight.geometry.midline import STATIONS
 from wormsight.simulate.noise import wander
 
@@ -73,18 +73,6 @@ def meeting(rng: Generator, midline: np.ndarray, other: np.ndarray, width: float
     return (np.column_stack([turned.real, turned.imag]) + other[there] + rng.normal(0, 0.3 * width, 2))[
         ::mine
     ]
-
-
-def alongside(rng: Generator, length: float, other: np.ndarray, gap: np.ndarray) -> np.ndarray:
-    """A midline that follows the bends of `other` at a `gap`, and then goes its own way, as a male does."""
-    flank = smooth(other + normals(other) * (rng.choice([-1, 1]) * gap)[:, None], 2)[:: rng.choice([-1, 1])]
-    flank = flank[rng.integers(STATIONS * 6 // 10) :]
-    headings = np.unwrap(np.angle(tangents(flank) @ (1, 1j)))
-    along = np.linspace(0, length, STATIONS)
-    beyond = np.maximum(along / length - min(rng.uniform(0.4, 1.2), curve_length(flank) / length), 0)
-    turn = beyond * (rng.normal(0, 2) + 2 * wander(rng, STATIONS, 3))
-    midline = curve_of(np.interp(along, arc_lengths(flank), headings) + turn, length)
-    return (midline - midline[0] + flank[0])[:: rng.choice([-1, 1])]
 
 
 def raft(rng: Generator, lengths: list[float], widths: list[np.ndarray]) -> list[np.ndarray]:

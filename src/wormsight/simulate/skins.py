@@ -35,19 +35,11 @@ def lifted_skin(image: np.ndarray, midline: np.ndarray, widths: np.ndarray) -> n
 
 def invented_skin(rng: Generator, glows: bool) -> Skin:
     slenderness = log_uniform(rng, 11, 23) if rng.random() < 0.85 else log_uniform(rng, 5.5, 32)
-    if rng.random() < 0.22:
-        return _coarse_skin(rng, slenderness, glows)
+    if rng.random() < 0.1:  # featureless, as in a coarse or overexposed image
+        pattern = np.exp(rng.uniform(0, 0.15) * mottle(rng, SHAPE, rng.uniform(1, 6)))
+        return Skin(pattern, taper_at(ADULT_TAPER, STATIONS), slenderness, False, glows)
     pattern = np.exp(_glow(rng) if glows else -_density(rng, slenderness) * rng.uniform(0.2, 1.1))
     return Skin(pattern / pattern.mean(), _taper(rng), slenderness, True, glows)
-
-
-def _coarse_skin(rng: Generator, slenderness: float, glows: bool) -> Skin:
-    """As a coarse or overexposed image shows a worm: without organs, blotchy, and often blunt and uneven."""
-    blotches = rng.uniform(0, 0.35) * wander(rng, SHAPE[1], rng.uniform(4, 25))
-    pattern = np.exp(blotches + rng.uniform(0, 0.2) * mottle(rng, SHAPE, rng.uniform(1, 12)))
-    unevenness = np.exp(rng.uniform(0, 0.11) * wander(rng, STATIONS, rng.uniform(4, 14)))
-    taper = taper_at(_taper(rng) ** rng.uniform(0.35, 1.1) * unevenness, STATIONS)
-    return Skin((pattern / pattern.mean()).astype(np.float32), taper, slenderness, False, glows)
 
 
 def dark_gut_skin(rng: Generator) -> Skin:

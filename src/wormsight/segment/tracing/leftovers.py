@@ -39,7 +39,7 @@ def probably_missed(unlisted: Sequence[Candidate], counted: Sequence[Mask]) -> l
         candidate
         for candidate in unlisted
         if 1 - candidate.verdict.nothing > _LIKELY_WORM
-        and candidate.verdict.right > _LEAST_RIGHT
+        and (candidate.verdict.right > _LEAST_RIGHT or not counted)
         and sum(map(candidate.mask.shared_area, counted)) < candidate.mask.area / 2
     ]
     expected = sum(1 - candidate.verdict.nothing for candidate in likely)

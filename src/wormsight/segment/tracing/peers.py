@@ -17,7 +17,7 @@ from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.strip import straightened
 
 # Of `terms_of`. The first five say whether it lies on a worm, the last two whether it is then right.
-WEIGHTS = np.array([0.55, -1.23, -1.55, 1.62, -1.92, 1.53, 0.46])
+WEIGHTS = np.array([0.36, -1.86, -1.68, 2.71, -0.18, 1.76, -0.2])
 _ACROSS = np.linspace(-1.2, 1.2, 17)  # in widths
 _GLOW_LEEWAY = 1.5  # worms absorb about alike, but a reporter's light varies among them
 _MOST_FAINTNESS, _MOST_THINNESS = 2.5, 0.7  # what is under half as wide is simply another stage
@@ -72,8 +72,6 @@ def probabilities(terms: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, n
 
 
 def weighed(verdict: Verdict, terms: np.ndarray) -> Verdict:
-    if verdict.cut > 0.5:  # the weights are fitted to whole worms, and a cut one may show only its thin tip
-        return verdict
     on_a_worm, right = map(float, probabilities(terms, WEIGHTS))
     whole = verdict.whole / max(verdict.right, 1e-9)
     fragment = verdict.fragment / max(verdict.fragment + verdict.merge, 1e-9)

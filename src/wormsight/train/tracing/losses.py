@@ -21,12 +21,10 @@ def finder_losses(maps: torch.Tensor, batch: Batch) -> dict[str, torch.Tensor]:
     dice = (2 * (found * truth).sum((0, 2, 3)) + 1) / ((found**2 + truth**2 * known).sum((0, 2, 3)) + 1)
     foreground = truth[:, 0]
     log_width = targets[:, 3] / foreground.clamp(min=0.01)
-    # A thin worm counts about as much as a broad one, whatever its area.
-    thinness = foreground * (2.5 - log_width).exp().clamp(max=4)
-    entropy = cross_entropy(logits, truth, reduction="none") * (1 + thinness[:, None] / 2)
     return {
-        "maps": 4 * _mean(entropy, known) + 1 - dice.mean(),
-        "scale": _mean((maps[:, 3] - log_width).abs(), thinness),
+        "maps": 3 * _mean(cross_entropy(logits, truth, reduction="none"), known) + 1 - dice.mean(),
+        # Each worm counts alike, whatever its area.
+        "scale": _mean((maps[:, 3] - log_width).abs(), foreground * (2.5 - log_width).exp().clamp(max=4)),
     }
 
 

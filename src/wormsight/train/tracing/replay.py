@@ -80,10 +80,6 @@ def _varied(network: str, batch: Batch) -> Batch:
         batch[name] = x.transpose(-1, -2) if turned and network == "finder" else x
     if network != "outliner":  # to which an edge's place is all that matters
         batch[pictures][:, :1] = _retoned(batch[pictures][:, :1], standardised=network != "finder")
-    if network == "judge":
-        # The finder is far surer of the worms that it has learnt from than it will be of another lab's.
-        doubt = torch.rand(len(batch[pictures]), 1, 1, 1, device=batch[pictures].device)
-        batch[pictures][:, 2:] *= (2 * doubt + 0.15).clamp(max=1)
     return batch
 
 

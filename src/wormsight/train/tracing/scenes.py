@@ -16,7 +16,7 @@ from wormsight.simulate.ground import add_rim, empty_field, well
 from wormsight.simulate.noise import blurred, log_uniform
 from wormsight.simulate.painting import Body, Optics, covered, moved, paint_meniscus, paint_worm
 from wormsight.simulate.skins import Skin, dark_gut_skin, invented_skin
-from wormsight.train.tracing.camera import in_oblique_light, photographed
+from wormsight.train.tracing.camera import photographed
 from wormsight.train.tracing.sources import Source
 from wormsight.train.tracing.warp import Warp
 
@@ -92,12 +92,6 @@ def real_scene(
                 bodies.append(body)
                 paint_worm(rng, image, empty, body, skin, optics)
     decoys = add_clutter(rng, image, width, False, _flanks(bodies), amount=0.25 * (not source.glows))
-    # Only worms that lie apart stay plain to see under these.
-    if sum(len(body.pixels.index) for body in bodies) < 0.12 * SIZE**2:
-        if not source.glows and source.worm_level < 0.8 and rng.random() < 0.12:
-            image = in_oblique_light(rng, image, width)
-        if source.rough and rng.random() < 0.2:
-            image = blurred(image, width * rng.uniform(0.08, 0.26))
     return Scene(
         photographed(rng, image, bodies, width, rng.random(), source.glows), known, bodies, decoys, width
     )
@@ -231,13 +225,8 @@ def _scattered(
         if crawls
         else postures.random_midline(rng, length, width, liveliness)
     )
-    other = others[rng.integers(len(others))] if others else None
-    if other and rng.random() < 0.07:
-        midline = postures.alongside(
-            rng, length, other.midline, (other.widths + width) * rng.uniform(0.4, 0.5)
-        )
-    elif other and rng.random() < crowding:
-        midline = postures.meeting(rng, midline, other.midline, width)
+    if others and rng.random() < crowding:
+        midline = postures.meeting(rng, midline, others[rng.integers(len(others))].midline, width)
     else:
         midline += rng.uniform(0.12, 0.88, 2) * SIZE
     return Body.place(midline, skin.taper * width, skin.head_first, SHAPE)

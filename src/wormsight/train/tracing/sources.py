@@ -1,9 +1,8 @@
 """Labelled images, reduced once to what scenes are made from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from wormsight.geometry.mask import Mask, Shape, coverage
@@ -22,8 +21,7 @@ from wormsight.worm import Worm
 _KEPT_WIDTH = 26  # pixels across a worm: the most that a scene needs
 _LEAST_FIT = 0.9  # a mask that its own tube fits worse than this is torn, or has eggs stuck to it
 _LEAST_ROUGH_FIT = 0.8
-_STOUTEST_ROUGH = 4.5  # length / width; a stouter rough label is a coil, or takes in a second worm
-_STOUTEST_WORM = 9  # a rough label that is stouter takes in ground, and is narrowed to this
+_STOUTEST_ROUGH = 7.5  # length / width; a stouter rough label takes in ground, or a second worm
 _ROUGH_SKIN = 0.85  # of a rough label's width is surely worm
 _BLACK = 0.02
 _SURE_LOGIT = 2.0
@@ -60,9 +58,7 @@ def source_of(example: Example, usual_width: float, tracer: Network | None, roug
     record, pixels = example.record, example.read().image
     good = [worm for worm in record.real_worms if _is_tube(worm, record.shape, rough)]
     poor = [worm for worm in record.real_worms if worm not in good]
-    if rough:
-        good = [_narrowed(worm) for worm in good]
-    elif tracer:
+    if tracer and not rough:
         seen = TonedPyramid(pixels)
         good = [worm if worm.head_is_sure else _with_modelled_head(worm, tracer, seen) for worm in good]
     width = float(np.median([worm.width for worm in good])) if good else usual_width
@@ -77,9 +73,7 @@ def source_of(example: Example, usual_width: float, tracer: Network | None, roug
     labelled = area_of([worm.mask for worm in good])
     known = ~area_of([*(worm.mask for worm in poor), *record.ignored])
     if not record.complete:
-        # Rough ground is never surely empty, but a second worm would have been seen so near a label.
-        beside = cv2.distanceTransform((~labelled).view(np.uint8), cv2.DIST_L2, 3) < width * scale / 2
-        known &= surely_empty(image, labelled, width * scale) | (beside & rough)
+        known &= surely_empty(image, labelled, width * scale)
     labels = [
         Label(
             rescaled_points(worm.midline, record.shape, image.shape),
@@ -118,12 +112,6 @@ def _is_tube(worm: Worm, shape: Shape, rough: bool) -> bool:
     return tube_mask(worm.midline, worm.widths, shape).iou(worm.mask) >= (
         _LEAST_ROUGH_FIT if rough else _LEAST_FIT
     )
-
-
-def _narrowed(worm: Worm) -> Worm:
-    assert worm.widths is not None
-    share = 1 if worm.cut else min(worm.length / worm.width / _STOUTEST_WORM, 1)
-    return replace(worm, widths=worm.widths * share)
 
 
 def _with_modelled_head(worm: Worm, tracer: Network, image: Pyramid) -> Worm:
