@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from qtpy.QtCore import QPoint, QRect, Qt
 from qtpy.QtWidgets import QApplication
 
-from wormsight.app.control.display import Adjustment, Contrast
+from wormsight.app.control.display import Adjustment, DisplayRange
 from wormsight.app.control.gallery import Category, Gallery
 from wormsight.app.control.gallery_edits import GalleryEdits
 from wormsight.app.control.project import Project
@@ -153,7 +153,7 @@ def test_the_selection_holds_only_what_is_listed(moves, left):
 def test_the_inside_of_dark_worms_is_lifted_and_white_stays_above_black():
     raft = np.full((100, 100), 200, np.uint8)
     raft[:30] = np.linspace(10, 50, 100)
-    own = Contrast.suiting(raft)
+    own = DisplayRange.suiting(raft)
     assert np.median(own.greys(raft[:30])) > 70
     crossed = Adjustment(black=900).over(own)
     assert crossed.white > crossed.black == 900

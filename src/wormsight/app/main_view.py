@@ -61,7 +61,7 @@ class MainView(QWidget):
         self.contrast, self.help = ContrastBar(self.overlay, self.canvas.own.get), HelpButton()
         self.tabs = {name: self._tab(name) for name in STEPS if name != "Gallery"}
         self.keys: dict[str, Callable[[], object]] = {  # these work in every step, and in a text field
-            **{f"Ctrl+{place}": self.tabs[name].click for place, name in enumerate(_NUMBERED, start=1)},
+            **{f"Ctrl+{number}": self.tabs[name].click for number, name in enumerate(_NUMBERED, start=1)},
             "Ctrl+T": self.tabs["Teach"].click,
             "Ctrl+O": lambda: self.steps["Open"].keys["Ctrl+O"](),
             "F1": lambda: show_manual(self),

@@ -88,10 +88,10 @@ def with_point(worm: Worm, point: Point) -> list[Point]:
     to_handles = np.linalg.norm(np.array(handles) - point, axis=1)
     if worm.mask.contains(np.array([point]))[0]:
         detours = to_handles[:-1] + to_handles[1:] - np.linalg.norm(np.diff(handles, axis=0), axis=1)
-        place = int(detours.argmin()) + 1
+        index = int(detours.argmin()) + 1
     else:
-        place = 0 if to_handles[0] < to_handles[-1] else len(handles)
-    return [*handles[:place], point, *handles[place:]]
+        index = 0 if to_handles[0] < to_handles[-1] else len(handles)
+    return [*handles[:index], point, *handles[index:]]
 
 
 class WidthProposer:

@@ -31,12 +31,12 @@ def areas_jpeg(case: Case) -> bytes:
         (2 * true + predicted) * counts, picture.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
     )
     legend = np.zeros((_LEGEND_HEIGHT, picture.shape[1], 3), np.uint8)
-    for place, (code, (text, colour)) in enumerate(
+    for index, (code, (text, colour)) in enumerate(
         (_AREAS if case.complete else _AREAS | {1: _UNLABELLED}).items()
     ):
         tinted = cv2.transform(picture, np.column_stack([0.35 * np.eye(3), 0.65 * np.array(colour)]))
         cv2.copyTo(tinted, (areas == code).view(np.uint8), picture)
-        left = 8 + 150 * place
+        left = 8 + 150 * index
         cv2.rectangle(legend, (left, 6), (left + 16, 22), colour, cv2.FILLED)
         cv2.putText(
             legend, text, (left + 22, 20), cv2.FONT_HERSHEY_SIMPLEX, 0.55, (255, 255, 255), 1, cv2.LINE_AA

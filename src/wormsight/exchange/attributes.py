@@ -69,5 +69,5 @@ def worm_of(mask: Mask, attributes: WormAttributes, head: Point | None) -> Worm:
 
 
 def _checksum(mask: Mask) -> int:
-    place = f"{mask.top} {mask.left} {mask.pixels.shape}".encode()
-    return zlib.crc32(place + np.packbits(mask.pixels).tobytes())
+    box = f"{mask.top} {mask.left} {mask.pixels.shape}".encode()
+    return zlib.crc32(box + np.packbits(mask.pixels).tobytes())

@@ -41,7 +41,7 @@ def _unpack(text: str) -> list[int]:
             raise WormsightError("a mask's compressed run lengths are damaged")
         if not more:
             groups[-1] -= 32 * (bits >= 16)
-            number = sum(group * 32**place for place, group in enumerate(groups))
+            number = sum(group * 32**power for power, group in enumerate(groups))
             runs.append(number + runs[-2] if len(runs) >= 3 else number)
             groups = []
     return runs

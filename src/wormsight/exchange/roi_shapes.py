@@ -30,9 +30,9 @@ def points_of_roi(roi: ImagejRoi, closed: bool) -> np.ndarray:
 
     knots = np.vstack([points, points[:1]]) if closed else points
     steps = np.linalg.norm(np.diff(knots, axis=0), axis=1)
-    places = np.append(0, np.cumsum(np.maximum(np.sqrt(steps), 0.001)))
-    spline = CubicSpline(places, knots, bc_type="periodic" if closed else "natural")
-    return spline(np.linspace(0, places[-1], int(np.clip(steps.sum() / 2, 100, 100_000))))
+    along = np.append(0, np.cumsum(np.maximum(np.sqrt(steps), 0.001)))
+    spline = CubicSpline(along, knots, bc_type="periodic" if closed else "natural")
+    return spline(np.linspace(0, along[-1], int(np.clip(steps.sum() / 2, 100, 100_000))))
 
 
 def _rounded_box(low: np.ndarray, high: np.ndarray, radii: np.ndarray) -> np.ndarray:

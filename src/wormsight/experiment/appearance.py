@@ -30,8 +30,8 @@ def with_appearance(
     chosen = [
         index for text in ([order] if isinstance(order, str) else order) for index in _listed(study, text)
     ]
-    places = dict.fromkeys([*([] if 0 in chosen else [0]), *chosen, *range(len(groups))])
-    return replace(study, groups=groups, order=tuple(places))
+    indices = dict.fromkeys([*([] if 0 in chosen else [0]), *chosen, *range(len(groups))])
+    return replace(study, groups=groups, order=tuple(indices))
 
 
 def _listed(study: Study, text: str) -> list[int]:

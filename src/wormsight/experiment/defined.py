@@ -11,7 +11,7 @@ from wormsight.experiment.checks.check import Check, Gravity, extremes
 from wormsight.experiment.choices import Scale
 from wormsight.experiment.expressions import Expression
 from wormsight.experiment.measures import AT_BACKGROUND, comparable_named
-from wormsight.experiment.study import Derived, Study
+from wormsight.experiment.study import DefinedMeasure, Study
 from wormsight.measure.counts import COUNT
 from wormsight.wording import listed
 
@@ -37,11 +37,11 @@ def with_definitions(study: Study, define: Sequence[str] = (), where: Sequence[s
             study, " and ".join(f"({text})" for text in conditions) if conditions[1:] else conditions[0]
         )
     for measure in study.measures.values():
-        study = _with_sound_divisors(study, measure) if isinstance(measure, Derived) else study
+        study = _with_sound_divisors(study, measure) if isinstance(measure, DefinedMeasure) else study
     return study
 
 
-def _computed(study: Study, name: str, text: str) -> tuple[Derived, pd.Series]:
+def _computed(study: Study, name: str, text: str) -> tuple[DefinedMeasure, pd.Series]:
     shares = [measure for measure in study.measures if study.scale_of(measure) == Scale.SHARE]
     expression = Expression.parse(text, shares)
     if not (columns := {typed: comparable_named(study, typed) for typed in expression.names}):
@@ -62,7 +62,7 @@ def _computed(study: Study, name: str, text: str) -> tuple[Derived, pd.Series]:
     meaning = (
         f"the percentage of worms with {expression.text}" if is_share else f"{expression.text} in each worm"
     )
-    measure = Derived(
+    measure = DefinedMeasure(
         name,
         name,
         "% of worms" if is_share else "",
@@ -78,16 +78,21 @@ def _computed(study: Study, name: str, text: str) -> tuple[Derived, pd.Series]:
     return measure, values * (100 if is_share else 1)
 
 
-def _with_sound_divisors(study: Study, measure: Derived) -> Study:
+def _with_sound_divisors(study: Study, measure: DefinedMeasure) -> Study:
     """A group in which many worms cannot be divided keeps no value, and so is not compared."""
     if not (
         why := next(
-            (m.blank_if for m in (measure, *measure.parts) if isinstance(m, Derived) and m.blank_if), ""
+            (m.blank_if for m in (measure, *measure.parts) if isinstance(m, DefinedMeasure) and m.blank_if),
+            "",
         )
     ):
         return study
     worms = study.included
-    known = worms[[part.name for part in measure.parts if not isinstance(part, Derived)]].notna().all(axis=1)
+    known = (
+        worms[[part.name for part in measure.parts if not isinstance(part, DefinedMeasure)]]
+        .notna()
+        .all(axis=1)
+    )
     share = worms[measure.name][known].isna().groupby(worms["group"]).mean()
     if share.get(0, 0) > _MANY_UNDIVIDED:
         raise WormsightError(

@@ -14,7 +14,7 @@ from wormsight.experiment.groups import Pair, pairs_of
 from wormsight.experiment.interactions import interactions_of
 from wormsight.experiment.measures import choose_measures, leading_measures
 from wormsight.experiment.screens import Screen, screen_of
-from wormsight.experiment.study import Derived, Study
+from wormsight.experiment.study import DefinedMeasure, Study
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ class Findings:
         paired = pairs_of(study.groups, [pairs] if isinstance(pairs, str) else pairs)
         by_group = compare_groups(study, chosen, method)
         screen = screen_of(study, chosen, positive_control) if positive_control else None
-        if screen and not (measures or lead or isinstance(study.measures[leading[0]], Derived)):
+        if screen and not (measures or lead or isinstance(study.measures[leading[0]], DefinedMeasure)):
             leading = screen.telling(leading)
         return cls(
             study, chosen, leading, method, paired, by_group,

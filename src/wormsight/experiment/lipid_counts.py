@@ -17,7 +17,7 @@ from wormsight.experiment.checks.lipids import (
 from wormsight.experiment.choices import PAPER_SHARE, Scale, ShareOf
 from wormsight.experiment.measures import fluorescent_channels
 from wormsight.experiment.reshuffling import OWN_STEP, STEPS, passing_at, reshuffled_p, steps_around
-from wormsight.experiment.study import Derived, Study
+from wormsight.experiment.study import DefinedMeasure, Study
 from wormsight.measure.declaration import LIGHT
 from wormsight.measure.lipids import Histogram
 from wormsight.measure.specimen import OutlinedField
@@ -90,7 +90,7 @@ def with_counts(study: Study, by_step: np.ndarray, channel: str, method: str = "
     `by_step` has a row for each worm, and a column for each of `steps_around` the threshold.
     """
     counts = pd.Series(by_step[:, OWN_STEP], study.worms.index, float)
-    pixels = Derived(
+    pixels = DefinedMeasure(
         PIXELS, "Passing pixels per worm", channel=channel, biases=LIGHT, method=method, scale=Scale.COUNT,
         retest=lambda worms: reshuffled_p(worms, by_step[worms.index]),
     )  # fmt: skip

@@ -9,7 +9,7 @@ import pandas as pd
 
 from wormsight.errors import Message, Option, WormsightError
 from wormsight.experiment.choices import Unit
-from wormsight.experiment.study import Derived, Study
+from wormsight.experiment.study import DefinedMeasure, Study
 from wormsight.measure.catalogue import measures_of
 from wormsight.measure.declaration import Bias, Level, Setup
 from wormsight.wording import listed, number
@@ -76,7 +76,9 @@ def choose_measures(study: Study, asked: Sequence[str] = ()) -> list[str]:
     """The defined ones, and those asked for or else the usual ones, wherever they can be compared."""
     chosen = [comparable_named(study, name) for names in asked for name in names.split(",") if name.strip()]
     defined = [
-        name for name, measure in study.measures.items() if isinstance(measure, Derived) and measure.compared
+        name
+        for name, measure in study.measures.items()
+        if isinstance(measure, DefinedMeasure) and measure.compared
     ]
     if not chosen:
         glowing = fluorescent_channels(study)
@@ -102,7 +104,7 @@ def leading_measures(study: Study, measures: Sequence[str], asked: Sequence[str]
     """Those that a person asked for or defined; or else the assays, each reporter's mean, and the length."""
     if asked or len(measures) <= _FEW:
         return list(measures)
-    if defined := [name for name in measures if isinstance(study.measures[name], Derived)]:
+    if defined := [name for name in measures if isinstance(study.measures[name], DefinedMeasure)]:
         return defined
     glowing, shown = fluorescent_channels(study), [study.measures[m] for m in shown_measures(study, measures)]
     named = [measure for measure in shown if measure.short_names and measure.channel in (None, *glowing)]
@@ -130,7 +132,7 @@ def at_background(study: Study, name: str, group: int = 0) -> bool:
     and within three standard errors of it. A defined measure is judged by its own values.
     """
     measure, worms = study.measures[name], study.included
-    if not measure.signal and not isinstance(measure, Derived):
+    if not measure.signal and not isinstance(measure, DefinedMeasure):
         return False
     chosen = worms["group"] == group
     signal = worms[measure.signal or name][chosen].dropna()

@@ -103,9 +103,9 @@ def _scored(wells: pd.DataFrame, positive: int, is_share: bool) -> tuple[pd.Data
     )  # fmt: skip
     hits = hits[hits["robust_z"].abs() >= HIT].sort_values("robust_z", key=lambda z: -z.abs(), kind="stable")
     own = tested[tested["group"].isin(hits["group"])]
-    places = pd.Series(
+    well_names = pd.Series(
         [" ".join(filter(None, row)) for row in own[[*_PLATE, "well"]].to_numpy()], own.index, object
     )
-    hits = hits.assign(wells=hits["group"].map(places.groupby(own["group"]).agg("; ".join)))
+    hits = hits.assign(wells=hits["group"].map(well_names.groupby(own["group"]).agg("; ".join)))
     hits.insert(0, "rank", range(1, len(hits) + 1))
     return plates, wells, hits

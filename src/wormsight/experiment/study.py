@@ -41,7 +41,7 @@ _UNIT_KEYS = {
 
 
 @dataclass(frozen=True)
-class Derived(Measure):
+class DefinedMeasure(Measure):
     """A measure that an analysis adds to those of worms.csv."""
 
     parts: tuple[Measure, ...] = ()  # those that it is computed from, whose biases it shares
@@ -60,7 +60,7 @@ class Study:
     measures: Mapping[str, Measure]
     factors: tuple[str, ...]
     checks: list[Check]  # on the design
-    where: Derived | None = None  # the condition that the included worms meet
+    where: DefinedMeasure | None = None  # the condition that the included worms meet
     order: tuple[int, ...] = ()  # of the groups in figures, if a person chose it
 
     @classmethod

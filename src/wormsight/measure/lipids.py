@@ -19,8 +19,8 @@ class Histogram:
             finite = pixels[np.isfinite(pixels)].astype(np.float32)
             pixels = (finite.view(np.uint32) & _FLOAT_BITS_KEPT).view(np.float32)
         values, counts = np.unique(pixels, return_counts=True)
-        self.values, place = np.unique(np.concatenate([self.values, values]), return_inverse=True)
-        self.counts = np.bincount(place, np.concatenate([self.counts, counts]))
+        self.values, index = np.unique(np.concatenate([self.values, values]), return_inverse=True)
+        self.counts = np.bincount(index, np.concatenate([self.counts, counts]))
 
     def at_or_above(self, threshold: float) -> int:
         return int(self.counts[self.values >= threshold].sum())

@@ -21,8 +21,8 @@ def ranked(rows: np.ndarray, is_worm: np.ndarray, names: Sequence[str]) -> list[
 
 
 def _gain(values: np.ndarray, is_worm: np.ndarray) -> tuple[float, list[float]]:
-    distinct, place = np.unique(values.astype(float), return_inverse=True)
-    counts = np.bincount(2 * place + is_worm, minlength=2 * len(distinct)).reshape(-1, 2)
+    distinct, index = np.unique(values.astype(float), return_inverse=True)
+    counts = np.bincount(2 * index + is_worm, minlength=2 * len(distinct)).reshape(-1, 2)
     before = np.vstack([[0, 0], counts.cumsum(axis=0)])
     cuts, pending = [], [(0, len(distinct))]
     while pending:

@@ -34,10 +34,10 @@ class Relocation:
         return old
 
 
-def relocate(folder: ResultsFolder, place: Path, progress: Progress = unwatched) -> Relocation:
-    """Look in `place` and below it for the images that are not where they were. No result changes."""
+def relocate(folder: ResultsFolder, root: Path, progress: Progress = unwatched) -> Relocation:
+    """Look in `root` and below it for the images that are not where they were. No result changes."""
     files, outcome = defaultdict(list), Relocation()
-    for parent, _, names in os.walk(place.resolve()):
+    for parent, _, names in os.walk(root.resolve()):
         for name in names:
             files[name].append(parent)
     with folder.writing():

@@ -48,9 +48,9 @@ def overlay(image: np.ndarray, worms: Sequence[Worm], spots: Sequence[SpotMarks]
     colours = _colours(worms)
     for worm, colour in zip(worms, colours, strict=True):
         _outline(picture, worm, scale, colour)
-    for worm, colour, place in zip(worms, colours, _label_places(worms, scale), strict=True):
+    for worm, colour, point in zip(worms, colours, _label_points(worms, scale), strict=True):
         _mark_head(picture, worm, scale, colour)
-        _label(picture, worm, scale, colour, place)
+        _label(picture, worm, scale, colour, point)
     return picture
 
 
@@ -91,15 +91,15 @@ def _colours(worms: Sequence[Worm]) -> list[Colour]:
     return [_COLOURS[i] if worm.included else _EXCLUDED for worm, i in zip(worms, chosen, strict=True)]
 
 
-def _label_places(worms: Sequence[Worm], scale: float) -> np.ndarray:
+def _label_points(worms: Sequence[Worm], scale: float) -> np.ndarray:
     """On the worm itself, since a raft leaves no room beside it, and clear of the other labels."""
-    places = np.zeros((len(worms), 2), int)
+    points = np.zeros((len(worms), 2), int)
     for index, worm in enumerate(worms):
         line = _middle(worm)[None] if worm.midline is None else worm.midline
         choices = _placed(line[(_LABEL_STATIONS * len(line)).astype(int)], scale)
-        room = np.abs(choices[:, None] - places[:index]).max(axis=2).min(axis=1, initial=_LABEL_ROOM)
-        places[index] = choices[room.argmax()]
-    return places
+        room = np.abs(choices[:, None] - points[:index]).max(axis=2).min(axis=1, initial=_LABEL_ROOM)
+        points[index] = choices[room.argmax()]
+    return points
 
 
 def _middle(worm: Worm) -> np.ndarray:
@@ -156,8 +156,8 @@ def _mark_head(picture: np.ndarray, worm: Worm, scale: float, colour: Colour) ->
     cv2.circle(picture, centre, radius, colour, cv2.FILLED if worm.head_is_sure else 1, cv2.LINE_AA)
 
 
-def _label(picture: np.ndarray, worm: Worm, scale: float, colour: Colour, place: np.ndarray) -> None:
-    x, y = place
+def _label(picture: np.ndarray, worm: Worm, scale: float, colour: Colour, point: np.ndarray) -> None:
+    x, y = point
     text, size = str(worm.number), float(np.clip(worm.width * scale / 60, 0.42, 0.65))
     (width, height), _ = cv2.getTextSize(text, _FONT, size, 1)
     left = int(np.clip(x - width // 2, 2, picture.shape[1] - width - 2))

@@ -89,12 +89,12 @@ def outdated_notes(folder: Path, before: set[Report]) -> list[str]:
     ]
 
 
-def _move(path: Path, place: Path) -> None:
+def _move(path: Path, destination: Path) -> None:
     try:
-        place.parent.mkdir(parents=True, exist_ok=True)
-        path.replace(place)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        path.replace(destination)
     except PermissionError as error:
         raise WormsightError(
-            f"{path} is out of date, but cannot be moved to {place}. If either is open in another program,"
-            " close it and try again: no result is lost."
+            f"{path} is out of date, but cannot be moved to {destination}. If either is open in another"
+            " program, close it and try again: no result is lost."
         ) from error

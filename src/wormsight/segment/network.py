@@ -60,13 +60,13 @@ class Network:
             tile = self(padded[:, top : rows.stop + _CONTEXT, left : columns.stop + _CONTEXT])[0]
             if maps is None:
                 maps = np.empty((len(tile), padded.shape[1] // stride, padded.shape[2] // stride), np.float32)
-            place = maps[
+            target = maps[
                 :,
                 rows.start // stride : rows.stop // stride,
                 columns.start // stride : columns.stop // stride,
             ]
             inner = tile[:, (rows.start - top) // stride :, (columns.start - left) // stride :]
-            place[:] = inner[:, : place.shape[1], : place.shape[2]]
+            target[:] = inner[:, : target.shape[1], : target.shape[2]]
         assert maps is not None
         return maps[:, : -(-height // stride), : -(-width // stride)]
 

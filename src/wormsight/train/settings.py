@@ -10,8 +10,8 @@ from wormsight.errors import WormsightError
 from wormsight.train.paper.settings import PaperSettings
 from wormsight.train.setting_types import Count, Positive, SettingsTable, Share
 
-Network = Literal["finder", "tracer", "judge", "outliner"]
-NETWORKS = get_args(Network)
+NetworkName = Literal["finder", "tracer", "judge", "outliner"]
+NETWORKS = get_args(NetworkName)
 
 
 class LoopSettings(SettingsTable, frozen=True):
@@ -29,7 +29,7 @@ class TracingSettings(SettingsTable, frozen=True):
 
     start: Literal["shipped", "imagenet", "random"] = "shipped"  # `imagenet` downloads ResNet-18
     learning_rate: Positive = 4e-4
-    learner: Literal["all"] | Network | tuple[Network, ...] = "all"
+    learner: Literal["all"] | NetworkName | tuple[NetworkName, ...] = "all"
     keep_statistics: bool = True  # of a starting model's batch normalisation; small batches would spoil them
     scenes: Count = 3  # in a batch
     strips_per_scene: Count = 8

@@ -12,13 +12,13 @@ _SHADOWS = 0.3  # the grey to which the inside of dark worms is lifted
 _LEAST_GAMMA = 0.45
 
 
-class Contrast(msgspec.Struct, frozen=True):
+class DisplayRange(msgspec.Struct, frozen=True):
     black: float
     white: float
     gamma: float = 1.0
 
     @classmethod
-    def suiting(cls, pixels: np.ndarray, is_on_top: bool = False) -> Contrast:
+    def suiting(cls, pixels: np.ndarray, is_on_top: bool = False) -> DisplayRange:
         """`is_on_top` is for a channel that is laid over another, which its background would tint."""
         step = max(round(math.sqrt(pixels.size) / 200), 1)
         sample = pixels[::step, ::step]
@@ -44,10 +44,10 @@ class Adjustment(msgspec.Struct, frozen=True):
     white: float | None = None
     gamma: float | None = None
 
-    def over(self, own: Contrast) -> Contrast:
+    def over(self, own: DisplayRange) -> DisplayRange:
         black = own.black if self.black is None else self.black
         white = own.white if self.white is None else self.white
-        return Contrast(black, max(white, black + (own.white - own.black) / 100), self.gamma or own.gamma)
+        return DisplayRange(black, max(white, black + (own.white - own.black) / 100), self.gamma or own.gamma)
 
 
 def outlines_of(mask: Mask) -> list[np.ndarray]:

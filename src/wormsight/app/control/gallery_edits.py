@@ -12,7 +12,7 @@ from wormsight.results.record import Record
 from wormsight.wording import counted
 
 MOST_AT_ONCE = 500
-Verdict = Callable[[Record, int], Record]
+WormEdit = Callable[[Record, int], Record]
 
 
 class GalleryEdits:
@@ -57,7 +57,7 @@ class GalleryEdits:
         self._gallery.take(self._gallery.read())
         return is_done
 
-    def _apply(self, verdict: Verdict) -> str:
+    def _apply(self, verdict: WormEdit) -> str:
         gallery, numbers = self._gallery, defaultdict(list)
         chosen = sorted(gallery.selection.chosen)
         if not chosen:

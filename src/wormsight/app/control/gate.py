@@ -54,8 +54,8 @@ class Gate:
     def neighbours(self) -> list[list[Portrait]]:
         """The worms just below the limit and those just above, each side in rising order."""
         worms = self.worms.sort_values(self.measure)
-        place = int(worms[self.measure].searchsorted(self.limit, "right"))
-        near = worms[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS]
+        index = int(worms[self.measure].searchsorted(self.limit, "right"))
+        near = worms[max(index - NEIGHBOURS, 0) : index + NEIGHBOURS]
         samples = cut_out(self.study, near)[0]
         values = near.set_index(["image", "worm"])[self.measure]
         channel = [*channels_of(self.study, [self.measure]), *self.study.tables.channels][0]

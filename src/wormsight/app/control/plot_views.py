@@ -57,10 +57,10 @@ def views_of(data: PlotData, found: Findings, measure: str) -> dict[str, PlotVie
             tables.hits_table(study, screen, measure, _MOST_HITS),
         ]
         views[SCREEN] = PlotView(lambda axes: screen_plot(study, screen, measure, axes), note, ranked)
-    if len(places := wells_of(study)):
+    if len(wells := wells_of(study)):
 
         def plate(axes: Axes) -> None:
-            plate_plot(study, measure, places, axes)
+            plate_plot(study, measure, wells, axes)
             axes.set_aspect("equal")
 
         note = "Each well's mean. A dot marks a control well, a cross one without worms."

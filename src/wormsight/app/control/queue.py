@@ -78,8 +78,8 @@ class ReviewQueue:
         return len(missing | self._outdated) + sum(summary.blank for summary in self.summaries.values())
 
     def beside(self, name: str, step: int) -> str:
-        place = self.names.index(name) + step if name in self.names else 0
-        return self.names[place % len(self.names)]
+        index = self.names.index(name) + step if name in self.names else 0
+        return self.names[index % len(self.names)]
 
     def next_to_review(self) -> str | None:
         """Half-done images first. One that cannot be opened is offered once, or it would block the rest."""

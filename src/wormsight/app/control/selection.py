@@ -19,16 +19,16 @@ class Selection[Item: Hashable]:
 
     def follow(self, items: Sequence[Item]) -> None:
         """The same list, with items that have come or gone."""
-        places, current = {item: place for place, item in enumerate(items)}, self.current
+        indices, current = {item: index for index, item in enumerate(items)}, self.current
         near = min(self.cursor, max(len(items) - 1, 0))
-        self.items, self.chosen = items, self.chosen & places.keys()
-        self.cursor = self._anchor = near if current is None else places.get(current, near)
+        self.items, self.chosen = items, self.chosen & indices.keys()
+        self.cursor = self._anchor = near if current is None else indices.get(current, near)
         if not self.chosen:
             self.go_to(self.cursor)
 
-    def go_to(self, place: int, extend: bool = False) -> None:
+    def go_to(self, index: int, extend: bool = False) -> None:
         if self.items:
-            self.cursor = min(max(place, 0), len(self.items) - 1)
+            self.cursor = min(max(index, 0), len(self.items) - 1)
             self._anchor = self._anchor if extend else self.cursor
             first, last = sorted((self._anchor, self.cursor))
             self.chosen = set(self.items[first : last + 1])
@@ -36,9 +36,9 @@ class Selection[Item: Hashable]:
     def move(self, step: int, extend: bool = False) -> None:
         self.go_to(self.cursor + step, extend)
 
-    def toggle(self, place: int) -> None:
-        self.cursor = self._anchor = place
-        self.chosen ^= {self.items[place]}
+    def toggle(self, index: int) -> None:
+        self.cursor = self._anchor = index
+        self.chosen ^= {self.items[index]}
 
     def choose_all(self) -> None:
         self.chosen = set(self.items)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from wormsight.app.control.display import Contrast, outlines_of
+from wormsight.app.control.display import DisplayRange, outlines_of
 from wormsight.errors import WormsightError
 from wormsight.images.field import Field
 from wormsight.images.listing import sample_of
@@ -31,7 +31,7 @@ class ThumbnailId(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Thumbnail:
     pixels: np.ndarray  # raw values
-    contrast: Contrast
+    contrast: DisplayRange
     channel: str
     outline: list[np.ndarray]  # (x, y) in the picture, as are the next two
     neighbours: list[np.ndarray]
@@ -49,7 +49,7 @@ class Thumbnails:
         self._kept: dict[ThumbnailId, tuple[str, Thumbnail | str]] = {}  # with the record's revision
         self._wanted: dict[ThumbnailId, str] = {}
         self._last: tuple[tuple[object, ...], Field] | None = None
-        self._common: dict[str, Contrast] = {}
+        self._common: dict[str, DisplayRange] = {}
 
     def get(self, key: ThumbnailId) -> Thumbnail | str | None:
         """Or why there is none. That of an earlier revision serves until the new one is made."""
@@ -101,20 +101,22 @@ class Thumbnails:
             self._last = identity, record.read_field()
         return self._last[1]
 
-    def _contrast(self, channel: str, field: Field) -> Contrast:
+    def _contrast(self, channel: str, field: Field) -> DisplayRange:
         """One for all pictures, so that a brighter worm looks brighter."""
         if channel not in self._common:
-            found = [Contrast.suiting(field.channels[channel])]
+            found = [DisplayRange.suiting(field.channels[channel])]
             for name in sample_of(self._folder.names(), _SAMPLED):
                 with suppress(WormsightError, KeyError):
-                    found.append(Contrast.suiting(self._folder.read(name).read_field().channels[channel]))
+                    found.append(DisplayRange.suiting(self._folder.read(name).read_field().channels[channel]))
             gamma = float(np.median([contrast.gamma for contrast in found]))
-            self._common[channel] = Contrast(min(c.black for c in found), max(c.white for c in found), gamma)
+            self._common[channel] = DisplayRange(
+                min(c.black for c in found), max(c.white for c in found), gamma
+            )
         return self._common[channel]
 
 
 def thumbnail(
-    field: Field, worm: Worm, others: Sequence[Worm], channel: str = "", contrast: Contrast | None = None
+    field: Field, worm: Worm, others: Sequence[Worm], channel: str = "", contrast: DisplayRange | None = None
 ) -> Thumbnail:
     channel, outline = channel or next(iter(field.channels)), outlines_of(worm.mask)
     placing = _placing(worm, np.concatenate(outline))
@@ -135,7 +137,7 @@ def thumbnail(
     near = (m for m in masks if left < m.right and m.left < right and top < m.bottom and m.top < bottom)
     return Thumbnail(
         cv2.warpAffine(smooth, shifted, (WIDTH, HEIGHT)),
-        contrast or Contrast.suiting(patch),
+        contrast or DisplayRange.suiting(patch),
         channel,
         [placed(line) for line in outline],
         [placed(line) for mask in near for line in outlines_of(mask)],

@@ -38,22 +38,20 @@ class ChannelCards(QWidget):
     def show_channels(self, channels: dict[str, np.ndarray]) -> None:
         self._found = list(channels)[:_MOST_CHANNELS]
         self.segmented[0].setChecked(True)
-        for place, card in enumerate(self._cards):
-            card.setVisible(place < len(channels))
-        for place, name in enumerate(self._found):
-            self.names[place].setText(name)
-            self.segmented[place].setVisible(len(channels) > 1)
-            self._pictures[place].set_pixels(
+        for index, card in enumerate(self._cards):
+            card.setVisible(index < len(channels))
+        for index, name in enumerate(self._found):
+            self.names[index].setText(name)
+            self.segmented[index].setVisible(len(channels) > 1)
+            self._pictures[index].set_pixels(
                 backdrop(channels[name], _PICTURE_SIDE / max(channels[name].shape))
             )
 
     @property
     def wishes(self) -> dict[str, str]:
         """By each channel's present name, the one that it should have. The first is to be segmented."""
-        places = sorted(range(len(self._found)), key=lambda place: not self.segmented[place].isChecked())
-        return {
-            self._found[place]: self.names[place].text().strip() or self._found[place] for place in places
-        }
+        order = sorted(range(len(self._found)), key=lambda index: not self.segmented[index].isChecked())
+        return {self._found[index]: self.names[index].text().strip() or self._found[index] for index in order}
 
     def _tell(self) -> None:
         if list(self.wishes.items()) != [(name, name) for name in self._found]:

@@ -28,7 +28,7 @@ class _Offers(Rows):
             widget.setFixedWidth(_WIDTH)
         self.set_rows(widgets)
 
-    def _place(self, path: Path) -> str:
+    def _short_path(self, path: Path) -> str:
         return self.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideLeft, _WIDTH - 60)
 
 
@@ -52,7 +52,8 @@ class Recent(_Offers):
             self._settings.setValue("recent", [str(path) for path in paths][:_REMEMBERED])
         buttons = [
             self.button(
-                f"{path.name}\n{self._place(path.parent)}".replace("&", "&&"), partial(self._reopen, path)
+                f"{path.name}\n{self._short_path(path.parent)}".replace("&", "&&"),
+                partial(self._reopen, path),
             )
             for path in [path for path in self.paths if _holds_results(path)][:_SHOWN]
         ]
@@ -69,13 +70,13 @@ class ExistingResultsPage(_Offers):
         confirm: Callable[[Path], None],
     ) -> None:
         widgets: list[QWidget] = [label("These images have results already", "title")]
-        for place, results in enumerate(found[:3]):
+        for rank, results in enumerate(found[:3]):
             go_on = partial(reopen, results.path)
             widgets += [
                 label(results.sentence, "heading"),
-                label(self._place(results.path), "quiet"),
+                label(self._short_path(results.path), "quiet"),
                 self.button("Go on with these", go_on)
-                if place
+                if rank
                 else self.primary("Go on with these", go_on, "Return"),
             ]
         again = self.button(

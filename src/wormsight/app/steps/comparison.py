@@ -46,7 +46,7 @@ class ComparisonControls:
     def read_layout(self) -> None:
         project = self.app.project
         self.conditions = Conditions(project.folder.path, project.names(), project.places())
-        groups = [(group.label, place) for place, group in enumerate(self.conditions.groups)]
+        groups = [(group.label, index) for index, group in enumerate(self.conditions.groups)]
         set_choices(self.control, [("Choose\u2026", None), *groups] if len(groups) > 1 else groups)
         self.choices.recall()
 
@@ -87,8 +87,8 @@ class PlotStep(Step):
             raise WormsightError(f"That is worm {number} of {name}. To see it, open {folder.path}")
         self.app.do(self.app.show, name, number)
         self.shows_image = self.current.name == name
-        for place, channel in enumerate(self.overlay.canvas.layers):
-            self.overlay.canvas.set_visible(channel, channel in channels or not place)
+        for index, channel in enumerate(self.overlay.canvas.layers):
+            self.overlay.canvas.set_visible(channel, channel in channels or not index)
 
     def tell(self, text: str) -> None:
         """In place of the plot."""

@@ -37,7 +37,7 @@ class Confirm(Panel):
         self._plane_rows = {axis: form({axis.capitalize(): field}) for axis, field in self.planes.items()}
         self.marker = choice()
         self._marker_row = form({"Head marker": self.marker})
-        self.answers = [self.button("", partial(self._answer, place)) for place in range(_MOST_ANSWERS)]
+        self.answers = [self.button("", partial(self._answer, index)) for index in range(_MOST_ANSWERS)]
         self.pixel_note, self.layout_note = label(style="quiet"), label(style="quiet")
         self.go = self.primary("Find the worms", partial(self._begin, True), "Return")
         self.by_hand = self.button(
@@ -123,8 +123,8 @@ class Confirm(Panel):
         self.pixel_note.setText(proposal.calibration)
         self.layout_note.setText(proposal.layout)
         readings = proposal.question.readings if proposal.question else ()
-        for place, button in enumerate(self.answers):
-            button.setVisible(place < len(readings))
+        for index, button in enumerate(self.answers):
+            button.setVisible(index < len(readings))
         for button, (meaning, _) in zip(self.answers, readings, strict=False):
             button.setText(meaning[0].upper() + meaning[1:])
         for axis, line in self._plane_rows.items():
@@ -132,9 +132,9 @@ class Confirm(Panel):
         for button in (self.go, self.by_hand, self.importing):
             button.setEnabled(bool(proposal.found.sources) and not proposal.question)
 
-    def _answer(self, place: int) -> None:
+    def _answer(self, index: int) -> None:
         if self.proposal and self.proposal.question:
-            self._read_as(self.proposal.question.readings[place].pattern)
+            self._read_as(self.proposal.question.readings[index].pattern)
 
     def _read_as(self, pattern: str) -> None:
         """Names that were given to the channels go if another part now marks the channel."""

@@ -106,8 +106,8 @@ class ExportStep(Step):
             self, "Choose a folder to export to", str(folder.path.parent)
         ):
             # A folder of its own, so that label images never land among the images, or on other files.
-            places = (Path(chosen) / f"wormsight {format}{f' {n}' if n > 1 else ''}" for n in count(1))
-            out = next(place for place in places if not place.exists())
+            paths = (Path(chosen) / f"wormsight {format}{f' {n}' if n > 1 else ''}" for n in count(1))
+            out = next(path for path in paths if not path.exists())
             out.mkdir()
             self.app.tasks.start(
                 "export",

@@ -82,8 +82,8 @@ class GalleryStep(Step):
         for widget in (self.verdicts, self.open):
             widget.setEnabled(key is not None)
         several = f", {len(selection.chosen):,} selected" if len(selection.chosen) != 1 else ""
-        place = f"{selection.cursor + 1:,} of {len(selection.items):,}{several}"
-        self.title.setText(f"{place}: {self.worms.words.cell(key, IMAGE)}" if key else "")
+        counter = f"{selection.cursor + 1:,} of {len(selection.items):,}{several}"
+        self.title.setText(f"{counter}: {self.worms.words.cell(key, IMAGE)}" if key else "")
         self.status.setText(status_of(gallery.worm(key)) if key else "")
 
     def _catch_up(self) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from qtpy.QtCore import Qt
 from qtpy.QtWidgets import QApplication, QHBoxLayout
 
-from wormsight.app.control.display import Contrast
+from wormsight.app.control.display import DisplayRange
 from wormsight.app.control.gallery import DOUBT, Category, Gallery
 from wormsight.app.control.gallery_text import GalleryText
 from wormsight.app.control.thumbnails import Thumbnail
@@ -83,17 +83,17 @@ class GalleryPage(Panel):
         self.column.activate()
         self.view.reveal()
 
-    def _own_contrast(self, channel: str) -> Contrast | None:
+    def _own_contrast(self, channel: str) -> DisplayRange | None:
         key = self._gallery.selection.current
         made = key and self.pictures.of(key)
         return made.contrast if isinstance(made, Thumbnail) and made.channel == channel else None
 
-    def _click(self, place: int, is_double: bool) -> None:
+    def _click(self, index: int, is_double: bool) -> None:
         held, selection = QApplication.keyboardModifiers(), self._gallery.selection
         if held & Qt.KeyboardModifier.ControlModifier:
-            selection.toggle(place)
+            selection.toggle(index)
         else:
-            selection.go_to(place, extend=bool(held & Qt.KeyboardModifier.ShiftModifier))
+            selection.go_to(index, extend=bool(held & Qt.KeyboardModifier.ShiftModifier))
             if is_double:
                 self._open_worm()
 

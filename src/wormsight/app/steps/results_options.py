@@ -114,7 +114,7 @@ class GroupStyles(Panel):
 
     def _move(self, step: int) -> None:
         if self._order:
-            place = self._order.index(self.group.currentText())
-            self._order.insert(max(place + step, 0), self._order.pop(place))
+            index = self._order.index(self.group.currentText())
+            self._order.insert(max(index + step, 0), self._order.pop(index))
             AnalysisOptions.of(self.app.project).change(self.app.project, order=tuple(self._order))
             self._changed()

@@ -73,8 +73,8 @@ class ScribbleStep(Step):
 
     def enter(self) -> None:
         self.overlay.instead = self._paint
-        for place, channel in enumerate(self.overlay.canvas.layers):  # the tree sees only the first
-            self.overlay.canvas.set_visible(channel, not place)
+        for index, channel in enumerate(self.overlay.canvas.layers):  # the tree sees only the first
+            self.overlay.canvas.set_visible(channel, not index)
         self._take_pen(True)
         self.overlay.canvas.look_at(None)
 

@@ -6,7 +6,7 @@ from qtpy.QtCore import QPointF, QRect
 from qtpy.QtGui import QTransform
 from qtpy.QtWidgets import QWidget
 
-from wormsight.app.control.display import Adjustment, Contrast
+from wormsight.app.control.display import Adjustment, DisplayRange
 from wormsight.images.field import Field
 from wormsight.worm import Point, Worm
 
@@ -19,7 +19,7 @@ class Canvas:
         self.viewer, self.surface, self.camera = viewer, surface, viewer.scene.camera
         self.field: Field | None = None
         self.layers: dict[str, Image] = {}
-        self.own: dict[str, Contrast] = {}  # what suits each channel of this image
+        self.own: dict[str, DisplayRange] = {}  # what suits each channel of this image
         self.adjustments: dict[str, Adjustment] = {}
         self._fitted: tuple[float, float, float, float] | None = None
         viewer.canvas.events.size.connect(self.fit, position="last")
@@ -42,7 +42,7 @@ class Canvas:
                 )  # fmt: skip
             else:
                 self.layers[name].data = pixels
-            self.own[name] = Contrast.suiting(pixels, is_on_top=colour != "gray")
+            self.own[name] = DisplayRange.suiting(pixels, is_on_top=colour != "gray")
             self._stretch(name)
         self.field = field
         self.camera.orientation2d = "down", "right"

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 from qtpy.QtWidgets import QSizePolicy, QWidget
 
-from wormsight.app.control.display import Adjustment, Contrast
+from wormsight.app.control.display import Adjustment, DisplayRange
 from wormsight.app.view.overlay import Overlay
 from wormsight.app.view.panel import Panel
 from wormsight.app.view.widgets import choice, label, row, set_choices, slider
@@ -22,7 +22,7 @@ _TIPS = {
 
 
 class ContrastBar(Panel):
-    def __init__(self, overlay: Overlay, own: Callable[[str], Contrast | None]) -> None:
+    def __init__(self, overlay: Overlay, own: Callable[[str], DisplayRange | None]) -> None:
         """`own` gives the contrast that a channel would have by itself."""
         super().__init__(overlay.app)
         self._canvas, self._own = overlay.canvas, own
@@ -50,7 +50,7 @@ class ContrastBar(Panel):
 
     def refresh(self) -> None:
         names = list(self._canvas.layers)
-        if names != [self.channel.itemText(place) for place in range(self.channel.count())]:
+        if names != [self.channel.itemText(index) for index in range(self.channel.count())]:
             set_choices(self.channel, [(name, name) for name in names])
         name = self.channel.currentText()
         own = self._own(name)
@@ -62,24 +62,24 @@ class ContrastBar(Panel):
             value.setText(f"{getattr(shown, part):.{0 if span > 20 else 2}f}")
         if any(bar.isSliderDown() for bar in self.sliders.values()):
             return
-        places = {
+        settings = {
             "black": (shown.black - own.black) / span,
             "white": math.log(max(shown.white - own.black, span / _WIDEST) / span, _WIDEST),
             "gamma": -math.log(shown.gamma / own.gamma, _BRIGHTEST),
         }
         for part, bar in self.sliders.items():
             bar.blockSignals(True)
-            bar.setValue(round(_STEPS * min(max(places[part], -1), 1)))
+            bar.setValue(round(_STEPS * min(max(settings[part], -1), 1)))
             bar.blockSignals(False)
 
     def _move(self, part: str, position: int) -> None:
-        name, place = self.channel.currentText(), position / _STEPS
+        name, setting = self.channel.currentText(), position / _STEPS
         if own := self._own(name):
             span = own.white - own.black
             values = {
-                "black": own.black + place * span,
-                "white": own.black + span * _WIDEST**place,
-                "gamma": own.gamma * _BRIGHTEST**-place,
+                "black": own.black + setting * span,
+                "white": own.black + span * _WIDEST**setting,
+                "gamma": own.gamma * _BRIGHTEST**-setting,
             }
             self._canvas.adjust(name, replace(self._canvas.adjustment(name), **{part: values[part]}))
             if not self.sliders[part].isSliderDown():

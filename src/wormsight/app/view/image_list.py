@@ -98,9 +98,9 @@ class ImageList(Panel):
         self.count.setText(f"{app.queue.reviewed:,} of {len(self.rows.names):,} reviewed")
         self.go_on.setVisible(bool(self._waiting) and not app.tasks.busy("segment"))
         if app.current and (name := app.current.name) in self.rows.names:
-            self.table.selectRow(place := self.rows.names.index(name))
+            self.table.selectRow(row := self.rows.names.index(name))
             if name != self._current:
-                self.table.scrollTo(self.rows.index(place, 0))
+                self.table.scrollTo(self.rows.index(row, 0))
             self._current = name
         else:
             self.table.clearSelection()
@@ -139,11 +139,11 @@ class Locate(Panel):
     def _choose(self) -> None:
         self.app.require_idle()
         folder = self.app.project.folder
-        if place := QFileDialog.getExistingDirectory(
+        if chosen := QFileDialog.getExistingDirectory(
             self, "Where are the images now?", str(folder.path.parent)
         ):
             self.app.tasks.start(
-                "locate", lambda task: relocate(folder, Path(place), task.progress), self._reopen, "Looking"
+                "locate", lambda task: relocate(folder, Path(chosen), task.progress), self._reopen, "Looking"
             )
 
     def _reopen(self, outcome: Relocation) -> None:

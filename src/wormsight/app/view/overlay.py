@@ -24,7 +24,7 @@ _LAYER_COLOURS = {"boundary": theme.BOUNDARY, "seed": theme.SEED}
 _MOST_DETAILED = 400  # worms in view; beyond that, numbers and heads would hide them
 
 
-class SpotMarks:
+class SpotCircles:
     """They come from the stored rows that spots.csv is made of, so that there is one count."""
 
     def __init__(self, app: AppState, redraw: Callable[[], None]) -> None:
@@ -69,7 +69,7 @@ class Overlay(QWidget):
         self.instead: Callable[[QPainter], None] | None = None  # paints in place of the record's worms
         self.extra: Callable[[QPainter], None] | None = None  # paints under them
         self._layers: tuple[object, QImage] | None = None
-        self.spots = SpotMarks(app, self.update)
+        self.spots = SpotCircles(app, self.update)
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setStyleSheet("background: transparent; font-size: 12px")
         self.resize(canvas.surface.size())

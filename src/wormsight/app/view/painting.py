@@ -61,13 +61,13 @@ def paint_worm(painter: QPainter, worm: Worm, bold: bool) -> None:
 
 def paint_lines(painter: QPainter, outlines: Sequence[QPolygonF], line: QPen, bold: bool) -> None:
     """Qt draws a line of one pixel ten times as fast as a wider one, so a bold line is three of them."""
-    place, step = painter.transform(), 1 / painter.device().devicePixelRatioF()
+    transform, step = painter.transform(), 1 / painter.device().devicePixelRatioF()
     painter.setPen(line)
     for x, y in _THREE_WAYS if bold else [(0, 0)]:
-        painter.setTransform(place * QTransform.fromTranslate(x * step, y * step))
+        painter.setTransform(transform * QTransform.fromTranslate(x * step, y * step))
         for outline in outlines:
             painter.drawPolygon(outline)
-    painter.setTransform(place)
+    painter.setTransform(transform)
 
 
 def _outlines_of(mask: Mask) -> list[QPolygonF]:

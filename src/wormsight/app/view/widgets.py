@@ -78,14 +78,14 @@ class Card(QFrame):
     def __init__(self, title: str, text: str = "", button: QWidget | None = None) -> None:
         super().__init__()
         self.setObjectName("card")
-        self.title, self.text, places = label(title, "strong"), label(text, "quiet"), QGridLayout(self)
-        places.setContentsMargins(12, 8, 12, 8)
-        places.setVerticalSpacing(2)
-        places.addWidget(self.title, 0, 0)
-        places.addWidget(self.text, 1, 0)
+        self.title, self.text, cells = label(title, "strong"), label(text, "quiet"), QGridLayout(self)
+        cells.setContentsMargins(12, 8, 12, 8)
+        cells.setVerticalSpacing(2)
+        cells.addWidget(self.title, 0, 0)
+        cells.addWidget(self.text, 1, 0)
         if button:
             button.setFixedWidth(170)
-            places.addWidget(button, 0, 1, 2, 1)
+            cells.addWidget(button, 0, 1, 2, 1)
 
 
 class CardPage(QScrollArea):
@@ -208,9 +208,9 @@ def column(shares: dict[QWidget, int]) -> QWidget:
 
 def grid(columns: int, widgets: Sequence[QWidget]) -> QWidget:
     holder, layout = _holder(QGridLayout)
-    for place, widget in enumerate(widgets):
-        layout.addWidget(widget, *divmod(place, columns))
-        layout.setColumnStretch(place % columns, 1)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(index, columns))
+        layout.setColumnStretch(index % columns, 1)
     return holder
 
 

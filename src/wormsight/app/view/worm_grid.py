@@ -16,7 +16,7 @@ from wormsight.app.view.painting import faint, pen
 from wormsight.app.view.worm_pictures import Shown, WormPictures
 from wormsight.results.doubt import DOUBTFUL
 
-Click = Callable[[int, bool], None]  # a place in the list, and whether it was a double click
+Click = Callable[[int, bool], None]  # an index in the list, and whether it was a double click
 _WIDTHS = (130, 160, 195, 240, 320, 480)  # the least of a tile, at each size
 _GAP, _CAPTION = 3, 18
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -36,7 +36,7 @@ class WormGrid(QAbstractScrollArea):
         super().__init__()
         self._gallery, self._text, self._pictures, self._click = gallery, text, pictures, click
         self._size, self.notice = 2, ""
-        self._tiles: dict[int, _Tile] = {}  # those in view, by their place in the list
+        self._tiles: dict[int, _Tile] = {}  # those in view, by their index
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)  # or scrolling repaints it all
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFrameShape(QAbstractScrollArea.Shape.NoFrame)
@@ -57,8 +57,8 @@ class WormGrid(QAbstractScrollArea):
         self.reveal()
         self.viewport().update()
 
-    def box(self, place: int) -> QRect:
-        (row, column), (width, height) = divmod(place, self.columns), self._tile_size()
+    def box(self, index: int) -> QRect:
+        (row, column), (width, height) = divmod(index, self.columns), self._tile_size()
         return QRect(column * width, row * height - self.verticalScrollBar().value(), width, height)
 
     def refresh(self) -> None:
@@ -67,16 +67,16 @@ class WormGrid(QAbstractScrollArea):
         bar.setRange(0, max(rows * height - view, 0))
         bar.setSingleStep(height // 3)
         bar.setPageStep(view)
-        keys, places, before = self._gallery.selection.items, self.in_view(), self._tiles
-        self._tiles = {place: self._tile_of(keys[place]) for place in places}
-        for place in before.keys() | self._tiles.keys():
-            if before.get(place) != self._tiles.get(place):
-                self.viewport().update(self.box(place))
+        keys, shown, before = self._gallery.selection.items, self.in_view(), self._tiles
+        self._tiles = {index: self._tile_of(keys[index]) for index in shown}
+        for index in before.keys() | self._tiles.keys():
+            if before.get(index) != self._tiles.get(index):
+                self.viewport().update(self.box(index))
         if not (before and keys):  # the notice
             self.viewport().update()
         if self.isVisible():
-            current, ahead = keys[self._gallery.selection.cursor :][:1], places.stop + 2 * len(places)
-            self._pictures.want([*keys[places.start : places.stop], *current, *keys[places.stop : ahead]])
+            current, ahead = keys[self._gallery.selection.cursor :][:1], shown.stop + 2 * len(shown)
+            self._pictures.want([*keys[shown.start : shown.stop], *current, *keys[shown.stop : ahead]])
 
     def reveal(self) -> None:
         """Scroll no further than it takes to show the cursor."""
@@ -111,8 +111,8 @@ class WormGrid(QAbstractScrollArea):
             if not self._tiles:
                 painter.setPen(QColor(theme.QUIET))
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.notice)
-            for place, tile in self._tiles.items():
-                if event.region().intersects(box := self.box(place)):
+            for index, tile in self._tiles.items():
+                if event.region().intersects(box := self.box(index)):
                     self._paint_tile(painter, box, tile)
 
     def _tile_of(self, key: WormId) -> _Tile:
@@ -151,6 +151,6 @@ class WormGrid(QAbstractScrollArea):
         return width, (width - 2 * _GAP) * HEIGHT // WIDTH + 2 * _GAP + _CAPTION
 
     def _press(self, at: QPoint, is_double: bool) -> None:
-        for place in self.in_view():
-            if self.box(place).contains(at):
-                self._click(place, is_double)
+        for index in self.in_view():
+            if self.box(index).contains(at):
+                self._click(index, is_double)

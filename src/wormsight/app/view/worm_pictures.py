@@ -9,7 +9,7 @@ from qtpy.QtCore import QRect, QRectF, Qt
 from qtpy.QtGui import QColor, QImage, QPainter, QPaintEvent, QTransform
 from qtpy.QtWidgets import QWidget
 
-from wormsight.app.control.display import Contrast
+from wormsight.app.control.display import DisplayRange
 from wormsight.app.control.gallery import Gallery, WormId
 from wormsight.app.control.thumbnails import HEIGHT, WIDTH, Thumbnail, ThumbnailId, Thumbnails
 from wormsight.app.view import theme
@@ -23,7 +23,7 @@ class Shown(NamedTuple):
     """All that decides how a thumbnail looks."""
 
     made: Thumbnail
-    contrast: Contrast
+    contrast: DisplayRange
     marks: tuple[bool, bool] | None  # whether the worm is included, and whether its head is sure
 
 
@@ -65,7 +65,7 @@ class WormPictures:
             painter.drawImage(box, self._outlines(shown.made, shown.marks, size, ratio))
 
 
-def _greys(made: Thumbnail, contrast: Contrast, size: tuple[int, int]) -> QImage:
+def _greys(made: Thumbnail, contrast: DisplayRange, size: tuple[int, int]) -> QImage:
     method = cv2.INTER_AREA if size[0] < WIDTH / 2 else cv2.INTER_LINEAR
     greys = contrast.greys(cv2.resize(made.pixels, size, interpolation=method))
     return QImage(greys.data, *size, size[0], QImage.Format.Format_Grayscale8).copy()

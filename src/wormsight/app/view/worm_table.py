@@ -73,7 +73,7 @@ class WormTable(PlainTable):
         self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.pressed.connect(lambda index: click(index.row(), False))
         self.doubleClicked.connect(lambda index: click(index.row(), True))
-        self.horizontalHeader().sectionClicked.connect(lambda place: sort(self.cells.headings[place][0]))
+        self.horizontalHeader().sectionClicked.connect(lambda number: sort(self.cells.headings[number][0]))
 
     @property
     def per_page(self) -> int:
@@ -85,8 +85,8 @@ class WormTable(PlainTable):
             self.cells.beginResetModel()
             self.cells.headings = columns
             self.cells.endResetModel()
-            for place, (order, text) in enumerate(columns):
-                self.setColumnWidth(place, _TEXTS.get(order, self.fontMetrics().size(0, text).width() + 32))
+            for number, (order, text) in enumerate(columns):
+                self.setColumnWidth(number, _TEXTS.get(order, self.fontMetrics().size(0, text).width() + 32))
 
     def refresh(self) -> None:
         if self.cells.rows != len(self._gallery.selection.items):
@@ -108,8 +108,8 @@ class WormTable(PlainTable):
         self.refresh()
 
     def reveal(self) -> None:
-        bar, place = self.verticalScrollBar(), self._gallery.selection.cursor
-        bar.setValue(min(place, max(bar.value(), place + 1 - self.per_page)))
+        bar, number = self.verticalScrollBar(), self._gallery.selection.cursor
+        bar.setValue(min(number, max(bar.value(), number + 1 - self.per_page)))
 
     def turn(self, pages: int) -> None:
         self.verticalScrollBar().setValue(self.verticalScrollBar().value() + pages * self.per_page)

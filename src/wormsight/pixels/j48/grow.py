@@ -106,13 +106,13 @@ def _partition(
     for column in range(len(values)):
         own_values, own_order = values[column, start:end], order[column, start:end]
         left, right = np.uint64(0), np.uint64(0)
-        for place in range(end - start):
+        for offset in range(end - start):
             # Written to both sides and kept on one: a branch here could not be predicted.
-            value, row = own_values[place], own_order[place]
+            value, row = own_values[offset], own_order[offset]
             own_values[left], own_order[left] = value, row
             spare_values[right], spare_order[right] = value, row
             left += np.uint64(goes_left[row])
             right += np.uint64(1 - goes_left[row])
-        for place in range(end - cut):
-            own_values[cut - start + place] = spare_values[place]
-            own_order[cut - start + place] = spare_order[place]
+        for offset in range(end - cut):
+            own_values[cut - start + offset] = spare_values[offset]
+            own_order[cut - start + offset] = spare_order[offset]

@@ -25,10 +25,10 @@ class Nodes:
         for node in order:
             if self.column[node] != LEAF:
                 order.extend(self.children[node])
-        place = np.zeros(len(self.column), np.int64)
-        place[order] = np.arange(len(order))
+        new_index = np.zeros(len(self.column), np.int64)
+        new_index[order] = np.arange(len(order))
         inner = self.column[order] != LEAF
-        children = place[self.children[order]] * inner[:, None]
+        children = new_index[self.children[order]] * inner[:, None]
         return Nodes(self.column[order], self.threshold[order] * inner, children, self.counts[order])
 
 

@@ -19,7 +19,7 @@ from wormsight.segment.watershed.inputs import network_input
 from wormsight.segment.watershed.parts import with_part
 from wormsight.segment.watershed.scale import input_shape, measured_diameter
 from wormsight.segment.watershed.settings import WatershedSettings
-from wormsight.segment.watershed.split import Region, split_regions
+from wormsight.segment.watershed.split import Basin, split_regions
 from wormsight.worm import Flag, Worm
 
 NETWORK = "network.onnx"
@@ -73,7 +73,7 @@ class WatershedModel:
         parts = {part.name: plane for part, plane in zip(self.settings.parts, others, strict=False)}
         return Maps(foreground, boundary, seed, parts)
 
-    def _worm(self, region: Region, maps: Maps, certainty: np.ndarray) -> Worm:
+    def _worm(self, region: Basin, maps: Maps, certainty: np.ndarray) -> Worm:
         mask, shape, map_shape = region.mask, certainty.shape, maps.foreground.shape
         forced = region.basis == "stroke"
         speck = mask.area * maps.foreground.size / certainty.size < self.settings.min_object

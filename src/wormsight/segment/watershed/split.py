@@ -16,14 +16,14 @@ from wormsight.worm import Worm
 Basis = Literal["stroke", "seed", "piece", "unseeded"]
 
 
-class Region(NamedTuple):
+class Basin(NamedTuple):
     mask: Mask
     basis: Basis  # what made it an object; `unseeded` foreground is none, by the settings
 
 
 def split_regions(
     maps: Maps, map_edits: MapEdits, image_shape: Shape, settings: SplitSettings, keep: Sequence[Worm]
-) -> list[Region]:
+) -> list[Basin]:
     """The objects in the maps, at the image's full resolution, other than the worms in `keep`."""
     planes = planes_of(maps, map_edits, image_shape, settings, keep)
     markers, bases = _markers(planes, settings)
@@ -33,7 +33,7 @@ def split_regions(
         _refill_cuts(labels, planes)
     labels[labels > len(bases)] = 0
     masks = full_size_masks(labels, maps.foreground, planes.threshold, image_shape)
-    return [Region(mask, bases[label - 1]) for label, mask in masks.items()]
+    return [Basin(mask, bases[label - 1]) for label, mask in masks.items()]
 
 
 def _markers(planes: Planes, settings: SplitSettings) -> tuple[np.ndarray, list[Basis]]:

@@ -35,9 +35,9 @@ def augmented(sample: Arrays, settings: Augmentation, rng: Generator) -> Arrays:
 def _random_matrix(size: int, settings: Augmentation, rng: Generator) -> np.ndarray:
     """Zoom out and place, flip, then turn and scale, as one resampling."""
     zoom = rng.uniform(*settings.zoom_out) if rng.random() < settings.zoom_out_probability else 1
-    place = rng.uniform(-1, 1, 2) * size * (1 - zoom) / 2
+    shift = rng.uniform(-1, 1, 2) * size * (1 - zoom) / 2
     flips = np.where(rng.random(2) < settings.flip_probability, -1, 1)
     angle, scale = rng.uniform(-settings.rotation, settings.rotation), rng.uniform(*settings.scale)
     linear = cv2.getRotationMatrix2D((0, 0), angle, scale)[:, :2] * flips
     centre = np.full(2, (size - 1) / 2)
-    return np.column_stack([zoom * linear, centre + linear @ (place - zoom * centre)])
+    return np.column_stack([zoom * linear, centre + linear @ (shift - zoom * centre)])

@@ -76,7 +76,7 @@ def rank_attributes(
 
 
 def write_ranking(ranking: Sequence[Ranked], folder: Path) -> None:
-    rows = [[str(place), name, f"{gain:.6f}"] for place, (name, gain, _) in enumerate(ranking, start=1)]
+    rows = [[str(rank), name, f"{gain:.6f}"] for rank, (name, gain, _) in enumerate(ranking, start=1)]
     write_atomically(folder / "ranking.csv", csv_text([["rank", "attribute", "info_gain"], *rows]).encode())
 
 

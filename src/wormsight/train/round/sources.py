@@ -43,8 +43,8 @@ def source_of(example: Example, usual_diameter: float) -> Source:
         depth = np.minimum(depth_of(body), max(body.shape))
         rim = np.clip(_RIM * depth.max() + 1.5 - depth, 0, 1) * body
         core = np.clip(depth - _CORE * depth.max() + 0.25, 0, 1) * body
-        place = maps[top:bottom, left:right, :3]
-        np.maximum(place, (255 * np.dstack([body, rim, core])).astype(np.uint8), out=place)
+        window = maps[top:bottom, left:right, :3]
+        np.maximum(window, (255 * np.dstack([body, rim, core])).astype(np.uint8), out=window)
         sizes[mask.box][mask.pixels] = round(16 * np.log(_diameter(mask.area)))
     maps, sizes = resized(maps, image.shape), resized(sizes, image.shape)
     labelled, reach = maps[..., 0] > 0, diameter * image.shape[0] / record.shape[0]
