@@ -19,6 +19,7 @@ from timings.table import table_of
 FEATURES = {
     "start": "segmenting:start",
     "segment": "segmenting:segment",
+    "labs": "segmenting:labs",
     "assays": "segmenting:assays",
     "steps": "steps:steps",
     "scale": "scale:scale",

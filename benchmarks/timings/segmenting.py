@@ -1,16 +1,22 @@
 """Starting the program, and batches from file to table and overlay."""
 
 import os
+from functools import partial
 from pathlib import Path
+from statistics import median_low
 from unittest.mock import patch
+
+from common import DATA
 
 from timings import clock, inputs
 from timings.bench import Bench
+from timings.clock import Cost
 from timings.table import Goal, Peer
-from wormsight import Assays, ReadOptions, analyze, segment_images
+from wormsight import Assays, ReadOptions, analyze, load_model, segment_images
 
 _CACHES = ("HOME", "XDG_CACHE_HOME", "MPLCONFIGDIR", "NUMBA_CACHE_DIR", "PYTHONPYCACHEPREFIX")
 _BATCH = 50  # images; in fewer, the start is no small part of the time
+_MOST_OF_A_LAB = 6
 
 
 def start(bench: Bench) -> None:
@@ -39,6 +45,21 @@ def segment(bench: Bench) -> None:
     if count := bench.pick(10, 100):
         _batch(bench, "rafts", inputs.rafts(bench, count), count, 0.1)
         _batch(bench, "two-channel wells", inputs.wells(bench, count), count, 0.25)
+
+
+def labs(bench: Bench) -> None:
+    """Other labs' images one by one: the slowest of each set, and the median of all."""
+    if not bench.is_first_size:
+        return
+    model, costs = load_model(bench.model), dict[Path, Cost]()
+    segment_images(inputs.RAFTS[0], bench.fresh(), model=model)  # loads what is imported on first use
+    for folder in sorted(DATA.glob("labs/*/*/images")):
+        images = sorted(folder.iterdir())[:_MOST_OF_A_LAB]
+        for image in images:
+            costs[image] = clock.of_call(partial(segment_images, image, bench.fresh(), model=model))
+        slowest = max(images, key=costs.__getitem__)
+        bench.add(f"the slowest of {folder.parent.name}", "API", costs[slowest], note=slowest.name)
+    bench.add(f"the median of {len(costs)} images", "API", median_low(costs.values()))
 
 
 def assays(bench: Bench) -> None:

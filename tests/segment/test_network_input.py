@@ -68,6 +68,9 @@ def test_directml_gets_one_thread_at_a_time(monkeypatch):
         def __init__(self, *_):
             self.run()
 
+        def get_outputs(self):
+            return []
+
         def get_inputs(self):
             return []
 

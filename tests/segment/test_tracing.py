@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import pytest
 import tifffile
 
@@ -98,8 +99,22 @@ def test_dim_worms_are_found_beside_bright_ones(model):
     assert min(best_ious(truth, [worm for worm in found_in(image, model) if worm.included])) > 0.75
 
 
-def test_a_model_without_a_judge_takes_the_shipped_one(model):
-    members = {name: member for name, member in model.file.members.items() if name != "judge.onnx"}
+def test_a_closer_look_skips_empty_ground_and_still_finds_the_thinnest_worms(model, monkeypatch):
+    lines = [(100, 100), (135, 112), (170, 100)], [(790, 620), (800, 655), (788, 690)]
+    image, truth = drawn(*lines, width=5, shape=(720, 900))
+    seen, tiled = [], model.networks.finder.tiled
+    monkeypatch.setattr(model.networks.finder, "tiled", lambda x, **k: seen.append(x.size) or tiled(x, **k))
+    assert min(best_ious(truth, [worm for worm in found_in(image, model) if worm.included])) > 0.6
+    assert sum(seen) < image.size / 2
+
+
+@pytest.mark.parametrize("has_an_older_judge", [False, True])
+def test_a_model_without_a_fitting_judge_takes_the_shipped_one(model, has_an_older_judge):
+    members = dict(model.file.members)
+    judge = onnx.load_from_string(members.pop("judge.onnx"))
+    if has_an_older_judge:
+        del judge.graph.output[1]
+        members["judge.onnx"] = judge.SerializeToString()
     image, truth = drawn([(100, 150), (220, 190), (340, 160)])
     (found,) = found_in(image, model_of(replace(model.file, members=members), threads=1))
     assert found.confidence > 0.9 and found.mask.iou(truth[0].mask) > 0.85

@@ -15,6 +15,8 @@ from wormsight.segment.maps import MapEdits, Maps, Stroke
 from wormsight.segment.model import Model
 from wormsight.worm import Worm
 
+_COMPARED = 3  # worms; a model may have to look at each
+
 
 class Resegmenter:
     """For one image and one model. Every worm that a person drew or corrected is kept as it is."""
@@ -68,9 +70,9 @@ class Resegmenter:
         return swapped(record, released, _numbered_like(self._decoded(record, released), released))
 
     def _maps_around(self, record: Record, reach: Mask, released: Sequence[Worm]) -> Maps:
-        """Without the seeds elsewhere, which would only cost time. One worm's stay, to give the scale."""
+        """Without the seeds elsewhere, which would only cost time. Some worms' stay, to compare with."""
         maps, by_width = self.maps(), sorted(record.real_worms, key=lambda worm: worm.width)
-        masks = [reach, *(worm.mask for worm in [*released, *by_width[len(by_width) // 2 :][:1]])]
+        masks = [reach, *(worm.mask for worm in [*released, *by_width[len(by_width) // 2 :][:_COMPARED]])]
 
         def seeded(maps: Maps) -> Maps:
             near = coverage((rescaled_mask(m, record.shape, maps.seed.shape) for m in masks), maps.seed.shape)

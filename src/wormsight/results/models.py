@@ -11,6 +11,7 @@ from wormsight.segment.model_file import SHIPPED_MODEL, ModelFile
 EARLIER_SHIPPED_MODELS = (
     "b991138968184402",  # release 0.1.0
     "73490511c0f599a3",
+    "9bbf2ab5687c27ef",
 )
 
 

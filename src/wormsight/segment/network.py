@@ -37,6 +37,7 @@ class Network:
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise WormsightError(f"The model's network cannot be loaded: {error}") from error
         self._input_names = [node.name for node in self._session.get_inputs()]
+        self.output_count = len(self._session.get_outputs())
 
     def __call__(self, *inputs: np.ndarray) -> list[np.ndarray]:
         """One example in and out, without a batch axis."""

@@ -14,8 +14,9 @@ from wormsight.segment.tracing.trace import Trace
 from wormsight.worm import Flag, Worm
 
 INCLUDED = 0.65  # the probability from which an outline counts
-_LEAST_LISTED = 0.15  # and from which it is in the tables with a flag, if it surely lies on a worm
-_SURELY_WORM = 0.2  # the most that "no worm" may then have
+_LEAST_LISTED = 0.45  # and from which it is in the tables with a flag
+_LEAST_ON_A_WORM = 0.15  # the same, if it surely lies on a worm
+_SURELY_WORM = 0.1  # the most that "no worm" may then have
 _LEAST_CUT = 0.33  # less is asked of a cut worm, which shows less and is never included
 
 
@@ -29,13 +30,8 @@ class Candidate:
     @property
     def listed(self) -> bool:
         verdict = self.verdict
-        on_a_worm = verdict.nothing <= _SURELY_WORM and verdict.right >= _LEAST_LISTED
-        return (
-            self.forced
-            or on_a_worm
-            or verdict.right > verdict.nothing > _SURELY_WORM
-            or verdict.cut >= _LEAST_CUT
-        )
+        least = _LEAST_ON_A_WORM if verdict.nothing <= _SURELY_WORM else _LEAST_LISTED
+        return self.forced or verdict.right >= least or verdict.cut >= _LEAST_CUT
 
     def as_worm(self, rejected: bool = False) -> Worm:
         """A doubtful one is flagged with what it most probably is instead."""

@@ -29,12 +29,13 @@ class Verdict(NamedTuple):
         return self.whole + self.cut
 
 
-def judged(judge: Network, image: Pyramid, maps: Maps, trace: Trace) -> Verdict:
+def judged(judge: Network, image: Pyramid, maps: Maps, trace: Trace) -> tuple[Verdict, np.ndarray]:
+    """With features of its appearance, by which `peers` tells what else is like it."""
     inputs = evidence(image, maps, trace)
-    (logits,) = judge(*inputs)
+    logits, features = judge(*inputs)
     if _softmax(logits).max() < _SETTLED:
         logits = (logits + judge(*mirrored(*inputs, along=True, across=True))[0]) / 2
-    return Verdict(*_softmax(logits).tolist())
+    return Verdict(*_softmax(logits).tolist()), features
 
 
 def evidence(image: Pyramid, maps: Maps, trace: Trace) -> tuple[np.ndarray, np.ndarray]:

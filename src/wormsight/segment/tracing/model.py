@@ -19,11 +19,14 @@ KIND = "tracing"
 
 
 def networks_of(file: ModelFile, threads: int = 0) -> Networks:
-    """A model that was trained without a judge, as all of the first release were, takes the shipped one's."""
-    members = file.members
-    if "judge.onnx" not in members:
-        members = {**members, "judge.onnx": ModelFile.read(SHIPPED_MODEL).members["judge.onnx"]}
-    return Networks(*(Network(members[f"{name}.onnx"], threads) for name in Networks._fields))
+    """The shipped judge stands in for one that gives no features, or for none, as in the first release."""
+    finder, tracer, outliner = (
+        Network(file.members[f"{n}.onnx"], threads) for n in ("finder", "tracer", "outliner")
+    )
+    judge = Network(file.members["judge.onnx"], threads) if "judge.onnx" in file.members else None
+    if judge is None or judge.output_count < 2:
+        judge = Network(ModelFile.read(SHIPPED_MODEL).members["judge.onnx"], threads)
+    return Networks(finder, tracer, judge, outliner)
 
 
 class TracingModel:

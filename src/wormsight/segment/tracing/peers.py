@@ -1,8 +1,8 @@
 """Weighing each verdict against the image's other outlines.
 
-The judge sees one outline at a time. The tracks and scratches that fool it are mostly fainter or thinner than
-the plainest worms, and have many doubtful likenesses; a doubtful worm has sure ones. The weights are those of
-two logistic regressions, which `benchmarks/peer_weights.py` fits.
+The judge sees one outline at a time, but things that look alike in one image are mostly of one kind. The
+tracks that fool it have many doubtful likenesses, and a doubtful worm has sure ones. What fools it is also
+mostly fainter or thinner than the plainest worms. `benchmarks/peer_weights.py` fits the weights.
 """
 
 from collections.abc import Sequence
@@ -10,73 +10,75 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wormsight.geometry.curves import curve_length
 from wormsight.geometry.scaling import Pyramid
 from wormsight.segment.network import sigmoid
 from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.strip import straightened
+from wormsight.segment.tracing.trace import Trace
 
-# Of `terms_of`. The first five say whether it lies on a worm, the last two whether it is then right.
-WEIGHTS = np.array([0.36, -1.86, -1.68, 2.71, -0.18, 1.76, -0.2])
+WEIGHTS = np.array([4.01, -1.05, -2.1, -1.97])  # of `terms_of`, for the logit that an outline lies on a worm
 _ACROSS = np.linspace(-1.2, 1.2, 17)  # in widths
 _GLOW_LEEWAY = 1.5  # worms absorb about alike, but a reporter's light varies among them
 _MOST_FAINTNESS, _MOST_THINNESS = 2.5, 0.7  # what is under half as wide is simply another stage
-_ALIKE = (0.6, 0.3, 0.4)  # by how much the first three of a look differ among things of one kind
+# By how much things of one kind differ.
+_CONTRAST_SPREAD, _WIDTH_SPREAD, _FEATURE_SPREAD = 1.25, 0.62, 0.19
+_SUREST = 5.5  # a logit, so that no one outline decides for its kind
 
 
-class Look(NamedTuple):
+class Appearance(NamedTuple):
     log_contrast: float
     log_width: float
-    log_length: float
-    glows: float  # 1 if it is brighter than the ground
+    glows: bool
+    features: np.ndarray  # the judge's
 
     @classmethod
-    def of(cls, image: Pyramid, midline: np.ndarray, width: float) -> Look:
-        values = straightened(image, midline[10:-10:3], _ACROSS * width, 8 / width)
+    def of(cls, image: Pyramid, trace: Trace, features: np.ndarray) -> Appearance:
+        values = straightened(image, trace.midline[10:-10:3], _ACROSS * trace.width, 8 / trace.width)
         body = values[5:12] - np.median(values[[0, 1, 2, -3, -2, -1]], axis=0)
         contrast = float(np.median(np.abs(body).max(axis=0))) + 2e-3
-        sizes = np.log([contrast, width, curve_length(midline) + 1])
-        return cls(*sizes.tolist(), float(body.mean() > 0.3 * contrast))  # type: ignore[call-arg]
+        return cls(np.log(contrast), np.log(trace.width), body.mean() > 0.3 * contrast, features)
+
+    @property
+    def position(self) -> np.ndarray:
+        """Things of one kind lie within about 1 of each other."""
+        sizes = self.log_contrast / _CONTRAST_SPREAD, self.log_width / _WIDTH_SPREAD
+        return np.append(self.features / _FEATURE_SPREAD, sizes)
 
 
 class Peers:
-    """An image's chosen outlines, and the probability that each is right."""
+    """An image's chosen outlines, and the judge's verdicts on them."""
 
-    def __init__(self, looks: Sequence[Look], right: Sequence[float]) -> None:
-        self.looks, self.right = np.array(looks), np.array(right)
-        # Those that are probable, strong and broad count most.
-        plainness = _logit(self.right) + 1.5 * self.looks[:, 0] + self.looks[:, 1]
-        self.plainest = Look(*np.average(self.looks, axis=0, weights=np.exp(plainness - plainness.max())))
+    def __init__(self, judged: Sequence[tuple[Verdict, Appearance]]) -> None:
+        verdicts, appearances = zip(*judged, strict=True)
+        self._positions = np.array([appearance.position for appearance in appearances])
+        self._votes = np.array([_vote(verdict) for verdict in verdicts])
+        traits = np.array([appearance[:3] for appearance in appearances])
+        # The plainest are those that are probable, strong and broad.
+        plainness = _logit(np.array([verdict.right for verdict in verdicts])) + traits[:, :2] @ (1.5, 1)
+        weights = np.exp(plainness - plainness.max())
+        contrast, self._plain_width, glowing = np.average(traits, axis=0, weights=weights)
+        self._plain_contrast = contrast - _GLOW_LEEWAY * (glowing > 0.5)
 
-    def terms_of(self, verdict: Verdict, look: Look, itself: Sequence[int]) -> np.ndarray:
+    def terms_of(self, verdict: Verdict, appearance: Appearance, itself: Sequence[int]) -> np.ndarray:
         """`itself` numbers the peers that lie on the same pixels, and so are no witnesses."""
-        likeness = np.exp(-(((self.looks[:, :3] - look[:3]) / _ALIKE) ** 2).sum(axis=1) / 2)
+        likeness = np.exp(-((self._positions - appearance.position) ** 2).sum(axis=1) / 2)
         likeness[list(itself)] = 0
-        leeway = _GLOW_LEEWAY * (self.plainest.glows > 0.5)
-        return np.array(
-            [
-                _logit(1 - verdict.nothing),
-                min(max(self.plainest.log_contrast - look.log_contrast - leeway, 0), _MOST_FAINTNESS),
-                min(max(self.plainest.log_width - look.log_width, 0), _MOST_THINNESS),
-                _logit((likeness @ self.right + 0.5) / (likeness.sum() + 1)),
-                1,
-                _logit(verdict.right / max(sum(verdict[:4]), 1e-9)),
-                1,
-            ]
-        )
-
-
-def probabilities(terms: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """That an outline lies on a worm, and that it is right if it does."""
-    return sigmoid(terms[..., :5] @ weights[:5]), sigmoid(terms[..., 5:] @ weights[5:])
+        # The mean of its kind, with its own vote and two undecided ones.
+        kind = (likeness @ self._votes + _vote(verdict)) / (likeness.sum() + 3)
+        faintness = min(max(self._plain_contrast - appearance.log_contrast, 0), _MOST_FAINTNESS)
+        thinness = min(max(self._plain_width - appearance.log_width, 0), _MOST_THINNESS)
+        return np.array([kind, faintness, thinness, 1])
 
 
 def weighed(verdict: Verdict, terms: np.ndarray) -> Verdict:
-    on_a_worm, right = map(float, probabilities(terms, WEIGHTS))
-    whole = verdict.whole / max(verdict.right, 1e-9)
-    fragment = verdict.fragment / max(verdict.fragment + verdict.merge, 1e-9)
-    shares = right * whole, right * (1 - whole), (1 - right) * fragment, (1 - right) * (1 - fragment)
-    return Verdict(*(on_a_worm * share for share in shares), 1 - on_a_worm)  # type: ignore[call-arg]
+    """Peers say only whether it lies on a worm. A merge of two sure worms looks just like them."""
+    on_a_worm, shares = float(sigmoid(terms @ WEIGHTS)), np.array(verdict[:4]) + 1e-12
+    return Verdict(*(on_a_worm * shares / shares.sum()).tolist(), 1 - on_a_worm)  # type: ignore[call-arg]
+
+
+def _vote(verdict: Verdict) -> float:
+    """For its kind being worms. Pieces of track pass for parts of worms, so being right counts too."""
+    return float(_logit(np.array([verdict.right, 1 - verdict.nothing])).clip(-_SUREST, _SUREST).mean())
 
 
 def _logit(probability: float | np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from wormsight.segment.network import Network
 from wormsight.segment.tone import TonedPyramid
 from wormsight.segment.tracing.judge import Verdict, judged
 from wormsight.segment.tracing.outline import outlined
+from wormsight.segment.tracing.peers import Appearance
 from wormsight.segment.tracing.propose import proposed
 from wormsight.segment.tracing.scale import finder_maps
 from wormsight.segment.tracing.strip import Guide
@@ -29,11 +30,11 @@ class FieldReader:
     def __init__(self, networks: Networks, pixels: np.ndarray) -> None:
         self.networks, self.image = networks, TonedPyramid(pixels)
         self._traces: dict[tuple[bytes, float], Trace | None] = {}
-        self._verdicts: dict[tuple[int, ...], dict[Trace, Verdict]] = {}  # by the size of the maps
+        self._judged: dict[tuple[bytes, tuple[int, ...]], tuple[Verdict, Appearance]] = {}
 
     def maps(self, worm_width: float | None) -> Maps:
         def probe(guide: Guide, maps: Maps) -> Verdict:
-            return self.judged(found, maps) if (found := self.traced(guide)) else Verdict(nothing=1)
+            return self.judged(found, maps)[0] if (found := self.traced(guide)) else Verdict(nothing=1)
 
         return finder_maps(self.networks.finder, self.image, worm_width, probe)
 
@@ -50,11 +51,12 @@ class FieldReader:
     ) -> Trace | None:
         return proposed(self.networks.tracer, self.image, points, widths, blocked)
 
-    def judged(self, found: Trace, maps: Maps) -> Verdict:
-        verdicts = self._verdicts.setdefault(maps.seed.shape, {})
-        if found not in verdicts:
-            verdicts[found] = judged(self.networks.judge, self.image, maps, found)
-        return verdicts[found]
+    def judged(self, found: Trace, maps: Maps) -> tuple[Verdict, Appearance]:
+        key = found.midline.tobytes() + found.widths.tobytes(), maps.seed.shape
+        if key not in self._judged:
+            verdict, features = judged(self.networks.judge, self.image, maps, found)
+            self._judged[key] = verdict, Appearance.of(self.image, found, features)
+        return self._judged[key]
 
     def outlined(self, found: Trace, blocked: Barrier | None = None) -> Trace:
         return outlined(self.networks.outliner, self.image, found, blocked)

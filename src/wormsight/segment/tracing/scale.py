@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
+import cv2
 import numpy as np
 
 from wormsight.geometry.mask import Shape
@@ -12,6 +13,7 @@ from wormsight.segment.maps import Maps
 from wormsight.segment.network import Network, sigmoid
 from wormsight.segment.tracing.guides import guides_in
 from wormsight.segment.tracing.judge import Verdict
+from wormsight.segment.tracing.patches import Box, patches
 from wormsight.segment.tracing.strip import Guide
 
 SEED, FOREGROUND = 0.45, 0.3  # the probabilities from which the maps give guides
@@ -24,6 +26,10 @@ _NEARLY_FULL = 0.55  # from here, a worm that full size would show is at least g
 _LEAST_LENGTH = 3  # of a guide that says something about the scale; in widths
 _MOST_PROBES = 10
 _ENOUGH_WORMS = 3
+# From this scale on, even the thinnest worms leave some foreground, so that closer looks can skip the rest.
+_GLIMPSING_SCALE, _GLIMPSE = 0.35, 0.02
+_CELL = 32  # pixels: the unit of what is skipped, and the margin that the finder sees around the rest
+_NO_WORM = -12  # a logit
 
 
 def finder_maps(
@@ -38,8 +44,10 @@ def finder_maps(
         return maps_at(finder, image, min(BEST_WIDTH / worm_width, _MOST_ENLARGEMENT))
     scale: float | None = min(1.0, float(np.sqrt(_FIRST_PIXELS / np.prod(image.shape))))
     scales: list[Maps] = []
+    glimpsed = None
     while scale:
-        scales.append(maps := maps_at(finder, image, scale))
+        scales.append(maps := maps_at(finder, image, scale, glimpsed))
+        glimpsed = maps.foreground > _GLIMPSE if scale > _GLIMPSING_SCALE else None
         midlines = (maps.seed > SEED) & (maps.foreground > FOREGROUND)
         guides = guides_in(midlines, maps.extra["width"], image.shape, _LEAST_LENGTH)
         widest = max((guide.width for guide in guides), default=0)
@@ -50,11 +58,19 @@ def finder_maps(
     return replace(best, other_scales=tuple(maps for maps in scales if maps is not best))
 
 
-def maps_at(finder: Network, image: Pyramid, scale: float) -> Maps:
-    """With the worms' greatest width, in pixels of the image."""
+def maps_at(finder: Network, image: Pyramid, scale: float, where: np.ndarray | None = None) -> Maps:
+    """With the worms' greatest width, in pixels of the image. `where` is a boolean map of any size."""
     # Even sides, so that the half-size maps span exactly the image.
     height, width = (2 * max(1, round(side * scale / 2)) for side in image.shape)
-    maps = finder.tiled(resized(image.level(scale), (height, width))[None], multiple=16, stride=2)
+    pixels = resized(image.level(scale), (height, width))[None]
+    maps = np.full((4, height // 2, width // 2), _NO_WORM, np.float32)
+    for box in [(0, 0, height, width)] if where is None else _boxes_around(where, height, width):
+        top, left, bottom, right = box
+        above, before = min(top, _CELL), min(left, _CELL)
+        seen = pixels[:, top - above : bottom + _CELL, left - before : right + _CELL]
+        inner = finder.tiled(seen, multiple=16, stride=2)[:, above // 2 :, before // 2 :]
+        target = maps[:, top // 2 : bottom // 2, left // 2 : right // 2]
+        target[:] = inner[:, : target.shape[1], : target.shape[2]]
     maps[:3] = sigmoid(maps[:3])
     maps[3] = np.exp(np.clip(maps[3], 0, 5)) / scale
     return Maps(maps[0], maps[1], maps[2], {"width": maps[3]})
@@ -63,6 +79,14 @@ def maps_at(finder: Network, image: Pyramid, scale: float) -> Maps:
 def misfit(maps: Maps, shape: Shape, width: float | np.ndarray) -> np.ndarray:
     """How far a worm of this width is from the size that the finder sees best, as a logarithm."""
     return np.abs(np.log(width * 2 * maps.seed.shape[1] / shape[1] / BEST_WIDTH))
+
+
+def _boxes_around(where: np.ndarray, height: int, width: int) -> list[Box]:
+    """In pixels of an image of that size."""
+    cells = np.zeros((-(-height // _CELL), -(-width // _CELL)), bool)
+    rows, columns = cv2.dilate(where.view(np.uint8), np.ones((3, 3))).nonzero()
+    cells[rows * height // (where.shape[0] * _CELL), columns * width // (where.shape[1] * _CELL)] = True
+    return [(a * _CELL, b * _CELL, c * _CELL, d * _CELL) for a, b, c, d in patches(cells)]
 
 
 def _closer(scale: float, guides: list[Guide], probe: Callable[[Guide], Verdict]) -> float | None:

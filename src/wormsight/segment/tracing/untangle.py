@@ -1,7 +1,8 @@
 """From the finder's maps to the set of traced worms that best explains them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from wormsight.segment.tracing.cuts import Cuts
 from wormsight.segment.tracing.guides import guides_in, second_guides
 from wormsight.segment.tracing.judge import Verdict
 from wormsight.segment.tracing.leftovers import leftovers, probably_missed
-from wormsight.segment.tracing.peers import Look, Peers, weighed
+from wormsight.segment.tracing.peers import Appearance, Peers, weighed
 from wormsight.segment.tracing.propose import ANY_WIDTH
 from wormsight.segment.tracing.reader import FieldReader
 from wormsight.segment.tracing.scale import FOREGROUND, SEED, misfit
@@ -29,7 +30,7 @@ from wormsight.worm import Flag, Worm
 _SEEDS = (SEED, 0.3, 0.2)  # by round: a guide follows one branch of a forked piece, and faint worms come last
 _SURE = 0.9  # a candidate this probable is not looked at again from another guide
 _LEAST_LENGTH = 1.0  # of a guide, in widths
-_KEPT_PEERS = 12
+_KEPT_PEERS = 6  # each costs a verdict
 _SECOND_LOOK = 0.2  # of the patience that a new guide takes
 _PATIENCE = 40  # fruitless guides, beyond two for each fruitful one; this bounds the time on hopeless images
 
@@ -86,23 +87,34 @@ class Untangling:
         ]
 
     def peer_terms(self) -> dict[Candidate, np.ndarray]:
-        image, best = self.reader.image, self.choice.best()
+        best = self.choice.best()
         if not best:
             return {}
-        looks = {c: Look.of(image, c.trace.midline, c.trace.width) for c in self.choice.candidates}
-        kept = [worm for worm in self.keep if worm.included][:_KEPT_PEERS]
-        peers = Peers(
-            *zip(
-                *((looks[c], c.verdict.right) for c in best),
-                *((Look.of(image, w.midline, w.width), w.confidence) for w in kept if w.midline is not None),
-                strict=True,
-            )
-        )
+        witnesses = [*(c.trace for c in best), *islice(self._kept_traces(), _KEPT_PEERS)]
+        peers = Peers([self._judged(trace) for trace in witnesses])
         numbers = {candidate: number for number, candidate in enumerate(best)}
         return {
-            c: peers.terms_of(c.verdict, looks[c], [numbers[x] for x in (c, *rivals) if x in numbers])
+            c: peers.terms_of(*self._judged(c.trace), [numbers[x] for x in (c, *rivals) if x in numbers])
             for c, rivals in zip(self.choice.candidates, self.choice.rivals(), strict=True)
         }
+
+    def _kept_traces(self) -> Iterator[Trace]:
+        """Of the included worms that have their seed in these maps, since the judge reads it."""
+        for worm in self.keep:
+            if worm.included and worm.midline is not None and worm.widths is not None:
+                found = Trace(worm.midline, worm.widths, 0, 0)
+                if self._share_on(self._scale_for(found).seed > _SEEDS[-1], found.midline) > 0.5:
+                    yield found
+
+    def _scale_for(self, found: Trace) -> Maps:
+        return min(self.foregrounds, key=lambda maps: float(misfit(maps, self.shape, found.width)))
+
+    def _judged(self, found: Trace) -> tuple[Verdict, Appearance]:
+        verdict, appearance = self.reader.judged(found, self._scale_for(found))
+        if self.cuts.touch(found):  # a person has said that the worm ends here
+            whole = 1 - verdict.nothing - verdict.cut
+            verdict = Verdict(whole=whole, cut=verdict.cut, nothing=verdict.nothing)
+        return verdict, appearance
 
     def _ruled_out(self, map_edits: MapEdits, shape: Shape) -> np.ndarray:
         return Cuts.on(map_edits, shape, self.shape) | (painted(map_edits, "seed", shape, self.shape) < 0)
@@ -136,17 +148,12 @@ class Untangling:
     def _add(self, found: Trace | None, forced: bool = False) -> Candidate | None:
         if found is None or not (mask := self.cuts.trimmed(mask_of(found, self.shape), found.midline)).area:
             return None
-        scale = min(self.foregrounds, key=lambda maps: float(misfit(maps, self.shape, found.width)))
-        verdict = self.reader.judged(found, scale)
-        if self.cuts.touch(found):  # a person has said that the worm ends here
-            verdict = Verdict(
-                whole=1 - verdict.nothing - verdict.cut, cut=verdict.cut, nothing=verdict.nothing
-            )
+        verdict = self._judged(found)[0]
         if forced or verdict.right > _SURE:
             footprint = self._footprint(mask, self.maps.seed.shape)
             self._sure[footprint.box] |= footprint.pixels
         elif verdict.nothing > _SURE:
-            self._dismissed[scale].append(mask)
+            self._dismissed[self._scale_for(found)].append(mask)
         self.choice.candidates.append(candidate := Candidate(found, mask, verdict, forced))
         return candidate
 

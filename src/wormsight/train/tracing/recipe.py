@@ -101,7 +101,7 @@ class TracingRecipe:
         if "pixels" in batch:
             losses |= tracer_losses(self.tracer(batch["pixels"].float(), batch["course"].float()), batch)
         if "planes" in batch:
-            logits = self.judge(batch["planes"].float(), batch["planes_course"].float())
+            logits, _ = self.judge(batch["planes"].float(), batch["planes_course"].float())
             losses |= judge_losses(logits, batch)
         if "band" in batch:
             losses |= outliner_losses(self.outliner(batch["band"].float()), batch)
