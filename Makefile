@@ -51,6 +51,8 @@ $(BIN)/python$(VERSION):
 	$(BIN)/pip install --quiet -e .
 	touch $@
 
+# Most of these libraries' modules are never imported, so each is compiled on first use, and kept.
+unexport PYTHONDONTWRITEBYTECODE
 .venv/dev: pyproject.toml | $(BIN)/python$(VERSION)
-	$(BIN)/pip install --quiet -e ".[dev]"
+	$(BIN)/pip install --quiet --no-compile -e ".[dev]"
 	touch $@

@@ -100,7 +100,8 @@ def test_the_examples_of_editing_and_training_run(name, results, desk, tmp_path,
     Path(results).rename("results")
     (example,) = re.findall(r"```python\n(.*?)```", text_of(ROOT / "docs" / f"{name}.md"), re.DOTALL)
     names = {}
-    exec(re.sub(r"minutes=\d+", "steps=1, workers=0", example), names)
+    briefly = "steps=1, workers=0, tracing={'learner': 'outliner'}"
+    exec(re.sub(r"minutes=\d+", briefly, example), names)
     assert names["editor"].summary.edited if name == "app" else Path("lab.model").is_file()
 
 

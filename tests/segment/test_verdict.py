@@ -69,7 +69,7 @@ def test_a_worms_worth_of_foreground_is_unexplained_unless_it_was_judged_to_be_n
 
 
 @pytest.mark.parametrize(
-    ("nothing", "counted", "marked"), [(0.5, 0, 2), (0.5, 3, 2), (0.5, 20, 0), (0.8, 0, 0)]
+    ("nothing", "counted", "marked"), [(0.5, 0, 2), (0.5, 3, 2), (0.5, 20, 0), (0.85, 0, 0)]
 )
 def test_doubtful_outlines_withhold_the_count_if_they_could_change_it_much(nothing, counted, marked):
     doubtful = [candidate(x, x + 90, whole=0.1, merge=0.9 - nothing, nothing=nothing) for x in (10, 110)]

@@ -14,8 +14,8 @@ from wormsight.segment.tracing.scale import misfit
 _CLEAR_FOREGROUND = 0.6
 _LEAST_AREA = 8  # square widths: a stout worm
 _MOST_MISFIT = 0.9  # the finder cannot be trusted with what is far too thin or too broad for its scale
-_LIKELY_WORM = 0.3  # less probable things are too many on rough ground to mean anything
-_LEAST_RIGHT = 0.05  # along a well's wall lie stretches that are worm-like, but surely no whole worm
+_LIKELY_WORM = 0.1  # less probable things are too many on rough ground to mean anything
+_LEAST_RIGHT = 0.05  # if it lies on a worm: along a well's wall are worm-like stretches, but no whole one
 _MOST_MISSED, _MOST_MISSED_SHARE = 0.4, 0.1  # worms, and of the count
 
 
@@ -39,7 +39,7 @@ def probably_missed(unlisted: Sequence[Candidate], counted: Sequence[Mask]) -> l
         candidate
         for candidate in unlisted
         if 1 - candidate.verdict.nothing > _LIKELY_WORM
-        and (candidate.verdict.right > _LEAST_RIGHT or not counted)
+        and (candidate.verdict.right > _LEAST_RIGHT * (1 - candidate.verdict.nothing) or not counted)
         and sum(map(candidate.mask.shared_area, counted)) < candidate.mask.area / 2
     ]
     expected = sum(1 - candidate.verdict.nothing for candidate in likely)
