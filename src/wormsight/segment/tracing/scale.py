@@ -26,7 +26,7 @@ _NEARLY_FULL = 0.55  # from here, a worm that full size would show is at least g
 _LEAST_LENGTH = 3  # of a guide that says something about the scale; in widths
 _MOST_PROBES = 10
 _ENOUGH_WORMS = 3
-# From this scale on, even the thinnest worms leave some foreground, so that closer looks can skip the rest.
+# From this scale on, all but the faintest thin worms leave some foreground, so closer looks skip the rest.
 _GLIMPSING_SCALE, _GLIMPSE = 0.35, 0.02
 _CELL = 32  # pixels: the unit of what is skipped, and the margin that the finder sees around the rest
 _NO_WORM = -12  # a logit
