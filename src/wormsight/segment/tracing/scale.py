@@ -27,7 +27,7 @@ _LEAST_LENGTH = 3  # of a guide that says something about the scale; in widths
 _MOST_PROBES = 10
 _ENOUGH_WORMS = 3
 # From this scale on, all but the faintest thin worms leave some foreground, so closer looks skip the rest.
-_GLIMPSING_SCALE, _GLIMPSE = 0.35, 0.02
+_GLIMPSING_SCALE, _GLIMPSE = 0.35, 0.005
 _CELL = 32  # pixels: the unit of what is skipped, and the margin that the finder sees around the rest
 _NO_WORM = -12  # a logit
 
